@@ -1,0 +1,39 @@
+# One non-recursive Makefile. Each folder lists its own files in a local.mk.
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers $(EXTRA_CFLAGS)
+ARFLAGS = cr
+
+noinst_LIBRARIES = libhookrun.a
+libhookrun_a_SOURCES =
+nodist_libhookrun_a_SOURCES =
+
+bin_PROGRAMS = hookrun
+hookrun_SOURCES = src/cli/main.c
+hookrun_LDADD = libhookrun.a $(DEPS_LIBS) -lm
+
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+LDADD = $(hookrun_LDADD) $(CMOCKA_LIBS)
+
+dist_man_MANS =
+CLEANFILES = $(nodist_libhookrun_a_SOURCES)
+EXTRA_DIST = LICENSE build-aux/embed
+
+# $(EMBED) SYMBOL FOLDER FILE... writes the C source of a table of built-in files: see src/base/embedded.h.
+EMBED = $(SHELL) $(srcdir)/build-aux/embed
+
+include src/base/local.mk
+include src/value/local.mk
+include src/template/local.mk
+include src/template/functions/local.mk
+include src/chart/local.mk
+include src/http/local.mk
+include src/kube/local.mk
+include src/ready/local.mk
+include src/source/local.mk
+include src/release/local.mk
+include src/cli/local.mk
+include man/local.mk
+include tests/local.mk

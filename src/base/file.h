@@ -1,0 +1,34 @@
+/* file.h: whole files, folders and paths. Every error names the path. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+#include <sys/types.h>
+
+/* Reads the file into `arena`, followed by a NUL. "-" is standard input. More than `limit` bytes is an error. */
+int file_read(struct text *out, struct arena *arena, const char *path, size_t limit, struct error **error);
+
+/* Replaces the file in one step: a failure leaves the old one whole. Creates missing parent folders. */
+int file_write(const char *path, struct text contents, mode_t mode, struct error **error);
+
+/* Writes all of `bytes`, whatever the interruptions. On failure returns -1 with errno set. */
+int file_write_all(int descriptor, struct text bytes);
+
+/* These follow symbolic links. */
+bool file_exists(const char *path);
+bool folder_exists(const char *path);
+
+/* Adds the names in the folder, sorted bytewise, without "." and "..". */
+int folder_list(struct strings *out, struct arena *arena, const char *path, struct error **error);
+/* Creates the folder and its missing parents. */
+int folder_create(const char *path, struct error **error);
+/* Removes a file, or a folder with all in it, without following links. A missing one is no error. */
+int file_remove_tree(const char *path, struct error **error);
+
+/* Slash-separated paths, worked on as text with the rules of Go's `path` package. */
+char *path_clean(struct arena *arena, struct text path);
+char *path_join(struct arena *arena, const char *folder, const char *name);
+char *path_folder(struct arena *arena, struct text path);
+struct text path_base(struct text path);
+struct text path_extension(struct text path);

@@ -1,0 +1,21 @@
+/* memory.h: heap allocation that cannot fail. Running out of memory ends the program with a message and status 1. */
+#pragma once
+
+#include "base/macros.h"
+
+#include <stdlib.h>
+
+__attribute__((returns_nonnull, malloc)) void *xmalloc(size_t size);
+__attribute__((returns_nonnull, malloc)) void *xcalloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *xrealloc(void *memory, size_t size);
+__attribute__((returns_nonnull)) char *xstrdup(const char *string);
+__attribute__((returns_nonnull)) char *xprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* For allocations that a library makes: returns `memory` unless it is NULL. */
+__attribute__((returns_nonnull)) void *must_allocate(void *memory);
+
+static inline void free_at_exit(void *address)
+{
+    free(*(void **)address);
+}
+#define cleanup_free CLEANUP(free)

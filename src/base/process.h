@@ -1,0 +1,18 @@
+/* process.h: runs another program to its end, with no shell in between. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+struct process {
+    struct strings arguments;   /* the first is the program, looked up in PATH unless it has a slash */
+    struct strings environment; /* NAME=VALUE, on top of ours */
+    struct text input;
+    bool inherit_input; /* give it our standard input instead of `input` */
+    size_t output_limit;
+};
+
+/* Adds its standard output to *output, even when it fails; its standard error is ours. Any exit status but 0 is an
+ * error, and a program that does not exist is ERROR_NOT_FOUND. Safe to call from any thread. */
+int process_run(struct buffer *output, const struct process *process, struct error **error);

@@ -1,0 +1,22 @@
+/* utf8.h: code points in and out of UTF-8, and text made safe to show. */
+#pragma once
+
+#include "base/buffer.h"
+
+#define UTF8_REPLACEMENT 0xFFFD
+
+/* Takes one code point off the front of a text that is not empty. As in Go, a bad byte is UTF8_REPLACEMENT and is
+ * one byte long. */
+uint32_t utf8_next(struct text *rest);
+void utf8_add(struct buffer *out, uint32_t code_point);
+size_t utf8_count(struct text text);
+bool utf8_is_valid(struct text text);
+bool utf8_is_space(uint32_t code_point);
+
+/* Adds `text` with control characters, bad bytes and direction overrides written as escapes, so that it cannot
+ * steer a terminal. Tabs and newlines pass. */
+void utf8_add_printable(struct buffer *out, struct text text);
+
+/* The contents of a file as editors save it, as plain UTF-8: a byte order mark is dropped, and UTF-16 that starts
+ * with one is converted. Other text is returned as it is. */
+struct text utf8_from_file(struct arena *arena, struct text contents);

@@ -1,0 +1,44 @@
+/* render.h: chart + values -> manifest, hooks and notes. What needs a network arrives as a callback. */
+#pragma once
+
+#include "chart/manifest.h"
+#include "chart/values.h"
+
+/* The `lookup` function. An empty `name` asks for a list, and an object that does not exist is an empty map.
+ * With a NULL `find`, every lookup gives an empty map. */
+struct render_lookup {
+    int (*find)(struct value *out, struct arena *arena, const char *api_version, const char *kind,
+                const char *namespace, const char *name, void *context, struct error **error);
+    void *context;
+};
+
+/* .Capabilities */
+struct render_capabilities {
+    const char *kube_version;    /* such as "v1.34.3"; NULL for Helm's default */
+    const char *major, *minor;   /* as a server reports them; NULL to take them from kube_version */
+    struct strings api_versions; /* "group/version" and "group/version/Kind" */
+    bool from_cluster;           /* api_versions is the whole list, not an addition to Helm's default one */
+};
+
+struct render_options {
+    const char *release_name, *namespace;
+    int revision;
+    bool is_upgrade;
+    struct render_capabilities capabilities;
+    struct render_lookup lookup;
+    struct chart_fetcher fetcher; /* for a schema's remote $ref */
+    struct warnings warnings;
+    struct strings post_renderer; /* an executable and its arguments; empty for none */
+    bool skip_schema_validation, subchart_notes, enable_dns, include_crds, hide_secrets;
+};
+
+struct rendering {
+    struct text manifest;        /* as the release record stores it */
+    struct manifest_hooks hooks; /* in stored order */
+    struct text notes;
+};
+
+/* Coalesces `values`, checks them and the chart's kubeVersion, and renders. The result lives in `arena`; the chart
+ * and `values` are left as they were. The chart has been through chart_resolve_dependencies(). */
+int chart_render(struct rendering *out, struct arena *arena, const struct chart *chart, struct map *values,
+                 const struct render_options *options, struct error **error);
