@@ -1,0 +1,1 @@
+libhookrun_a_SOURCES += src/base/regex.h
