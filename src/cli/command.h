@@ -34,6 +34,8 @@ struct flag {
     const struct flag *group;
 };
 
+struct global_options;
+
 /* What `run` is given. */
 struct invocation {
     struct arena *arena; /* lasts until the command ends */

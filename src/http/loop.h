@@ -1,0 +1,42 @@
+/* loop.h: the event loop: transfers, timers and signals. A loop belongs to one thread.
+ *
+ * Code that waits is written straight: start the work, then turn the loop until it is done.
+ * Callbacks run inside loop_turn(), never inside the call that registered them, and never turn the loop themselves. */
+#pragma once
+
+#include "base/clock.h"
+
+struct loop;
+
+struct loop *loop_new(void);
+/* Transfers and timers that are left are dropped without their callbacks. */
+void loop_free(struct loop *loop);
+DEFINE_CLEANUP(struct loop, loop_free)
+#define cleanup_loop CLEANUP(loop_free)
+
+/* Sleeps until something happens or the monotonic `deadline` passes (which may be NEVER), and runs what is due. */
+void loop_turn(struct loop *loop, int64_t deadline);
+
+/* Makes the present or next loop_turn() return. The only call here that another thread may make. */
+void loop_wake(struct loop *loop);
+
+/* Embed one in whatever it serves, zeroed, and stop it before that is freed. */
+struct timer {
+    void (*fire)(void *context);
+    void *context;
+    /* private */
+    struct loop *loop;
+    int64_t due;
+    struct timer *next, *previous;
+};
+
+/* Fires once, at the monotonic time `due`. Starting a running timer moves it; stopping an idle one does nothing. */
+void timer_start(struct timer *timer, struct loop *loop, int64_t due);
+void timer_stop(struct timer *timer);
+
+/* From now on the first SIGINT or SIGTERM only wakes the loop, and a second ends the program with status 1. */
+void loop_catch_signals(struct loop *loop);
+/* The signal that has arrived, or 0. */
+int loop_signal(const struct loop *loop);
+/* Makes loop_signal() 0 again, so that cleaning up can wait for things. The next signal is still the second. */
+void loop_acknowledge_signal(struct loop *loop);

@@ -1,0 +1,35 @@
+/* apply.h: makes one live object match its manifest, by any of Helm's methods. */
+#pragma once
+
+#include "kube/client.h"
+
+enum kube_apply_method {
+    KUBE_SERVER_SIDE,
+    KUBE_CLIENT_SIDE, /* create, or a three-way patch with merge keys from the server's OpenAPI v3 */
+    KUBE_REPLACE,     /* create, or PUT */
+};
+
+/* The strings and objects must last until `done` is called. */
+struct kube_apply {
+    struct kube_ref ref;
+    enum kube_apply_method method;
+    json_object *desired;
+    json_object *previous; /* as the earlier revision had it, or NULL */
+    json_object *live;     /* as just read; NULL if it does not exist */
+
+    bool force_conflicts;
+    bool migrate;       /* server-side: first hand the fields of Helm's client-side manager to its server-side one */
+    bool strict;        /* refuse unknown fields */
+    bool dry_run;       /* nothing is written, not even a migration, and the reply shows what would result */
+    bool discard_reply; /* as in kube_request */
+
+    struct kube_batch *batch;
+    /* When `live` provably is what the apply would make of it already, nothing is sent, and the reply has status 304
+     * and `live` as its object. */
+    kube_callback *done;
+    void *context;
+};
+
+#define KUBE_NOT_MODIFIED 304
+
+void kube_apply(struct kube_client *client, const struct kube_apply *apply);

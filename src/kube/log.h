@@ -1,0 +1,20 @@
+/* log.h: streams the log of one run of one container, line by line. */
+#pragma once
+
+#include "kube/client.h"
+
+struct kube_log_request {
+    const char *namespace, *pod, *container;
+    bool follow;   /* until the container ends. A cut stream is resumed with no line lost or doubled. */
+    bool previous; /* the run before the present one */
+    int tail;      /* only this many last lines; 0 for all */
+    /* `line` has no newline. One that is very long arrives in pieces, all but the last with `partial` set. */
+    void (*line)(struct text line, bool partial, void *context);
+    /* Called once, with NULL if the log was read to its end. The stream is freed when this returns. */
+    void (*done)(const struct error *error, void *context);
+    void *context;
+};
+
+struct kube_log *kube_log_start(struct kube_client *client, const struct kube_log_request *request);
+/* Ends a stream early, without calling `done`. */
+void kube_log_stop(struct kube_log *log);

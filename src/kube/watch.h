@@ -1,0 +1,25 @@
+/* watch.h: follows objects as they change: list, then watch, through ended, silent and expired streams.
+ * Watches of one (type, namespace, selectors) share a stream. A user who may not watch is served by polling. */
+#pragma once
+
+#include "kube/client.h"
+
+enum kube_change {
+    KUBE_CHANGED, /* the object exists, and is new to this watch or different */
+    KUBE_REMOVED, /* the object is gone; it is given as last seen */
+    KUBE_SYNCED,  /* all that existed at the start has been given: once, with no object */
+    KUBE_BROKEN,  /* the watch has ended for good, with an error and no object */
+};
+
+struct kube_watch_request {
+    struct kube_ref ref; /* one object, or a collection */
+    const char *labels, *fields;
+    /* The one object, as a write or read has just returned it. The watch goes on from there, and saves a list. */
+    json_object *known;
+    /* `object` and `error` are borrowed. The callback may start and stop watches, its own too. */
+    void (*notify)(enum kube_change change, json_object *object, const struct error *error, void *context);
+    void *context;
+};
+
+struct kube_watch *kube_watch_start(struct kube_client *client, const struct kube_watch_request *request);
+void kube_watch_stop(struct kube_watch *watch);
