@@ -1,38 +1,8 @@
 /* command.h: a command is one file and one table. The table drives parsing, --help and completion, and a test
- * compares it with the command's man page. */
+ * compares it with the command's man page. Each command has a line in commands.def. */
 #pragma once
 
-#include "base/error.h"
-#include "base/vector.h"
-
-/* Each type names the field that receives the flag. */
-enum flag_type {
-    FLAG_BOOL = 1,    /* bool; takes a value only after "=" */
-    FLAG_STRING,      /* const char * */
-    FLAG_INT,         /* int */
-    FLAG_DURATION,    /* int64_t, in milliseconds */
-    FLAG_CHOICE,      /* int: the index of the word in `choices` */
-    FLAG_LIST,        /* struct strings: one item each time the flag is given */
-    FLAG_COMMA_LIST,  /* struct strings: each value is split at commas, as CSV */
-    FLAG_GROUP,       /* a struct with a table of its own, `group`; the row has no name */
-    FLAG_UNSUPPORTED, /* no field: a flag of Helm's that is refused by name, with `help` as the reason */
-};
-
-/* A table ends with a zeroed row. */
-struct flag {
-    const char *name;
-    enum flag_type type;
-    size_t offset;
-    const char *help;
-    char letter;                /* its short form */
-    const char *placeholder;    /* what help calls its value, such as "FILE" */
-    const char *fallback;       /* its value when it is not given, as it would be typed */
-    const char *variable;       /* an environment variable that comes before `fallback` */
-    const char *implied;        /* its value when given without "=": the value is then optional */
-    const char *old_name;       /* Helm 3's spelling, which works too */
-    const char *const *choices; /* ends with NULL */
-    const struct flag *group;
-};
+#include "cli/flag.h"
 
 struct global_options;
 
@@ -42,23 +12,39 @@ struct invocation {
     const struct global_options *global;
     void *options; /* zeroed, then filled from the command's flags */
     struct strings operands;
-    int exit_status; /* a command that succeeds may raise it */
+    struct strings given; /* the names of the flags that are on the command line */
+    int exit_status;      /* a command that succeeds may raise it */
 };
 
 /* What shell completion offers for the first operand. */
-enum operand_kind { OPERAND_OTHER, OPERAND_RELEASE, OPERAND_PATH };
+enum operand_kind { OPERAND_OTHER, OPERAND_RELEASE, OPERAND_PATH, OPERAND_COMMAND, OPERAND_CHOICE };
 
 #define ANY_NUMBER SIZE_MAX
 
 struct command {
     const char *name;
     const char *const *aliases; /* ends with NULL */
-    const char *summary;        /* one line, lower case, no full stop */
+    const char *summary;        /* one line, lower case, no full stop; without one the command is hidden */
     const char *operands;       /* for the usage line, such as "[NAME] CHART" */
     size_t min_operands, max_operands;
     enum operand_kind completes;
+    const char *const *choices; /* for OPERAND_CHOICE; ends with NULL */
     const struct flag *flags;
     size_t options_size;
     int (*run)(struct invocation *invocation, struct error **error);
     const struct command *const *subcommands; /* instead of `run`; ends with NULL */
+    const char *unsupported;                  /* instead of `run`: why this command of Helm's is refused */
 };
+
+/* A row for `subcommands` that refuses one of Helm's by name. */
+#define UNSUPPORTED_COMMAND(word, reason) (&(const struct command){ .name = (word), .unsupported = (reason) })
+
+/* The program itself. Every other command is below it. */
+extern const struct command command_root;
+
+/* The subcommand with this name or alias, or NULL. */
+const struct command *command_find(const struct command *parent, const char *word);
+
+#define COMMAND(name) extern const struct command command_##name;
+#include "cli/commands.def"
+#undef COMMAND

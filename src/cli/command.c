@@ -1,0 +1,38 @@
+#include "cli/command.h"
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "cli/commands.def"
+#undef COMMAND
+    UNSUPPORTED_COMMAND("env", "hookrun(1) lists the variables and files that hookrun reads"),
+    UNSUPPORTED_COMMAND("package", "use Helm to publish charts"),
+    UNSUPPORTED_COMMAND("plugin", "hookrun does not run Helm's plugins"),
+    UNSUPPORTED_COMMAND("push", "use Helm to publish charts"),
+    UNSUPPORTED_COMMAND("search", "use Helm, which reads the same repositories"),
+    UNSUPPORTED_COMMAND("verify", "use Helm to sign and verify charts"),
+    NULL,
+};
+
+const struct command command_root = {
+    .name = "hookrun",
+    .summary = "install Helm charts, run their hooks in order, and know when they are ready",
+    .subcommands = commands,
+};
+
+static bool is_called(const struct command *command, const char *word)
+{
+    for (const char *const *alias = command->aliases; alias && *alias; alias++) {
+        if (string_equal(*alias, word))
+            return true;
+    }
+    return string_equal(command->name, word);
+}
+
+const struct command *command_find(const struct command *parent, const char *word)
+{
+    for (const struct command *const *command = parent->subcommands; command && *command; command++) {
+        if (is_called(*command, word))
+            return *command;
+    }
+    return NULL;
+}

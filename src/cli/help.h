@@ -1,0 +1,6 @@
+/* help.h: the text of --help, made from a command's table. */
+#pragma once
+
+#include "cli/command_line.h"
+
+void help_print(const struct command_line *line, struct arena *arena);
