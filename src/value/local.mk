@@ -1,0 +1,12 @@
+libhookrun_a_SOURCES += src/value/json.h
+libhookrun_a_SOURCES += src/value/json_read.c
+libhookrun_a_SOURCES += src/value/json_string.h
+libhookrun_a_SOURCES += src/value/json_write.c
+libhookrun_a_SOURCES += src/value/number.c src/value/number.h
+libhookrun_a_SOURCES += src/value/writing.c src/value/writing.h
+libhookrun_a_SOURCES += src/value/yaml.h
+libhookrun_a_SOURCES += src/value/yaml_events.c src/value/yaml_events.h
+libhookrun_a_SOURCES += src/value/yaml_read.c
+libhookrun_a_SOURCES += src/value/yaml_scalar.c src/value/yaml_scalar.h
+libhookrun_a_SOURCES += src/value/yaml_string.c src/value/yaml_string.h
+libhookrun_a_SOURCES += src/value/yaml_write.c

@@ -6,6 +6,13 @@
 /* strconv.FormatFloat: `format` is one of e E f g G, and a precision of -1 gives the fewest digits that read back
  * the same. */
 void number_format_float(struct buffer *out, double number, char format, int precision);
+/* The same for a float32, in format g with the fewest digits. */
+void number_format_float32(struct buffer *out, float number);
+void number_format_int(struct buffer *out, int64_t number);
+void number_format_uint(struct buffer *out, uint64_t number);
+
+/* What a digit is worth, or -1 if `base` has no such digit. */
+int number_digit(char character, int base);
 
 enum number_result { NUMBER_OK, NUMBER_MALFORMED, NUMBER_OUT_OF_RANGE };
 

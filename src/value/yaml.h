@@ -1,29 +1,49 @@
-/* yaml.h: YAML 1.1 in and out, as Helm reads and writes it. */
+/* yaml.h: YAML 1.1 in and out, as Helm reads and writes it.
+ *
+ * Helm takes YAML through JSON in both directions, and it shows: keys become strings, NaN is refused, and timestamps
+ * stay text. */
 #pragma once
 
 #include "base/vector.h"
 #include "value/value.h"
+
+/* Which keys of a map to keep: an array that ends with a zeroed row. A list hands its selection on to its items.
+ * What is left out is checked all the same, and costs no memory. Anchored nodes are kept whole. */
+struct yaml_selection {
+    const char *key;                    /* "*" is any key */
+    const struct yaml_selection *below; /* NULL keeps all that is under the key */
+};
 
 struct yaml_options {
     /* Names the input in errors, which then read "NAME:LINE:COLUMN: problem" and may add advice. Without a name they
      * are worded exactly as Helm's, for the places where a chart can see them. */
     const char *name;
     bool keep_integers; /* whole numbers are int64, as in a Kubernetes object; otherwise every number is a float64 */
+    bool keep_floats;   /* with keep_integers: 1.0 and 1e3 stay floats, which yaml_scalar_text() needs to know */
     bool strict;        /* a repeated key is an error */
+    const struct yaml_selection *select; /* NULL keeps everything */
 };
 
 /* Reads the first document; nil if there is none. The result lives in `arena` and does not point into `text`. */
 int yaml_read(struct value *out, struct arena *arena, struct text text, const struct yaml_options *options,
               struct error **error);
 
+/* The same from a file, which is never held in memory as a whole. */
+int yaml_read_file(struct value *out, struct arena *arena, const char *path, const struct yaml_options *options,
+                   struct error **error);
+
 /* Reads every document, empty ones as nil. */
 int yaml_read_all(struct list **out, struct arena *arena, struct text text, const struct yaml_options *options,
                   struct error **error);
+
+/* The string that Helm makes of a bool or number where it wants text, as in a key or `appVersion: 1.10`.
+ * A string is itself, and anything else is empty. */
+struct text yaml_scalar_text(struct arena *arena, struct value scalar);
 
 enum yaml_style {
     YAML_PLAIN,  /* toYaml and `-o yaml` */
     YAML_PRETTY, /* toYamlPretty */
 };
 
-/* Adds one document, with its final newline. */
+/* Adds one document, with its final newline; nothing on failure. */
 int yaml_write(struct buffer *out, struct value value, enum yaml_style style, struct error **error);

@@ -1,0 +1,36 @@
+#include "value/writing.h"
+
+#include "value/number.h"
+
+#define MAX_OUTPUT (256 * MIB)
+
+int writing_check_limits(const struct buffer *out, size_t depth, struct error **error)
+{
+    if (depth > MAX_DEPTH)
+        return error_set(error, "the value is nested more than %d levels deep, or contains itself", MAX_DEPTH);
+    if (out->length > MAX_OUTPUT)
+        return error_set(error, "the value takes more than %zu MiB to write", MAX_OUTPUT / MIB);
+    return 0;
+}
+
+void writing_add_literal(struct buffer *out, struct value value)
+{
+    if (value.kind == VALUE_BOOL)
+        buffer_add(out, value.boolean ? TEXT("true") : TEXT("false"));
+    else if (value.kind != VALUE_INT)
+        buffer_add(out, TEXT("null"));
+    else if (value.int_type == GO_UINT64)
+        number_format_uint(out, (uint64_t)value.integer);
+    else
+        number_format_int(out, value.integer);
+}
+
+struct map *writing_struct_fields(struct arena *arena, const struct value_struct *structure)
+{
+    struct map *map = map_new(arena);
+    map->type = &value_type_ordered_map;
+    const struct value_field *fields = structure->type->fields;
+    for (size_t i = 0; fields && fields[i].name; i++)
+        map_set(map, text_of(fields[i].name), structure->fields[i]);
+    return map;
+}

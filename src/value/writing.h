@@ -1,0 +1,14 @@
+/* writing.h: what the JSON, YAML and TOML writers have in common. Private to them. */
+#pragma once
+
+#include "value/value.h"
+
+/* To be called before each value, with the number of lists and maps around it. A map may hold itself, and a few
+ * lists that share their items may stand for more text than any memory holds. */
+int writing_check_limits(const struct buffer *out, size_t depth, struct error **error);
+
+/* Adds nil, a bool or an integer, which the formats spell alike. */
+void writing_add_literal(struct buffer *out, struct value value);
+
+/* The fields of a struct by their Go names, as libraries that ignore JSON names see it. The map is ordered. */
+struct map *writing_struct_fields(struct arena *arena, const struct value_struct *structure);

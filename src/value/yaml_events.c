@@ -1,0 +1,118 @@
+#include "value/yaml_events.h"
+
+#include "base/memory.h"
+#include "base/utf8.h"
+
+#define HELM_CONTEXT "error converting YAML to JSON: "
+
+void yaml_events_open(struct yaml_events *events, const char *name, FILE *file, struct text text)
+{
+    *events = (struct yaml_events){ .name = name, .text = text.data ? text : TEXT("") };
+    must_allocate(yaml_parser_initialize(&events->parser) ? events : NULL);
+    if (file)
+        yaml_parser_set_input_file(&events->parser, file);
+    else
+        yaml_parser_set_input_string(&events->parser, (const unsigned char *)events->text.data, text.length);
+}
+
+void yaml_events_close(struct yaml_events *events)
+{
+    yaml_event_delete(&events->event);
+    yaml_parser_delete(&events->parser);
+}
+
+int yaml_events_fail(const struct yaml_events *events, yaml_mark_t mark, const char *origin, const char *problem,
+                     struct error **error)
+{
+    if (!events->name)
+        return error_set(error, HELM_CONTEXT "%s%s", origin, problem);
+    return error_set(error, "%s:%zu:%zu: %s", events->name, mark.line + 1, mark.column + 1, problem);
+}
+
+/* Helm names no line when it is the first, and counts lines from 0 unless the scanner found the problem. */
+static int fail_as_helm(const yaml_parser_t *parser, struct error **error)
+{
+    size_t line = parser->context_mark.line;
+    if (parser->problem_mark.line)
+        line = parser->problem_mark.line + (parser->error == YAML_SCANNER_ERROR);
+    if (!line)
+        return error_set(error, HELM_CONTEXT "yaml: %s", parser->problem);
+    return error_set(error, HELM_CONTEXT "yaml: line %zu: %s", line, parser->problem);
+}
+
+static struct text line_at(struct text text, size_t number)
+{
+    struct text line = TEXT("");
+    for (size_t i = 0; i <= number; i++)
+        if (!text_split(&line, &text, '\n'))
+            return TEXT("");
+    return line;
+}
+
+static bool is_indented_with_tab(struct text line)
+{
+    size_t indent = line.length - text_trim_start(line).length;
+    return indent && memchr(line.data, '\t', indent);
+}
+
+static const char *advice_for(const struct yaml_events *events)
+{
+    static const struct {
+        const char *problem, *advice;
+    } table[] = {
+        { "found a tab character", "indent with spaces, not tabs" },
+        { "mapping values are not allowed", "check the indentation, and quote a value that contains \": \"" },
+        { "found character that cannot start any token", "quote a value that starts with @, ` or %" },
+        { "found unknown escape character", "double the backslash, or use single quotes" },
+        { "found unexpected end of stream", "a quote is not closed" },
+        { "could not find expected ':'", "a key needs a colon and a space after it" },
+        { "did not find expected key", "check the indentation and the quotes" },
+        { "did not find expected '-' indicator", "check the indentation" },
+        { "UTF-8", "save the file as UTF-8" },
+        { "control characters", "save the file as UTF-8 text" },
+    };
+    if (events->parser.error == YAML_SCANNER_ERROR &&
+        is_indented_with_tab(line_at(events->text, events->parser.problem_mark.line)))
+        return table[0].advice;
+    for (size_t i = 0; i < ARRAY_LENGTH(table); i++)
+        if (strstr(events->parser.problem, table[i].problem))
+            return table[i].advice;
+    return NULL;
+}
+
+/* Bad bytes are found before there are lines, so libyaml gives only their offset. */
+static yaml_mark_t mark_at_offset(struct text text, size_t offset)
+{
+    yaml_mark_t mark = { 0 };
+    for (struct text rest = text_slice(text, 0, MIN(offset, text.length)); rest.length;) {
+        bool ends_line = utf8_next(&rest) == '\n';
+        mark.line += ends_line;
+        mark.column = ends_line ? 0 : mark.column + 1;
+    }
+    return mark;
+}
+
+static int fail_with_advice(const struct yaml_events *events, struct error **error)
+{
+    const yaml_parser_t *parser = &events->parser;
+    if (parser->error != YAML_READER_ERROR)
+        yaml_events_fail(events, parser->problem_mark, "", parser->problem, error);
+    else if (events->text.length)
+        yaml_events_fail(events, mark_at_offset(events->text, parser->problem_offset), "", parser->problem, error);
+    else
+        error_record(error, ERROR_FAILED, "%s: at byte %zu: %s", events->name, parser->problem_offset, parser->problem);
+
+    if (parser->context && parser->context_mark.line != parser->problem_mark.line)
+        error_append(error, " %s that starts on line %zu", parser->context, parser->context_mark.line + 1);
+    const char *advice = advice_for(events);
+    return advice ? error_add(error, "; %s", advice) : -1;
+}
+
+int yaml_events_next(struct yaml_events *events, struct error **error)
+{
+    yaml_event_delete(&events->event);
+    if (yaml_parser_parse(&events->parser, &events->event))
+        return 0;
+    must_allocate(events->parser.error == YAML_MEMORY_ERROR ? NULL : events);
+    return events->name ? fail_with_advice(events, error) : fail_as_helm(&events->parser, error);
+}

@@ -1,0 +1,27 @@
+/* yaml_events.h: libyaml's stream of events, and the wording of errors in it. Private to the YAML reader. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <stdio.h>
+#include <yaml.h>
+
+struct yaml_events {
+    yaml_event_t event; /* the current one */
+    const char *name;   /* as in struct yaml_options */
+    yaml_parser_t parser;
+    struct text text; /* empty when the input is a file */
+};
+
+/* Reads `file`, or `text` if that is NULL. Both are borrowed. */
+void yaml_events_open(struct yaml_events *events, const char *name, FILE *file, struct text text);
+void yaml_events_close(struct yaml_events *events);
+#define cleanup_yaml_events __attribute__((cleanup(yaml_events_close)))
+
+/* Replaces the current event. */
+int yaml_events_next(struct yaml_events *events, struct error **error);
+
+/* Reports a problem with what the document says at `mark`. Helm's wording starts with `origin`, such as "yaml: ". */
+int yaml_events_fail(const struct yaml_events *events, yaml_mark_t mark, const char *origin, const char *problem,
+                     struct error **error);
