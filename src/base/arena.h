@@ -27,5 +27,8 @@ char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 /* Calls release(resource) when the arena is freed, latest first. */
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 
+/* Takes over `size` bytes that came from malloc. */
+void arena_adopt(struct arena *arena, void *memory, size_t size);
+
 /* The bytes taken from the system so far, for callers that enforce a limit. */
 size_t arena_size(const struct arena *arena);

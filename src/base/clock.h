@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+#include <time.h>
+
 /* Durations, deadlines and the monotonic clock are all in milliseconds. */
 #define SECONDS(count) ((int64_t)(count)*1000)
 #define NEVER INT64_MAX
@@ -29,3 +31,8 @@ bool timestamp_parse(struct timestamp *out, struct text text);
 
 /* RFC 3339 with the fraction's trailing zeros cut. An unset time is Go's zero time, 0001-01-01T00:00:00Z. */
 void timestamp_format(struct buffer *out, struct timestamp time);
+/* Just the fraction, with its dot; nothing if it is zero. */
+void timestamp_format_fraction(struct buffer *out, struct timestamp time);
+
+/* The date and time of day, at the time's own offset. */
+struct tm timestamp_parts(struct timestamp time);

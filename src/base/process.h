@@ -9,8 +9,8 @@ struct process {
     struct strings arguments;   /* the first is the program, looked up in PATH unless it has a slash */
     struct strings environment; /* NAME=VALUE, on top of ours */
     struct text input;
-    bool inherit_input; /* give it our standard input instead of `input` */
-    size_t output_limit;
+    bool inherit_input;  /* give it our standard input instead of `input` */
+    size_t output_limit; /* 0 for 1 GiB */
 };
 
 /* Adds its standard output to *output, even when it fails; its standard error is ours. Any exit status but 0 is an

@@ -57,6 +57,8 @@ static inline bool string_equal(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+char ascii_lower(char letter);
+
 int text_compare(struct text a, struct text b);
 bool text_equal_ignoring_case(struct text a, struct text b); /* ASCII letters only */
 uint32_t text_hash(struct text text);

@@ -10,3 +10,5 @@ libhookrun_a_SOURCES += src/value/yaml_read.c
 libhookrun_a_SOURCES += src/value/yaml_scalar.c src/value/yaml_scalar.h
 libhookrun_a_SOURCES += src/value/yaml_string.c src/value/yaml_string.h
 libhookrun_a_SOURCES += src/value/yaml_write.c
+libhookrun_a_SOURCES += src/value/object.c src/value/object.h
+libhookrun_a_SOURCES += src/value/value.c src/value/list.c src/value/map.c src/value/value.h

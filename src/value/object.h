@@ -19,6 +19,9 @@ bool object_get_bool(json_object *object, const char *path, bool fallback);
 json_object *object_get_map(json_object *object, const char *path);
 json_object *object_get_array(json_object *object, const char *path);
 
+/* The contents of a JSON string, NULs included; empty for anything else. */
+struct text object_text(json_object *string);
+
 /* For keys that may hold dots. */
 json_object *object_member(json_object *object, const char *key);
 const char *object_label(json_object *object, const char *key);      /* NULL if absent */

@@ -8,6 +8,9 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+/* The most that an arena of values may hold. */
+#define VALUE_MEMORY_LIMIT (1024 * MIB)
+
 enum value_kind {
     VALUE_NIL,
     VALUE_BOOL,
@@ -182,6 +185,8 @@ struct list *list_appended(struct arena *arena, struct list *list, struct value 
 
 /* A map[string]interface {} that grows in `arena`. Set `type` for another. Keys are borrowed. */
 struct map *map_new(struct arena *arena);
+/* A new map with the same type and entries. */
+struct map *map_clone(struct arena *arena, const struct map *map);
 /* NULL when the key is absent. Good until the map next changes. */
 struct value *map_find(const struct map *map, struct text key);
 /* The same, for a caller that has kept text_hash(key). */

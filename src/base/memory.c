@@ -1,0 +1,44 @@
+#include "base/memory.h"
+
+#include "base/buffer.h"
+#include "base/file.h"
+
+#include <unistd.h>
+
+void *must_allocate(void *memory)
+{
+    if (memory)
+        return memory;
+    file_write_all(STDERR_FILENO, TEXT("Error: out of memory\n"));
+    _exit(1);
+}
+
+void *xmalloc(size_t size)
+{
+    return must_allocate(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return must_allocate(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *xrealloc(void *memory, size_t size)
+{
+    return must_allocate(realloc(memory, MAX(size, 1)));
+}
+
+char *xstrdup(const char *string)
+{
+    return must_allocate(strdup(string));
+}
+
+char *xprintf(const char *format, ...)
+{
+    struct buffer out = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&out, format, arguments);
+    va_end(arguments);
+    return buffer_steal(&out);
+}
