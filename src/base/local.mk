@@ -11,6 +11,7 @@ libhookrun_a_SOURCES += src/base/macros.h
 libhookrun_a_SOURCES += src/base/memory.c src/base/memory.h
 libhookrun_a_SOURCES += src/base/path.c
 libhookrun_a_SOURCES += src/base/process.c src/base/process.h
+libhookrun_a_SOURCES += src/base/quote.c src/base/quote.h
 libhookrun_a_SOURCES += src/base/regex.h
 libhookrun_a_SOURCES += src/base/table.c src/base/table.h
 libhookrun_a_SOURCES += src/base/text.c src/base/text.h

@@ -1,5 +1,6 @@
 #include "value/json.h"
 
+#include "base/quote.h"
 #include "base/utf8.h"
 #include "value/json_string.h"
 #include "value/number.h"
@@ -40,19 +41,8 @@ static void skip_space(struct reader *reader)
 
 static int fail_character(struct reader *reader, const char *where)
 {
-    unsigned char byte = (unsigned char)peek(reader);
-    cleanup_buffer struct buffer shown = { 0 };
-    if (byte == '\'' || byte == '\\')
-        buffer_printf(&shown, "\\%c", byte);
-    else if (byte >= '\a' && byte <= '\r')
-        buffer_printf(&shown, "\\%c", "abtnvfr"[byte - '\a']);
-    else if (byte < ' ' || byte == 0x7F)
-        buffer_printf(&shown, "\\x%02x", byte);
-    else if ((byte >= 0x80 && byte <= 0xA0) || byte == 0xAD)
-        buffer_printf(&shown, "\\u%04x", byte);
-    else
-        utf8_add(&shown, byte);
-    return error_set(reader->error, "invalid character '%s' %s", buffer_string(&shown), where);
+    return error_set(reader->error, "invalid character %s %s",
+                     quote_character(reader->arena, (unsigned char)peek(reader)), where);
 }
 
 /* For the places where a space would have been in order. */

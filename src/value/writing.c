@@ -1,5 +1,6 @@
 #include "value/writing.h"
 
+#include "value/json.h"
 #include "value/number.h"
 
 #define MAX_OUTPUT (256 * MIB)
@@ -23,6 +24,34 @@ void writing_add_literal(struct buffer *out, struct value value)
         number_format_uint(out, (uint64_t)value.integer);
     else
         number_format_int(out, value.integer);
+}
+
+bool writing_is_time(struct value value)
+{
+    return string_equal(value_type_name(value), "time.Time");
+}
+
+static struct value list_of_bytes(struct arena *arena, struct text bytes)
+{
+    struct list *list = list_new(arena, bytes.length);
+    for (size_t i = 0; i < bytes.length; i++)
+        list_push(arena, list, value_int((unsigned char)bytes.data[i]));
+    return value_list(list);
+}
+
+struct value writing_native_view(struct arena *arena, struct value value)
+{
+    if (value.kind == VALUE_BYTES)
+        return list_of_bytes(arena, value_text(value));
+    if (value.kind != VALUE_STRUCT || writing_is_time(value))
+        return value;
+    const struct value_type *type = value.structure->type;
+    if (string_equal(type->name, "time.Duration")) {
+        cleanup_buffer struct buffer text = { 0 };
+        type->format(&text, value);
+        return value_string(buffer_finish(&text, arena));
+    }
+    return type->marshal || type->underlying ? json_view(arena, value) : value;
 }
 
 struct map *writing_struct_fields(struct arena *arena, const struct value_struct *structure)

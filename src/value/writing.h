@@ -10,5 +10,10 @@ int writing_check_limits(const struct buffer *out, size_t depth, struct error **
 /* Adds nil, a bool or an integer, which the formats spell alike. */
 void writing_add_literal(struct buffer *out, struct value value);
 
+/* What stands for `value` in the libraries that do not go through JSON: bytes are a list of numbers, and a struct that
+ * has a form as text or as a number takes it. Times and other structs stay as they are. */
+struct value writing_native_view(struct arena *arena, struct value value);
+bool writing_is_time(struct value value);
+
 /* The fields of a struct by their Go names, as libraries that ignore JSON names see it. The map is ordered. */
 struct map *writing_struct_fields(struct arena *arena, const struct value_struct *structure);

@@ -140,14 +140,6 @@ static int write_float(struct writer *writer, double number)
     return 0;
 }
 
-static struct value list_of_bytes(struct arena *arena, struct text bytes)
-{
-    struct list *list = list_new(arena, bytes.length);
-    for (size_t i = 0; i < bytes.length; i++)
-        list_push(arena, list, value_int((unsigned char)bytes.data[i]));
-    return value_list(list);
-}
-
 /* Marks a map whose keys are the fields of a struct, and stay in their order. */
 static const struct value_type struct_fields_type;
 
@@ -167,19 +159,8 @@ static struct value lower_case_fields(struct arena *arena, const struct value_st
 /* toYamlPretty does not go through JSON, and sees Go's own types. */
 static struct value pretty_view(struct arena *arena, struct value value)
 {
-    if (value.kind == VALUE_BYTES)
-        return list_of_bytes(arena, value_text(value));
-    if (value.kind != VALUE_STRUCT)
-        return value;
-    const struct value_type *type = value.structure->type;
-    if (string_equal(type->name, "time.Time"))
-        return value;
-    if (string_equal(type->name, "time.Duration")) {
-        cleanup_buffer struct buffer text = { 0 };
-        type->format(&text, value);
-        return value_string(buffer_finish(&text, arena));
-    }
-    return type->marshal || type->underlying ? json_view(arena, value) : lower_case_fields(arena, value.structure);
+    value = writing_native_view(arena, value);
+    return value.kind == VALUE_STRUCT && !writing_is_time(value) ? lower_case_fields(arena, value.structure) : value;
 }
 
 static int write_scalar(struct writer *writer, struct value value, size_t indent)
