@@ -7,6 +7,7 @@
 
 #define CHART_FILE_LIMIT (5 * MIB)
 #define CHART_UNPACKED_LIMIT (100 * MIB)
+#define CHART_DEPTH_LIMIT 100 /* of subcharts within subcharts */
 
 struct chart_file {
     const char *name; /* relative to its chart */
@@ -19,6 +20,11 @@ struct chart_files {
     size_t count, capacity;
 };
 
+struct chart_list {
+    struct chart **items;
+    size_t count, capacity;
+};
+
 struct chart {
     const char *name, *version;
     struct map *metadata;     /* Chart.yaml, as Helm stores it: an ordered map of the known fields that are not empty */
@@ -28,8 +34,9 @@ struct chart {
     struct chart_files templates;
     struct chart_files files; /* what .Files shows, crds/ included */
     struct chart_files raw;   /* every file as it was read */
+    struct timestamp modified;
     struct chart *parent;
-    VECTOR(struct chart *) subcharts;
+    struct chart_list subcharts;
     bool is_rendered; /* `templates` hold plain YAML, to be used as it is */
 };
 
@@ -50,8 +57,27 @@ bool chart_path_is_rendered(const char *path);
 int chart_load_rendered(struct chart **out, struct arena *arena, const char *path, const char *name,
                         struct error **error);
 
-/* Refuses what Helm refuses to install: a library chart, or one whose charts/ lacks a declared dependency. */
+/* Refuses what Helm refuses to install: a library chart, or one whose charts/ lacks a declared dependency, which is
+ * ERROR_NOT_FOUND. */
 int chart_check_installable(const struct chart *chart, const struct warnings *warnings, struct error **error);
+
+/* Adds the names of the dependencies that Chart.yaml declares and charts/ lacks. */
+void chart_missing_dependencies(struct strings *out, struct arena *arena, const struct chart *chart);
+
+bool chart_is_library(const struct chart *chart);
+
+/* Such as "shop/charts/database". */
+const char *chart_full_path(struct arena *arena, const struct chart *chart);
+
+/* NULL if there is none. */
+const struct chart *chart_find_subchart(const struct chart *chart, struct text name);
+const struct chart_file *chart_find_file(const struct chart_files *files, const char *name);
+
+/* Whether a file's name ends in .yaml, .yml or .json, in any case. */
+bool chart_is_manifest_name(const char *name);
+
+/* Whether a file was probably meant to be called Chart.yaml. */
+bool chart_is_misnamed_metadata(const char *name);
 
 /* Adds the files under crds/, the chart's own first and then its subcharts', each named by its full path. */
 void chart_crds(struct chart_files *out, struct arena *arena, const struct chart *chart);

@@ -1,0 +1,16 @@
+libhookrun_a_SOURCES += src/chart/capabilities.c src/chart/capabilities.h
+libhookrun_a_SOURCES += src/chart/chart.c src/chart/chart.h
+libhookrun_a_SOURCES += src/chart/coalesce.c src/chart/coalesce.h
+libhookrun_a_SOURCES += src/chart/dependencies.c
+libhookrun_a_SOURCES += src/chart/ignore.c src/chart/ignore.h
+libhookrun_a_SOURCES += src/chart/load.c
+libhookrun_a_SOURCES += src/chart/manifest.c src/chart/manifest.h
+libhookrun_a_SOURCES += src/chart/metadata.c src/chart/metadata.h
+libhookrun_a_SOURCES += src/chart/objects.c src/chart/objects.h
+libhookrun_a_SOURCES += src/chart/render.c src/chart/render.h
+libhookrun_a_SOURCES += src/chart/rendered.c
+libhookrun_a_SOURCES += src/chart/set.c src/chart/set.h
+libhookrun_a_SOURCES += src/chart/shape.c src/chart/shape.h
+libhookrun_a_SOURCES += src/chart/templates.c src/chart/templates.h
+libhookrun_a_SOURCES += src/chart/unpack.c src/chart/unpack.h
+libhookrun_a_SOURCES += src/chart/values.c src/chart/values.h

@@ -1,8 +1,8 @@
 /* manifest.h: rendered YAML as documents and hooks, in Helm's order. */
 #pragma once
 
-#include "base/error.h"
 #include "base/vector.h"
+#include "value/value.h"
 
 struct manifest_document {
     const char *path; /* from its "# Source:" line; "" if it has none */
@@ -14,8 +14,33 @@ struct manifest_documents {
     size_t count, capacity;
 };
 
-/* Splits a manifest at its "---" lines, by Helm's textual rule. The documents point into `manifest`. */
+/* Splits a manifest at its "---" lines, by Helm's textual rule. The documents point into `manifest`, and keep their
+ * "# Source:" lines. */
 void manifest_split(struct manifest_documents *out, struct arena *arena, struct text manifest);
+
+/* Adds a document as a manifest holds it: after a "---" line and a "# Source:" line. */
+void manifest_add(struct buffer *manifest, const char *path, struct text contents);
+
+/* What Helm reads of a document to sort it. A string that is absent is "". */
+struct manifest_head {
+    const char *api_version, *kind, *name;
+    struct map *annotations; /* of strings that are followed by a NUL; NULL if there are none */
+};
+
+/* Checks that the whole document is YAML. Errors are worded as Helm's. */
+int manifest_read_head(struct manifest_head *out, struct arena *arena, struct text document, struct error **error);
+
+#define HOOK_ANNOTATION "helm.sh/hook"
+#define HOOK_WEIGHT_ANNOTATION "helm.sh/hook-weight"
+#define HOOK_DELETE_ANNOTATION "helm.sh/hook-delete-policy"
+#define HOOK_LOG_ANNOTATION "helm.sh/hook-output-log-policy"
+
+/* The words that a helm.sh/hook annotation may hold. Ends with NULL. */
+extern const char *const manifest_hook_events[];
+
+/* Adds the comma-separated words of an annotation, trimmed and in lower case. */
+void manifest_annotation_words(struct strings *out, struct arena *arena, const struct manifest_head *head,
+                               const char *key);
 
 /* A document with a helm.sh/hook annotation. The lists hold Helm's words, such as "pre-install". */
 struct manifest_hook {
@@ -29,6 +54,10 @@ struct manifest_hooks {
     struct manifest_hook *items;
     size_t count, capacity;
 };
+
+/* Reads the hook annotations into all of *out but its path and contents. Fails on an event that Helm does not know. */
+int manifest_read_hook(struct manifest_hook *out, struct arena *arena, const struct manifest_head *head,
+                       struct error **error);
 
 /* Compare two kinds, as strcmp does, by the order in which Helm installs or uninstalls them. */
 int manifest_compare_install(const char *kind, const char *other);

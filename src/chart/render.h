@@ -30,15 +30,22 @@ struct render_options {
     struct warnings warnings;
     struct strings post_renderer; /* an executable and its arguments; empty for none */
     bool skip_schema_validation, subchart_notes, enable_dns, include_crds, hide_secrets;
+    bool is_lint; /* `required` and `fail` only warn */
 };
 
 struct rendering {
-    struct text manifest;        /* as the release record stores it */
-    struct manifest_hooks hooks; /* in stored order */
+    struct text manifest;                /* as the release record stores it */
+    struct manifest_documents documents; /* the manifest's, without their "# Source:" lines */
+    struct manifest_hooks hooks;         /* in stored order */
     struct text notes;
+    struct text invalid_yaml; /* after a failure: all that the templates wrote, if the fault is in that */
 };
 
 /* Coalesces `values`, checks them and the chart's kubeVersion, and renders. The result lives in `arena`; the chart
  * and `values` are left as they were. The chart has been through chart_resolve_dependencies(). */
 int chart_render(struct rendering *out, struct arena *arena, const struct chart *chart, struct map *values,
                  const struct render_options *options, struct error **error);
+
+/* One step of that: checks coalesced values against the schemas of the chart and its subcharts. */
+int chart_check_schemas(const struct chart *chart, struct map *values, const struct render_options *options,
+                        struct error **error);

@@ -1,0 +1,18 @@
+/* tar.h: tar archives in memory, in the ustar, GNU and PAX formats. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+enum tar_type { TAR_FILE, TAR_FOLDER, TAR_OTHER };
+
+struct tar_entry {
+    enum tar_type type;
+    struct text name;     /* as the archive spells it: the caller decides whether it is safe */
+    struct text contents; /* points into the archive */
+    int64_t modified;     /* seconds since 1970 */
+};
+
+/* Takes the next entry off the front of *archive. Returns 1, or 0 at the end, or -1 if the archive is damaged.
+ * The name lives in `arena` or points into the archive. */
+int tar_next(struct tar_entry *out, struct text *archive, struct arena *arena, struct error **error);

@@ -1,0 +1,289 @@
+/* Decides which subcharts take part and under what names, and imports their values. */
+#include "chart/values.h"
+
+#include "base/semver.h"
+#include "chart/coalesce.h"
+#include "chart/metadata.h"
+
+/* Aliases multiply subcharts at every level. */
+#define MAX_SUBCHARTS 10000
+
+struct resolver {
+    struct arena *arena;   /* the chart's */
+    struct arena *scratch; /* for the values that tags and conditions are read from */
+    const struct warnings *warnings;
+    size_t copies;
+};
+
+/* Coalescing happens again for the render, which says whatever there is to say. */
+static const struct warnings silence;
+
+static bool satisfies(const struct chart *chart, const struct map *dependency)
+{
+    struct semver version;
+    bool matches;
+    return string_equal(chart->name, shape_string(dependency, "name")) &&
+           semver_parse(&version, text_of(chart->version), NULL) == 0 &&
+           semver_matches(&matches, text_of(shape_string(dependency, "version")), &version, NULL) == 0 && matches;
+}
+
+static bool is_declared(const struct chart *subchart, const struct list *dependencies)
+{
+    vector_each(dependency, dependencies)
+        if (satisfies(subchart, dependency->map))
+            return true;
+    return false;
+}
+
+/* Each alias gets a tree of its own to resolve. Files, values and metadata are never changed in place, and are shared.
+ */
+static struct chart *copy_chart(struct resolver *resolver, const struct chart *chart, struct chart *parent)
+{
+    struct chart *copy = arena_make(resolver->arena, struct chart);
+    *copy = *chart;
+    copy->parent = parent;
+    copy->subcharts = (struct chart_list){ 0 };
+    resolver->copies++;
+    vector_each(subchart, &chart->subcharts)
+        vector_push(resolver->arena, &copy->subcharts, copy_chart(resolver, *subchart, copy));
+    return copy;
+}
+
+static const char *dependency_name(const struct map *dependency)
+{
+    const char *alias = shape_string(dependency, "alias");
+    return *alias ? alias : shape_string(dependency, "name");
+}
+
+/* Subcharts that no dependency asks for come first, and keep their names. */
+static int apply_aliases(struct resolver *resolver, struct chart *chart, struct error **error)
+{
+    struct arena *arena = resolver->arena;
+    const struct list *dependencies = shape_list(chart->metadata, "dependencies");
+    struct chart_list subcharts = { 0 };
+    vector_each(subchart, &chart->subcharts)
+        if (!is_declared(*subchart, dependencies))
+            vector_push(arena, &subcharts, *subchart);
+
+    vector_each(dependency, dependencies) {
+        vector_each(subchart, &chart->subcharts) {
+            if (!satisfies(*subchart, dependency->map))
+                continue;
+            struct chart *copy = copy_chart(resolver, *subchart, chart);
+            copy->name = dependency_name(dependency->map);
+            copy->metadata = shape_with(arena, &metadata_shape, copy->metadata, "name", value_cstring(copy->name));
+            vector_push(arena, &subcharts, copy);
+            break;
+        }
+        if (resolver->copies > MAX_SUBCHARTS)
+            return error_set(error, "the chart's dependencies come to more than %d subcharts", MAX_SUBCHARTS);
+    }
+    chart->subcharts = subcharts;
+    return 0;
+}
+
+/* The first condition that has a boolean decides. Failing that, any true tag enables, and then any false one
+ * disables. `prefix` leads from the top of `values` to the chart's own. */
+static bool is_enabled(struct resolver *resolver, const struct map *dependency, struct map *values, const char *prefix)
+{
+    const char *name = dependency_name(dependency);
+    struct text conditions = text_trim(text_of(shape_string(dependency, "condition")));
+    for (struct text condition; text_split(&condition, &conditions, ',');) {
+        if (!condition.length)
+            continue;
+        const char *path = arena_printf(resolver->scratch, "%s%.*s", prefix, TEXT_ARG(condition));
+        struct value value = value_at(value_map(values), path);
+        if (value.kind == VALUE_BOOL)
+            return value.boolean;
+        if (value.kind != VALUE_NIL && value.kind != VALUE_MAP)
+            warnings_add(resolver->warnings, "condition %s of %s is ignored: it is neither true nor false", path, name);
+    }
+
+    struct value tags = map_get(values, "tags");
+    bool has_false_tag = false;
+    vector_each(tag, shape_list(dependency, "tags")) {
+        struct value value = map_get(tags.kind == VALUE_MAP ? tags.map : NULL, tag->data);
+        if (value.kind == VALUE_BOOL && value.boolean)
+            return true;
+        if (value.kind == VALUE_BOOL)
+            has_false_tag = true;
+        else if (value.kind != VALUE_NIL)
+            warnings_add(resolver->warnings, "tag %s of %s is ignored: it is neither true nor false", tag->data, name);
+    }
+    return !has_false_tag;
+}
+
+static void remove_subchart(struct chart *chart, const char *name)
+{
+    size_t kept = 0;
+    vector_each(subchart, &chart->subcharts)
+        if (!string_equal((*subchart)->name, name))
+            chart->subcharts.items[kept++] = *subchart;
+    chart->subcharts.count = kept;
+}
+
+/* Helm lays the values of the whole release over each chart's defaults, however deep that chart is. Only the keys that
+ * this changes are copied, so the cost does not grow with the other subcharts. */
+static int values_for_conditions(struct map **out, struct arena *arena, const struct chart *chart,
+                                 const struct map *values, struct error **error)
+{
+    *out = map_new(arena);
+    map_each(entry, values) {
+        struct value value = entry->value;
+        bool changes = (chart->values && map_find(chart->values, entry->key)) || text_is(entry->key, "global") ||
+                       chart_find_subchart(chart, entry->key);
+        if (changes && value_copy(&value, arena, entry->value, error) < 0)
+            return -1;
+        map_set(*out, entry->key, value);
+    }
+    return coalesce_chart(*out, chart, NULLS_DELETE, &silence, error);
+}
+
+static int select_subcharts(struct resolver *resolver, struct chart *chart, const struct map *outer_values,
+                            const char *prefix, struct error **error)
+{
+    struct arena *arena = resolver->arena;
+    const struct list *dependencies = shape_list(chart->metadata, "dependencies");
+    if (dependencies->count == 0)
+        return 0;
+    struct map *values;
+    if (apply_aliases(resolver, chart, error) < 0 ||
+        values_for_conditions(&values, resolver->scratch, chart, outer_values, error) < 0)
+        return -1;
+
+    struct list *enabled = list_new(arena, dependencies->count);
+    vector_each(dependency, dependencies) {
+        const char *name = dependency_name(dependency->map);
+        if (is_enabled(resolver, dependency->map, values, prefix)) {
+            struct map *renamed = shape_with(arena, &dependency_shape, dependency->map, "name", value_cstring(name));
+            list_push(arena, enabled,
+                      value_map(shape_with(arena, &dependency_shape, renamed, "enabled", value_bool(true))));
+        } else {
+            remove_subchart(chart, name);
+        }
+    }
+    chart->metadata = shape_with(arena, &metadata_shape, chart->metadata, "dependencies", value_list(enabled));
+
+    vector_each(subchart, &chart->subcharts) {
+        const char *inner = arena_printf(resolver->scratch, "%s%s.", prefix, (*subchart)->name);
+        if (select_subcharts(resolver, *subchart, values, inner, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* An import is written {child: PATH, parent: PATH}, or as the name of a map under the child's `exports`. Gives the
+ * first form, or NULL for anything else. */
+static struct map *spell_out_import(struct arena *arena, struct value written)
+{
+    if (written.kind != VALUE_MAP && written.kind != VALUE_STRING)
+        return NULL;
+    struct map *import = map_new(arena);
+    import->type = &value_type_string_map;
+    if (written.kind == VALUE_STRING) {
+        map_set(import, TEXT("child"),
+                value_cstring(arena_printf(arena, "exports.%.*s", TEXT_ARG(value_text(written)))));
+        map_set(import, TEXT("parent"), value_cstring("."));
+        return import;
+    }
+    map_set(import, TEXT("child"), value_string(arena_text(arena, value_text(map_get(written.map, "child")))));
+    map_set(import, TEXT("parent"), value_string(arena_text(arena, value_text(map_get(written.map, "parent")))));
+    return import;
+}
+
+/* Wraps `map` in one map for each key of a dotted path. */
+static int nest(struct map **map, struct arena *arena, struct text path, struct error **error)
+{
+    if (text_is(path, "."))
+        return 0;
+    size_t depth = 0;
+    for (size_t end = path.length, start = end; start + 1 > 0; start--) {
+        if (start > 0 && path.data[start - 1] != '.')
+            continue;
+        if (++depth > MAX_DEPTH)
+            return error_set(error, "a parent path in import-values is nested more than %d deep", MAX_DEPTH);
+        struct map *outer = map_new(arena);
+        map_set(outer, text_slice(path, start, end), value_map(*map));
+        *map = outer;
+        end = start - 1;
+    }
+    return 0;
+}
+
+/* Imports share their maps, as Helm's do, so one can be put inside itself or doubled again and again. */
+static int check_finite(struct map *imported, struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct value copy;
+    if (value_copy(&copy, arena, value_map(imported), error) < 0)
+        return -1;
+    if (arena_size(arena) > CHART_UNPACKED_LIMIT)
+        return error_set(error, "the imported values take more than %zu MiB", CHART_UNPACKED_LIMIT / MIB);
+    return 0;
+}
+
+/* Adds what the dependency imports to `imported`, where earlier imports win, and spells its imports out. */
+static int gather_imports(struct map *imported, struct map **dependency, struct map *values, struct resolver *resolver,
+                          struct error **error)
+{
+    struct arena *arena = resolver->arena;
+    struct list *imports = list_new(arena, 0);
+    vector_each(written, shape_list(*dependency, "import-values")) {
+        struct map *import = spell_out_import(arena, *written);
+        if (!import)
+            continue;
+        list_push(arena, imports, value_map(import));
+
+        const char *path =
+            arena_printf(arena, "%s.%s", shape_string(*dependency, "name"), shape_string(import, "child"));
+        struct value source = value_at(value_map(values), path);
+        if (source.kind != VALUE_MAP) {
+            warnings_add(resolver->warnings, "import-values: %s is not a map, so nothing is imported from it", path);
+            continue;
+        }
+        if (nest(&source.map, arena, text_of(shape_string(import, "parent")), error) < 0)
+            return -1;
+        coalesce_maps(imported, source.map, NULLS_STAY, resolver->warnings);
+        if (check_finite(imported, error) < 0)
+            return error_wrap(error, "importing %s", path);
+    }
+    *dependency = shape_with(arena, &dependency_shape, *dependency, "import-values", value_list(imports));
+    return 0;
+}
+
+/* From the bottom up, so that values can be passed on through several levels. A chart's own values win over imported
+ * ones. Its defaults take in those of its subcharts, which is how Helm stores them. */
+static int import_values(struct resolver *resolver, struct chart *chart, struct error **error)
+{
+    vector_each(subchart, &chart->subcharts)
+        if (import_values(resolver, *subchart, error) < 0)
+            return -1;
+    const struct list *dependencies = shape_list(chart->metadata, "dependencies");
+    if (dependencies->count == 0)
+        return 0;
+
+    struct map *values = map_new(resolver->arena), *imported = map_new(resolver->arena);
+    if (coalesce_chart(values, chart, NULLS_STAY, &silence, error) < 0)
+        return -1;
+    vector_each(dependency, dependencies)
+        if (gather_imports(imported, &dependency->map, values, resolver, error) < 0)
+            return -1;
+
+    struct value defaults = value_map(values);
+    if (imported->count && value_copy(&defaults, resolver->arena, defaults, error) < 0)
+        return -1;
+    coalesce_maps(defaults.map, imported, NULLS_STAY, resolver->warnings);
+    chart->values = defaults.map;
+    return 0;
+}
+
+int chart_resolve_dependencies(struct chart *chart, struct arena *arena, struct map *values,
+                               const struct warnings *warnings, struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct resolver resolver = { arena, scratch, warnings };
+    if (select_subcharts(&resolver, chart, values ? values : map_new(scratch), "", error) < 0 ||
+        import_values(&resolver, chart, error) < 0)
+        return error_wrap(error, "chart dependencies processing failed");
+    return 0;
+}

@@ -1,0 +1,197 @@
+/* Sorts the files of a folder or archive into a chart and its subcharts. */
+#include "chart/chart.h"
+
+#include "base/file.h"
+#include "base/gzip.h"
+#include "base/table.h"
+#include "chart/metadata.h"
+#include "chart/unpack.h"
+#include "chart/values.h"
+
+/* The files under charts/NAME/, named from there, or the archive charts/NAME. */
+struct subchart_source {
+    const char *name;
+    struct chart_files files;
+    const struct chart_file *archive;
+};
+
+struct loader {
+    struct unpacker *unpacker;
+    struct chart *chart;
+    VECTOR(struct subchart_source *) sources;
+    struct table sources_by_name;
+};
+
+static int load_files(struct chart **out, struct unpacker *unpacker, const struct chart_files *files, int depth,
+                      struct error **error);
+
+static int missing_metadata(const struct chart_files *files, struct error **error)
+{
+    vector_each(file, files)
+        if (chart_is_misnamed_metadata(file->name))
+            return error_set(error, "Chart.yaml file is missing: rename %s to Chart.yaml", file->name);
+    return error_set(error, "Chart.yaml file is missing");
+}
+
+static int load_metadata(struct chart *chart, struct arena *arena, struct error **error)
+{
+    const struct chart_file *file = chart_find_file(&chart->raw, "Chart.yaml");
+    if (!file)
+        return missing_metadata(&chart->raw, error);
+    if (metadata_read(&chart->metadata, arena, file, error) < 0)
+        return -1;
+    if (!*shape_string(chart->metadata, "apiVersion"))
+        chart->metadata = shape_with(arena, &metadata_shape, chart->metadata, "apiVersion", value_cstring("v1"));
+    chart->modified = file->modified;
+    return 0;
+}
+
+/* A v1 chart keeps its dependencies and their lock in files of their own, which also show in .Files. */
+static int load_requirements(struct loader *loader, const struct chart_file *file, struct error **error)
+{
+    struct chart *chart = loader->chart;
+    struct arena *arena = loader->unpacker->arena;
+    bool is_lock = string_equal(file->name, "requirements.lock");
+    if (string_equal(shape_string(chart->metadata, "apiVersion"), "v1"))
+        vector_push(arena, &chart->files, *file);
+    else
+        warnings_add(loader->unpacker->warnings, "%s belongs to charts of apiVersion v1: move it into %s", file->name,
+                     is_lock ? "Chart.lock" : "Chart.yaml");
+    if (is_lock)
+        return metadata_read_lock(&chart->lock, arena, file, error);
+
+    struct map *requirements;
+    if (metadata_read(&requirements, arena, file, error) < 0)
+        return -1;
+    map_each(entry, requirements)
+        chart->metadata = shape_with(arena, &metadata_shape, chart->metadata, entry->key.data, entry->value);
+    return 0;
+}
+
+static void add_to_subchart(struct loader *loader, const struct chart_file *file)
+{
+    struct arena *arena = loader->unpacker->arena;
+    const char *path = file->name + strlen("charts/"), *slash = strchr(path, '/');
+    if (path[0] == '_' || path[0] == '.')
+        return;
+
+    struct text name = { path, slash ? (size_t)(slash - path) : strlen(path) };
+    struct subchart_source *source = table_get(&loader->sources_by_name, name);
+    if (!source) {
+        source = arena_make(arena, struct subchart_source);
+        source->name = arena_string(arena, name);
+        table_set(arena, &loader->sources_by_name, name, source);
+        vector_push(arena, &loader->sources, source);
+    }
+    if (slash)
+        vector_push(arena, &source->files, (struct chart_file){ slash + 1, file->contents, file->modified });
+    else if (text_has_suffix(name, TEXT(".tgz")))
+        source->archive = file;
+}
+
+static int load_file(struct loader *loader, const struct chart_file *file, struct error **error)
+{
+    struct chart *chart = loader->chart;
+    struct arena *arena = loader->unpacker->arena;
+    struct text name = text_of(file->name);
+    if (text_is(name, "Chart.lock"))
+        return metadata_read_lock(&chart->lock, arena, file, error);
+    if (text_is(name, "values.yaml"))
+        return values_parse(&chart->values, arena, file->name, file->contents, error);
+    if (text_is(name, "requirements.yaml") || text_is(name, "requirements.lock"))
+        return load_requirements(loader, file, error);
+
+    if (text_is(name, "values.schema.json"))
+        chart->schema = *file;
+    else if (text_has_prefix(name, TEXT("templates/")))
+        vector_push(arena, &chart->templates, *file);
+    else if (text_has_prefix(name, TEXT("charts/")) && !text_has_suffix(name, TEXT(".prov")))
+        add_to_subchart(loader, file);
+    else if (!text_is(name, "Chart.yaml"))
+        vector_push(arena, &chart->files, *file);
+    return 0;
+}
+
+static int compare_sources(const void *a, const void *b)
+{
+    return strcmp((*(struct subchart_source *const *)a)->name, (*(struct subchart_source *const *)b)->name);
+}
+
+static int load_subcharts(struct loader *loader, int depth, struct error **error)
+{
+    vector_sort(&loader->sources, compare_sources);
+    vector_each(each, &loader->sources) {
+        struct subchart_source *source = *each;
+        struct chart *subchart;
+        if ((source->archive &&
+             unpack_archive(&source->files, loader->unpacker, source->archive->contents, error) < 0) ||
+            load_files(&subchart, loader->unpacker, &source->files, depth + 1, error) < 0)
+            return error_wrap(error, "error unpacking subchart %s in %s", source->name, loader->chart->name);
+        subchart->parent = loader->chart;
+        vector_push(loader->unpacker->arena, &loader->chart->subcharts, subchart);
+    }
+    return 0;
+}
+
+static int load_files(struct chart **out, struct unpacker *unpacker, const struct chart_files *files, int depth,
+                      struct error **error)
+{
+    if (depth > CHART_DEPTH_LIMIT)
+        return error_set(error, "subcharts are nested more than %d deep", CHART_DEPTH_LIMIT);
+    struct chart *chart = arena_make(unpacker->arena, struct chart);
+    struct loader loader = { unpacker, chart };
+    chart->raw = *files;
+    if (load_metadata(chart, unpacker->arena, error) < 0)
+        return -1;
+    vector_each(file, files)
+        if (load_file(&loader, file, error) < 0)
+            return -1;
+    if (metadata_validate(chart->metadata, unpacker->arena, error) < 0)
+        return -1;
+    chart->name = shape_string(chart->metadata, "name");
+    chart->version = shape_string(chart->metadata, "version");
+    *out = chart;
+    return load_subcharts(&loader, depth, error);
+}
+
+/* Helm holds only the top chart to an apiVersion that it knows. */
+static int load_root(struct chart **out, struct unpacker *unpacker, const struct chart_files *files,
+                     struct error **error)
+{
+    if (load_files(out, unpacker, files, 0, error) < 0)
+        return -1;
+    const char *version = shape_string((*out)->metadata, "apiVersion");
+    if (!string_equal(version, "v1") && !string_equal(version, "v2"))
+        return error_set(error, "unsupported chart version: apiVersion in Chart.yaml is \"%s\", not v1 or v2", version);
+    return 0;
+}
+
+int chart_load_archive(struct chart **out, struct arena *arena, struct text archive, const struct warnings *warnings,
+                       struct error **error)
+{
+    struct unpacker unpacker = { arena, warnings, CHART_UNPACKED_LIMIT };
+    struct chart_files files = { 0 };
+    if (unpack_archive(&files, &unpacker, archive, error) < 0)
+        return error_wrap(error, "unable to load chart archive");
+    return load_root(out, &unpacker, &files, error);
+}
+
+int chart_load(struct chart **out, struct arena *arena, const char *path, const struct warnings *warnings,
+               struct error **error)
+{
+    if (folder_exists(path)) {
+        struct unpacker unpacker = { arena, warnings, CHART_UNPACKED_LIMIT };
+        struct chart_files files = { 0 };
+        if (unpack_folder(&files, &unpacker, path, error) < 0)
+            return -1;
+        return load_root(out, &unpacker, &files, error);
+    }
+
+    cleanup_arena struct arena *scratch = arena_new();
+    struct text archive;
+    if (file_read(&archive, scratch, path, CHART_UNPACKED_LIMIT, error) < 0)
+        return -1;
+    if (!gzip_is_compressed(archive))
+        return error_set(error, "file '%s' does not appear to be a gzipped archive", path);
+    return chart_load_archive(out, arena, archive, warnings, error);
+}

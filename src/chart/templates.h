@@ -1,0 +1,9 @@
+/* templates.h: runs the templates of a chart and its subcharts. */
+#pragma once
+
+#include "chart/render.h"
+
+/* Adds the output of each template that is not a partial, whole and in order of path. `values` have been coalesced,
+ * and the templates may change them. The output lives in `arena`, with all that the templates made. */
+int templates_run(struct manifest_documents *out, struct arena *arena, const struct chart *chart, struct map *values,
+                  struct value capabilities, const struct render_options *options, struct error **error);
