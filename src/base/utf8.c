@@ -36,13 +36,18 @@ uint32_t utf8_next(struct text *rest)
     return length ? code_point : UTF8_REPLACEMENT;
 }
 
+bool utf8_can_encode(uint64_t number)
+{
+    return number <= LAST_CODE_POINT && !is_surrogate((uint32_t)number);
+}
+
 void utf8_add(struct buffer *out, uint32_t code_point)
 {
     if (code_point < 0x80) {
         buffer_add_byte(out, (char)code_point);
         return;
     }
-    if (code_point > LAST_CODE_POINT || is_surrogate(code_point))
+    if (!utf8_can_encode(code_point))
         code_point = UTF8_REPLACEMENT;
     int following = code_point >= 0x10000 ? 3 : code_point >= 0x800 ? 2 : 1;
     buffer_add_byte(out, (char)((0xFF80 >> following) | code_point >> (6 * following)));

@@ -11,6 +11,8 @@ uint32_t utf8_next(struct text *rest);
 void utf8_add(struct buffer *out, uint32_t code_point);
 size_t utf8_count(struct text text);
 bool utf8_is_valid(struct text text);
+/* False for surrogates and for numbers past the last code point. */
+bool utf8_can_encode(uint64_t number);
 bool utf8_is_space(uint32_t code_point);
 
 /* Adds `text` with control characters, bad bytes and direction overrides written as escapes, so that it cannot

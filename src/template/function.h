@@ -8,6 +8,7 @@
 #include "value/value.h"
 
 struct template_set;
+struct term;
 
 /* The Go type of a parameter, and so what the body may rely on. */
 enum template_argument {
@@ -32,6 +33,10 @@ struct template_call {
     struct arena *arena; /* for the result */
     struct template_set *set;
     void *context; /* from template_options */
+
+    /* For Go's builtins, whose messages tell more than the values do. */
+    const struct term *terms; /* the arguments as they were written */
+    bool last_is_boxed;       /* see struct operand */
 };
 
 struct template_function {

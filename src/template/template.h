@@ -5,7 +5,7 @@
 #include "template/function.h"
 
 /* The most memory that one set may use, for its output and everything that its templates build. */
-#define TEMPLATE_MEMORY_LIMIT (1024 * MIB)
+#define TEMPLATE_MEMORY_LIMIT VALUE_MEMORY_LIMIT
 
 struct template_options {
     const struct template_function *functions; /* the caller's own, which win over the library's; may be NULL */

@@ -119,6 +119,11 @@ static inline struct value value_int64(int64_t integer)
     return (struct value){ .kind = VALUE_INT, .int_type = GO_INT64, .integer = integer };
 }
 
+static inline struct value value_byte(uint8_t byte)
+{
+    return (struct value){ .kind = VALUE_INT, .int_type = GO_UINT8, .integer = byte };
+}
+
 static inline struct value value_float(double real)
 {
     return (struct value){ .kind = VALUE_FLOAT, .real = real };
@@ -160,6 +165,13 @@ static inline struct text value_text(struct value value)
 {
     bool has_text = value.kind == VALUE_STRING || value.kind == VALUE_BYTES;
     return has_text ? (struct text){ value.data, value.length } : TEXT("");
+}
+
+/* The number inside a named integer type such as time.Duration; any other value as it is. */
+static inline struct value value_underlying(struct value value)
+{
+    bool is_named = value.kind == VALUE_STRUCT && value.structure->type->underlying;
+    return is_named ? value.structure->type->underlying(value) : value;
 }
 
 /* NULL unless the value is a list, map or struct. */

@@ -1,0 +1,161 @@
+#include "base/memory.h"
+#include "base/quote.h"
+#include "template/functions/library.h"
+#include "template/interpreter.h"
+
+#include <sys/resource.h>
+
+/* Taken for the size of the stack when it is larger, or has no limit. */
+#define LARGEST_STACK (8 * MIB)
+
+#define MEMORY_LIMIT_MESSAGE "rendering needs more than the limit of %zu MiB; look for a loop or a count that runs away"
+
+static void release_stacks(void *resource)
+{
+    struct template_set *set = resource;
+    buffer_free(&set->output);
+    free(set->slots.items);
+    free(set->values.items);
+}
+
+/* The rest of the stack is for our callers, and for functions that walk a deep value. */
+static size_t stack_budget(void)
+{
+    struct rlimit limit;
+    bool is_small = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < LARGEST_STACK;
+    return (is_small ? (size_t)limit.rlim_cur : LARGEST_STACK) / 8 * 5;
+}
+
+static void add_functions(struct template_set *set, const struct template_function *function)
+{
+    for (; function && function->name; function++)
+        table_set(set->arena, &set->functions, text_of(function->name), (void *)function);
+}
+
+struct template_set *template_set_new(struct arena *arena, const struct template_options *options)
+{
+    struct template_set *set = arena_make(arena, struct template_set);
+    set->arena = arena;
+    set->options = *options;
+    set->stack_budget = stack_budget();
+    arena_defer(arena, release_stacks, set);
+
+    add_functions(set, builtin_functions);
+    add_functions(set, comparison_functions);
+    add_functions(set, control_functions);
+    for (const struct template_function *const *family = template_library; *family; family++)
+        add_functions(set, *family);
+    add_functions(set, options->functions);
+    return set;
+}
+
+static size_t memory_left(const struct template_set *set)
+{
+    size_t used = arena_size(set->arena) + set->output.length + set->spent +
+                  set->slots.count * sizeof(*set->slots.items) + set->values.count * sizeof(*set->values.items);
+    return used < TEMPLATE_MEMORY_LIMIT ? TEMPLATE_MEMORY_LIMIT - used : 0;
+}
+
+int set_check_memory(struct template_set *set)
+{
+    return memory_left(set) ? 0 : set_fail_limit(set, MEMORY_LIMIT_MESSAGE, TEMPLATE_MEMORY_LIMIT / MIB);
+}
+
+int call_reserve(const struct template_call *call, uint64_t count, size_t size, struct error **error)
+{
+    uint64_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > memory_left(call->set))
+        return error_set(error, MEMORY_LIMIT_MESSAGE, TEMPLATE_MEMORY_LIMIT / MIB);
+    return 0;
+}
+
+void **call_cache(const struct template_call *call, const void *key)
+{
+    struct template_set *set = call->set;
+    struct text address = { (const char *)&key, sizeof(key) };
+    void **slot = (void **)table_get(&set->caches, address);
+    if (!slot) {
+        slot = arena_make(set->arena, void *);
+        table_set(set->arena, &set->caches, arena_text(set->arena, address), (void *)slot);
+    }
+    return slot;
+}
+
+void set_record(struct template_set *set, enum trace_style style, const char *format, ...)
+{
+    cleanup_buffer struct buffer message = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+
+    struct trace_step step = { set->template, set->at, arena_string(set->arena, buffer_text(&message)) };
+    vector_push(set->arena, &set->trace.steps, step);
+    trace_raise_style(&set->trace, style);
+}
+
+const struct definition *set_find_template(const struct template_set *set, struct text name)
+{
+    const struct definition *blank = NULL, *found;
+    for (const struct overlay *overlay = set->overlay; overlay; overlay = overlay->outer) {
+        found = table_get(&overlay->file->by_name, name);
+        if (found && !found->is_blank)
+            return found;
+        blank = found ? found : blank;
+    }
+    found = table_get(&set->templates, name);
+    return found ? found : blank;
+}
+
+/* Of Go's "template: FILE:LINE: message", Helm shows the position and whatever follows the last ": ". */
+static int reword_parse_error(const char *name, const char *message, struct error **error)
+{
+    const char *position = message + strlen("template: ");
+    const char *position_end = strstr(position + strlen(name), ": "), *reason = position_end;
+    for (const char *next; (next = strstr(reason + 2, ": "));)
+        reason = next;
+    return error_set(error, "parse error at (%.*s)%s", (int)(position_end - position), position, reason);
+}
+
+int template_parse(struct template_set *set, const char *name, struct text source, struct error **error)
+{
+    cleanup_error struct error *failure = NULL;
+    struct parsed_file file;
+    if (parse_file(&file, set->arena, &set->functions, name, source, &failure) < 0)
+        return reword_parse_error(name, failure->message, error);
+    if (!memory_left(set))
+        return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, name, TEMPLATE_MEMORY_LIMIT / MIB);
+
+    for (const struct definition *definition = file.definitions; definition; definition = definition->next) {
+        if (!definition->is_blank || !table_get(&set->templates, definition->name))
+            table_set(set->arena, &set->templates, definition->name, (void *)definition);
+    }
+    return 0;
+}
+
+void add_without_no_value(struct buffer *out, struct text text)
+{
+    for (size_t found; (found = text_find(text, TEXT(NO_VALUE))) != TEXT_NOT_FOUND;) {
+        buffer_add(out, text_slice(text, 0, found));
+        text = text_from(text, found + strlen(NO_VALUE));
+    }
+    buffer_add(out, text);
+}
+
+int template_execute(struct buffer *out, struct template_set *set, const char *name, struct value data,
+                     struct error **error)
+{
+    const struct definition *template = set_find_template(set, text_of(name));
+    if (!template)
+        return error_set(error, "no template is named %s", quote_text(set->arena, text_of(name)));
+
+    set->stack_base = (uintptr_t)__builtin_frame_address(0);
+    set->trace = (struct trace){ 0 };
+    set->output.length = set->values.count = 0;
+    if (execute_template(set, template, data) < 0)
+        return trace_report(&set->trace, error);
+    add_without_no_value(out, buffer_text(&set->output));
+    set->spent += set->output.length;
+    set->output.length = 0;
+    return 0;
+}
