@@ -2,7 +2,8 @@
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-Wno-missing-field-initializers $(EXTRA_CFLAGS)
+	-Wformat-security -Wno-missing-field-initializers $(EXTRA_CFLAGS)
+AM_LDFLAGS = $(EXTRA_LDFLAGS)
 ARFLAGS = cr
 
 noinst_LIBRARIES = libhookrun.a
@@ -19,7 +20,17 @@ LDADD = $(hookrun_LDADD) $(CMOCKA_LIBS)
 
 dist_man_MANS =
 CLEANFILES = $(nodist_libhookrun_a_SOURCES)
-EXTRA_DIST = LICENSE build-aux/embed
+
+# These go into the tarball whole.
+FOLDERS = .ci debian docs hooks scripts templates tests/bench tests/cluster tests/corpus tests/e2e tests/fuzz tests/unit/data
+EXTRA_DIST = .clang-format .clang-tidy .flake8 LICENSE build-aux/embed $(wildcard $(FOLDERS:%=$(srcdir)/%))
+
+dist-hook:
+	chmod -R u+w $(distdir)
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
+installcheck-local:
+	$(DESTDIR)$(bindir)/hookrun version
 
 # $(EMBED) SYMBOL FOLDER FILE... writes the C source of a table of built-in files: see src/base/embedded.h.
 EMBED = $(SHELL) $(srcdir)/build-aux/embed
@@ -35,5 +46,6 @@ include src/ready/local.mk
 include src/source/local.mk
 include src/release/local.mk
 include src/cli/local.mk
+include completions/local.mk
 include man/local.mk
 include tests/local.mk

@@ -8,19 +8,74 @@ AC_CONFIG_HEADERS([config.h])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB
+
+# Libraries. All that are missing are named at once.
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config, then run autoreconf -i again])])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install the package pkg-config])])
 
-PKG_CHECK_MODULES([DEPS], [libcurl yaml-0.1 json-c libpcre2-8 zlib libcrypto libcrypt])
-PKG_CHECK_MODULES([CMOCKA], [cmocka])
+dnl REQUIRE_LIBRARY(MODULE, DEBIAN, FEDORA, HOMEBREW)
+AC_DEFUN([REQUIRE_LIBRARY], [PKG_CHECK_EXISTS([$1], [modules="$modules $1"],
+    [missing="$missing $1" debian="$debian $2" fedora="$fedora $3" homebrew="$homebrew $4"])])
+modules= missing= debian= fedora= homebrew=
+REQUIRE_LIBRARY([libcurl], [libcurl4-openssl-dev], [libcurl-devel], [curl])
+REQUIRE_LIBRARY([yaml-0.1], [libyaml-dev], [libyaml-devel], [libyaml])
+REQUIRE_LIBRARY([json-c], [libjson-c-dev], [json-c-devel], [json-c])
+REQUIRE_LIBRARY([libpcre2-8], [libpcre2-dev], [pcre2-devel], [pcre2])
+REQUIRE_LIBRARY([zlib], [zlib1g-dev], [zlib-devel], [zlib])
+REQUIRE_LIBRARY([libcrypto], [libssl-dev], [openssl-devel], [openssl])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing libraries:$missing
+  Debian, Ubuntu:  apt-get install$debian
+  Fedora:          dnf install$fedora
+  macOS:           brew install$homebrew])])
 
-AC_ARG_ENABLE([werror], AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors]),
-    [AS_IF([test "$enableval" = yes], [EXTRA_CFLAGS="$EXTRA_CFLAGS -Werror"])])
-AC_ARG_ENABLE([sanitizers], AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan]),
-    [AS_IF([test "$enableval" = yes],
-        [EXTRA_CFLAGS="$EXTRA_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_CHECKED"])])
+PKG_CHECK_EXISTS([libcrypt],
+    [modules="$modules libcrypt"
+     AC_DEFINE([HAVE_LIBCRYPT], [1], [Define if libxcrypt is there for bcrypt.])],
+    [AC_MSG_WARN([without libcrypt, charts cannot call bcrypt or htpasswd: install libcrypt-dev, libxcrypt-devel or libxcrypt])])
+PKG_CHECK_MODULES([DEPS], [$modules])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+    [AC_MSG_WARN([make check needs cmocka: install libcmocka-dev, libcmocka-devel or cmocka])])
+
+# Kinds of build.
+
+AC_ARG_ENABLE([werror], AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors]))
+AC_ARG_ENABLE([sanitizers], AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan]))
+AC_ARG_ENABLE([fuzzers], AS_HELP_STRING([--enable-fuzzers], [as --enable-sanitizers, for "make fuzzers"; needs CC=clang]))
+AC_ARG_ENABLE([coverage], AS_HELP_STRING([--enable-coverage], [count the lines that run, for gcov]))
+AC_ARG_ENABLE([hardening], AS_HELP_STRING([--disable-hardening], [leave out stack protection, fortification, PIE and RELRO]))
+
+dnl TRY_FLAGS(VARIABLE, FLAGS) adds FLAGS to VARIABLE if a program builds with them, with no warning.
+AC_DEFUN([TRY_FLAGS], [
+    AC_MSG_CHECKING([[whether $CC takes $2]])
+    saved_CFLAGS=$CFLAGS CFLAGS="$CFLAGS -Werror $2"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <string.h>]])], [takes=yes $1="$$1 $2"], [takes=no])
+    CFLAGS=$saved_CFLAGS
+    AC_MSG_RESULT([$takes])])
+
+AS_IF([test "$enable_fuzzers" = yes], [
+    enable_sanitizers=yes
+    TRY_FLAGS([EXTRA_CFLAGS], [-fsanitize=fuzzer-no-link])
+    AS_IF([test "$takes" = no], [AC_MSG_ERROR([fuzzing needs CC=clang and its runtime: install clang and libclang-rt-dev])])])
+AS_IF([test "$enable_sanitizers" = yes],
+    [EXTRA_CFLAGS="$EXTRA_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -DARENA_CHECKED"],
+    [test "$enable_hardening" != no], [
+    dnl This one fails, as it should, where the compiler or CPPFLAGS already choose another level.
+    TRY_FLAGS([EXTRA_CFLAGS], [-D_FORTIFY_SOURCE=2])
+    TRY_FLAGS([EXTRA_CFLAGS], [-fstack-protector-strong])
+    TRY_FLAGS([EXTRA_CFLAGS], [-fstack-clash-protection])
+    TRY_FLAGS([EXTRA_CFLAGS], [-fcf-protection])
+    TRY_FLAGS([EXTRA_CFLAGS], [-fPIE])
+    TRY_FLAGS([EXTRA_LDFLAGS], [-fPIE -pie])
+    TRY_FLAGS([EXTRA_LDFLAGS], [-Wl,-z,relro,-z,now])])
+AS_IF([test "$enable_coverage" = yes], [EXTRA_CFLAGS="$EXTRA_CFLAGS --coverage"])
+AS_IF([test "$enable_werror" = yes], [EXTRA_CFLAGS="$EXTRA_CFLAGS -Werror"])
 AC_SUBST([EXTRA_CFLAGS])
+AC_SUBST([EXTRA_LDFLAGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,3 +1,14 @@
 # A unit test is one line below and one source file. SOURCE_FOLDER lets it find its data from any build folder.
 AM_CPPFLAGS += $(CMOCKA_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"'
 EXTRA_DIST += tests/unit/unit.h
+
+# Every tests/fuzz/NAME.c is a libFuzzer target. "make fuzzers" builds them, after ./configure --enable-fuzzers.
+FUZZERS = $(patsubst $(srcdir)/tests/fuzz/%.c,fuzzers/%,$(wildcard $(srcdir)/tests/fuzz/*.c))
+CLEANFILES += $(FUZZERS)
+.PHONY: fuzzers
+fuzzers: $(FUZZERS)
+fuzzers/%: $(srcdir)/tests/fuzz/%.c libhookrun.a
+	$(AM_V_CCLD)$(MKDIR_P) fuzzers && $(COMPILE) -Wno-missing-prototypes -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(hookrun_LDADD)
+
+check_PROGRAMS += tests/unit/test_command_line
+check_PROGRAMS += tests/unit/test_manual

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if !__has_include(<cmocka.h>)
+#error "the unit tests need cmocka: install libcmocka-dev, libcmocka-devel or cmocka, and run configure again"
+#endif
 #include <cmocka.h>
 
 #include "base/error.h"

@@ -1,0 +1,93 @@
+"""What every command shares: help, errors, output streams and shell completion."""
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+
+def test_version(hookrun):
+    number = hookrun("version", "--short").stdout
+    assert re.fullmatch(r"v\d+\.\d+\.\d+\n", number)
+    assert number[1:-1] in hookrun("--version").stdout
+
+
+def test_every_command_has_help(hookrun):
+    overview = hookrun().stdout
+    assert overview == hookrun("help").stdout == hookrun("-h").stdout
+    assert "--kube-context NAME" in overview and "__complete" not in overview
+    commands = re.findall(r"^  (\w+) ", overview.partition("Commands:")[2].partition("\n\n")[0], re.MULTILINE)
+    assert commands == sorted(commands) and "version" in commands
+    for command in commands:
+        text = hookrun("help", command).stdout
+        assert text == hookrun(command, "--help").stdout
+        assert f"Usage:\n  hookrun {command} " in text and "(null)" not in text
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ("verison", 'unknown command "verison" for "hookrun"; did you mean "version"?'),
+    ("help verison", 'did you mean "version"?'),
+    ("version --shrot", "unknown flag: --shrot; did you mean --short?"),
+    ("version now", '"hookrun version" accepts no arguments'),
+    ("completion", '"hookrun completion" requires 1 argument\n\nUsage:  hookrun completion SHELL [flags]'),
+    ("completion powershell", "choose bash, fish or zsh"),
+    ("plugin install x", '"hookrun plugin" is not supported'),
+    ("\x1b[2J", "unknown command")])
+def test_a_mistake_gives_one_error(hookrun, arguments, message):
+    result = hookrun(*arguments.split(), status=1)
+    assert result.stdout == "" and result.stderr.startswith("Error: ") and result.stderr.count("Error") == 1
+    assert message in result.stderr and "\x1b" not in result.stderr
+
+
+def test_a_bad_variable_is_only_a_warning(hookrun):
+    assert "ignoring HELM_DEBUG" in hookrun("version", env={"HELM_DEBUG": "sometimes"}).stderr
+
+
+def test_a_full_disk_is_an_error(hookrun):
+    with open("/dev/full", "w") as full:
+        assert "No space left" in hookrun.fails("version", stdout=full)
+
+
+def test_a_reader_that_left_is_no_error(hookrun, program):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as pipe:
+        assert hookrun("help", stdout=pipe).stderr == ""
+    assert program("sh")("-c", '"$0" help <&- >&-', hookrun.path).stderr == ""
+
+
+def in_bash(line):
+    return f"""source <(hookrun completion bash); COMP_WORDBREAKS=' ='; COMP_LINE={shlex.quote(line)}
+               COMP_POINT={len(line)}; _hookrun; printf '%s\\n' "${{COMPREPLY[@]}}" """
+
+
+def in_fish(line):
+    return f"hookrun completion fish | source; complete -C {shlex.quote(line)} | cut -f1 | sed 's/.*=//'"
+
+
+def in_zsh(line):
+    """zsh's own functions run only inside its line editor, so these stand in for them."""
+    words = line.split(" ")
+    return f"""compdef() {{ }}; _describe() {{ print -rl -- ${{${{${{(P)2}}%%:*}}#*=}} }}
+               source <(hookrun completion zsh); words=({shlex.join(words)}); CURRENT={len(words)}
+               complete() {{ _hookrun }}; complete"""
+
+
+@pytest.fixture(params=["bash", "fish", "zsh"])
+def complete(request, hookrun, program, environment):
+    environment["PATH"] = f"{Path(hookrun.path).parent}:{environment['PATH']}"
+    script = {"bash": in_bash, "fish": in_fish, "zsh": in_zsh}[request.param]
+    return lambda line: sorted(program(request.param)("-c", script(line)).stdout.split())
+
+
+def test_completion(complete):
+    assert complete("hookrun vers") == complete("hookrun -n x help vers") == ["version"]
+    assert complete("hookrun completion ") == ["bash", "fish", "zsh"]
+    assert complete("hookrun version --sh") == ["--short"]
+    assert complete("hookrun version --color a") == complete("hookrun version --color=a") == ["always", "auto"]
+    assert complete("hookrun version ") == complete("hookrun nonsense ") == []
+
+
+def test_completion_leaves_files_to_the_shell(hookrun):
+    assert hookrun("__complete", "--", "version", "--kubeconfig", "").stdout == ":files\n"
