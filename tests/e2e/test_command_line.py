@@ -46,7 +46,7 @@ def test_a_bad_variable_is_only_a_warning(hookrun):
 
 def test_a_full_disk_is_an_error(hookrun):
     with open("/dev/full", "w") as full:
-        assert "No space left" in hookrun.fails("version", stdout=full)
+        assert "no space left" in hookrun.fails("version", stdout=full)
 
 
 def test_a_reader_that_left_is_no_error(hookrun, program):
