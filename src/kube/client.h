@@ -87,6 +87,7 @@ struct kube_request {
     const char *labels, *fields; /* LIST: selectors */
     size_t limit;                /* LIST: stop at this many; metadata.continue then tells whether there are more */
     bool metadata_only;          /* GET, LIST */
+    bool as_table;               /* GET: a meta.k8s.io Table, with the columns that kubectl would print */
 
     bool force;         /* APPLY: take fields from other managers */
     bool strict;        /* writes: refuse unknown fields */

@@ -13,7 +13,7 @@ enum event_type {
     EVENT_HOOK_FINISHED,  /* .ref, .hook */
     EVENT_CHANGED,        /* .ref, .change: we wrote an object, or found that we need not */
     EVENT_VERDICT,        /* .ref, .verdict: an awaited object was first judged, or its verdict or message changed */
-    EVENT_RELEASED,       /* .ref: an object is no longer awaited */
+    EVENT_RELEASED,       /* .ref, .reached: an object is no longer awaited */
     EVENT_LOG,            /* .ref, .log: a line from a hook, with secrets masked and control characters escaped */
     EVENT_NOTICE,         /* .message: worth knowing, such as who holds the lock */
     EVENT_WARNING,        /* .message */
@@ -54,9 +54,12 @@ struct event {
         struct {
             const struct ready_verdict *verdict;
             enum ready_status aggregate; /* of all that is awaited together */
+            bool deleting;               /* it is awaited to be gone */
         } verdict;
+        bool reached; /* its goal */
         struct {
             const char *pod, *container;
+            int attempt; /* counts from 1 the runs of this container, over restarts and all of the hook's pods */
             struct text line;
         } log;
         const char *message;

@@ -3,10 +3,18 @@
 
 #include "value/object.h"
 
+/* Shorter values, such as "true" or "5432", are not hidden: that would shred a log and so give them away. */
+#define MASK_MIN_LENGTH 6
+
 struct mask *mask_new(struct arena *arena);
 
-/* Learns the values in a Secret's data and stringData. Any other object is ignored. */
+/* Learns the values in a Secret's data and stringData: each as it is, line by line, in base64 and percent-encoded.
+ * Any other object is ignored. */
 void mask_add_secret(struct mask *mask, json_object *object);
 
 /* Adds `text` to *out with each value replaced. A NULL mask hides nothing. */
 void mask_apply(struct buffer *out, const struct mask *mask, struct text text);
+
+/* The same for a text that will go on. It leaves out an end that may hold the start of a value, and returns how much
+ * of `text` it has dealt with. */
+size_t mask_apply_start(struct buffer *out, const struct mask *mask, struct text text);

@@ -17,11 +17,11 @@ struct waiter_options {
 };
 
 enum await_goal {
-    AWAIT_READY,
-    AWAIT_HOOK, /* ready by the rules for hooks; being deleted first is a failure. Jobs and Pods have their logs read.
-                 */
-    AWAIT_END,  /* the same for an earlier run's Job or Pod, except that failing or vanishing ends it just as well */
-    AWAIT_GONE, /* absent, or replaced by one with another UID */
+    AWAIT_READY,   /* one that falls back while others are pending is awaited again, unless it had run to its end */
+    AWAIT_HOOK,    /* ready by the rules for hooks; being deleted first is a failure. Logs are read. */
+    AWAIT_END,     /* the same for an earlier run's Job or Pod, except that failing or vanishing ends it just as well */
+    AWAIT_GONE,    /* absent, or replaced by one with another UID */
+    AWAIT_VERDICT, /* judged once, whatever the verdict, with all that explains it */
 };
 
 struct await {
@@ -41,7 +41,7 @@ struct awaited {
     enum awaited_state state;
     json_object *object; /* as last seen; NULL if it is gone or was never seen */
     struct ready_verdict verdict;
-    bool never_started; /* a Job or Pod of which, as far as the waiter can know, no container has run */
+    bool never_started; /* a Job or Pod that is known not to have begun its work, and so still could */
     struct buffer log;  /* a hook's last lines, masked and prefixed by their container; bounded */
 };
 

@@ -1,0 +1,227 @@
+#include "cli/report/display.h"
+
+#include "base/duration.h"
+#include "cli/print.h"
+
+#define TICK SECONDS(1)
+#define TALLY_INTERVAL SECONDS(5)
+#define REMINDER_INTERVAL SECONDS(30)
+
+/* How many objects of one phase get lines of their own. As many again do if they are in trouble. */
+#define MOST_NAMED 25
+#define MOST_REMINDED 10
+
+struct plain {
+    struct display display;
+    struct progress *progress;
+    struct loop *loop;
+    struct timer tick;
+    size_t most_named;
+    int64_t next_reminder, next_tally;
+
+    /* In the present phase. */
+    size_t named, changes_named, tallied;
+    bool crowded;
+};
+
+/* Starts with the time since the command began. What belongs to a phase is indented. */
+PRINTF_LIKE(3, 4) static void say(const struct plain *plain, int depth, const char *format, ...)
+{
+    cleanup_buffer struct buffer text = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] == '\n')
+            text.data[i] = ' ';
+    double seconds = (double)(clock_monotonic() - plain->progress->started) / 1000;
+    print_note("%6.1fs  %*s%s", seconds, 2 * depth, "", buffer_string(&text));
+}
+
+static void say_tally(const struct plain *plain, const struct phase *phase, const char *outcome)
+{
+    cleanup_buffer struct buffer tally = { 0 };
+    progress_add_tally(&tally, phase);
+    if (outcome)
+        say(plain, 0, "%s %s %s%s%s", phase->name, outcome, duration_label(span_length(phase->span, 0)).text,
+            tally.length ? ": " : "", buffer_string(&tally));
+    else
+        say(plain, 1, "%s", buffer_string(&tally));
+}
+
+static bool may_name(struct plain *plain, struct item *item)
+{
+    if (!item->named && (item->hook || plain->named / (item->troubled ? 2 : 1) < plain->most_named)) {
+        item->named = true;
+        plain->named += !item->hook;
+    }
+    plain->crowded |= !item->named;
+    return item->named;
+}
+
+/* A failing pull flips between two messages for as long as it lasts, and is one problem all the same. */
+static bool repeats_itself(struct item *item)
+{
+    uint32_t hash = item->troubled ? text_hash(buffer_text(&item->message)) : 0;
+    if (hash && (hash == item->said[0] || hash == item->said[1]))
+        return true;
+    item->said[1] = hash ? item->said[0] : 0;
+    item->said[0] = hash;
+    return false;
+}
+
+static void say_state(struct plain *plain, struct item *item)
+{
+    if (may_name(plain, item) && !repeats_itself(item))
+        say(plain, 1, "%s: %s", item->label, buffer_string(&item->message));
+}
+
+static void remind(struct plain *plain, int64_t now)
+{
+    const struct progress *progress = plain->progress;
+    size_t count = 0;
+    say(plain, 1, "still waiting for:");
+    for (int troubled = 1; troubled >= 0; troubled--) {
+        vector_each(each, &progress->items) {
+            struct item *item = *each;
+            if (item->span.state == PROGRESS_RUNNING && item->troubled == troubled && count++ < MOST_REMINDED)
+                say(plain, 2, "%s (%s)%s%s", item->label, duration_label(span_length(item->span, now)).text,
+                    item->message.length ? ": " : "", buffer_string(&item->message));
+        }
+    }
+    if (count > MOST_REMINDED)
+        say(plain, 2, "and %zu more", count - MOST_REMINDED);
+}
+
+static void on_tick(void *context)
+{
+    struct plain *plain = context;
+    const struct progress *progress = plain->progress;
+    int64_t now = clock_monotonic();
+    timer_start(&plain->tick, plain->loop, now + TICK);
+
+    /* Nearly every deletion is over in a moment, and only the others are news. */
+    vector_each(item, &progress->items)
+        if ((*item)->deleting && !(*item)->named && (*item)->span.state == PROGRESS_RUNNING &&
+            span_length((*item)->span, now) >= TICK / 2)
+            say_state(plain, *item);
+
+    if (plain->crowded && progress->phase && progress->phase->reached != plain->tallied && now >= plain->next_tally) {
+        say_tally(plain, progress->phase, NULL);
+        plain->tallied = progress->phase->reached;
+        plain->next_tally = now + TALLY_INTERVAL;
+    }
+    if (now >= plain->next_reminder) {
+        if (progress->running)
+            remind(plain, now);
+        plain->next_reminder += REMINDER_INTERVAL * ((now - plain->next_reminder) / REMINDER_INTERVAL + 1);
+    }
+}
+
+static void show_change(struct plain *plain, const struct event *event)
+{
+    const struct phase *phase = plain->progress->phase;
+    if (event->change == CHANGE_UNCHANGED || (phase && phase->hooks) || plain->changes_named++ > plain->most_named)
+        return;
+    cleanup_buffer struct buffer label = { 0 };
+    progress_add_label(&label, plain->progress, event->ref);
+    if (plain->changes_named > plain->most_named)
+        say(plain, 1, "and more; --debug lists them all");
+    else
+        say(plain, 1, "%s %s", buffer_string(&label), progress_change_name(event->change));
+}
+
+static void show_hook_start(const struct plain *plain, const struct event *event, struct item *item)
+{
+    static const char *const origins[] = {
+        [HOOK_CREATED] = "started",
+        [HOOK_REATTACHED] = "was started by an earlier run; following it",
+        [HOOK_SKIPPED] = "succeeded in an earlier run; skipped",
+    };
+    say(plain, 1, "%s %s", item->label, origins[event->hook.origin]);
+}
+
+static void show_end(struct plain *plain, const struct item *item)
+{
+    const char *outcome = item->hook ? "succeeded in" : item->deleting ? "gone after" : "ready after";
+    say(plain, 1, "%s %s %s", item->label, item->span.state == PROGRESS_FAILED ? "failed after" : outcome,
+        duration_label(span_length(item->span, 0)).text);
+}
+
+static void show_log(const struct plain *plain, const struct event *event)
+{
+    cleanup_buffer struct buffer source = { 0 };
+    progress_add_log_source(&source, event);
+    say(plain, 2, "%s | %.*s", buffer_string(&source), TEXT_ARG(event->log.line));
+}
+
+static void show(struct display *display, const struct event *event, struct item *item)
+{
+    struct plain *plain = (struct plain *)display;
+    const struct progress *progress = plain->progress;
+    switch (event->type) {
+    case EVENT_STARTED:
+        print_note("%s", progress->title);
+        timer_start(&plain->tick, plain->loop, clock_deadline(TICK));
+        break;
+    case EVENT_PHASE_STARTED:
+        plain->named = plain->changes_named = plain->tallied = 0;
+        plain->crowded = false;
+        say(plain, 0, "%s", event->phase.name);
+        break;
+    case EVENT_PHASE_FINISHED:
+        if (progress->phase)
+            say_tally(plain, progress->phase, event->phase.failed ? "failed after" : "done in");
+        break;
+    case EVENT_HOOK_STARTED:
+        show_hook_start(plain, event, item);
+        break;
+    case EVENT_HOOK_FINISHED:
+        if (item && event->hook.origin != HOOK_SKIPPED)
+            show_end(plain, item);
+        break;
+    case EVENT_CHANGED:
+        show_change(plain, event);
+        break;
+    case EVENT_VERDICT:
+        if (item->deleting ? item->named && event->verdict.verdict->status != READY_NOT_FOUND
+                           : event->verdict.verdict->status != READY_CURRENT)
+            say_state(plain, item);
+        break;
+    case EVENT_RELEASED:
+        if (item && item->named && event->reached)
+            show_end(plain, item);
+        break;
+    case EVENT_LOG:
+        show_log(plain, event);
+        break;
+    case EVENT_NOTICE:
+        print_note("%s", event->message);
+        break;
+    case EVENT_WARNING:
+        print_warning("%s", event->message);
+        break;
+    default:
+        break;
+    }
+}
+
+static void finish(struct display *display)
+{
+    timer_stop(&((struct plain *)display)->tick);
+}
+
+struct display *plain_display_new(struct progress *progress, struct loop *loop, bool verbose)
+{
+    struct plain *plain = arena_make(progress->arena, struct plain);
+    *plain = (struct plain){
+        .display = { show, finish },
+        .progress = progress,
+        .loop = loop,
+        .tick = { on_tick, plain },
+        .most_named = verbose ? SIZE_MAX : MOST_NAMED,
+        .next_reminder = progress->started + REMINDER_INTERVAL,
+    };
+    return &plain->display;
+}

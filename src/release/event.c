@@ -1,0 +1,21 @@
+#include "release/event.h"
+
+void reporter_say(struct reporter *reporter, enum event_type type, const char *format, ...)
+{
+    cleanup_buffer struct buffer message = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    reporter_emit(reporter, &(struct event){ .type = type, .message = buffer_string(&message) });
+}
+
+static void warn(void *reporter, const char *message)
+{
+    reporter_emit(reporter, &(struct event){ .type = EVENT_WARNING, .message = message });
+}
+
+struct warnings reporter_warnings(struct reporter *reporter)
+{
+    return (struct warnings){ warn, reporter };
+}

@@ -1,0 +1,300 @@
+#include "release/wait/dossier.h"
+
+#include "base/table.h"
+#include "release/wait/event_feed.h"
+#include "release/wait/label_feed.h"
+
+/* No selector finds the pods that mount a claim. But while it is unbound they cannot be scheduled, as few others are.
+ */
+#define UNSCHEDULED_PODS "status.phase=Pending,spec.nodeName="
+
+static const struct kube_type replica_sets = { "apps/v1", "ReplicaSet", "replicasets", true };
+static const struct kube_type storage_classes = { "storage.k8s.io/v1", "StorageClass", "storageclasses", false };
+
+/* A StorageClass or CRD, which is read once for all who need it. */
+struct lookup {
+    struct archive *archive;
+    struct kube_ref table_of; /* what to ask for as a Table if the object may not be read; no type for nothing */
+    VECTOR(struct dossier *) readers;
+    json_object *object;
+    bool complete;
+};
+
+struct archive {
+    struct arena *arena;
+    struct kube_client *client;
+    struct warnings warnings;
+    struct label_feed *labels;
+    struct event_feed *events;
+    struct table lookups; /* by kind and name */
+    struct kube_batch requests;
+    VECTOR(json_object *) lent;
+};
+
+/* A pod or ReplicaSet. */
+struct part {
+    json_object *object; /* NULL once it is gone */
+    struct event_topic *events;
+};
+
+struct dossier {
+    struct archive *archive;
+    struct kube_ref ref;
+    struct dossier_listener listener;
+    struct subscription pods, replica_sets, claim_users;
+    struct lookup *storage_class, *definition;
+    struct event_topic *events;
+    VECTOR(struct part *) parts;
+    struct table parts_by_uid;
+    bool closed;
+};
+
+struct archive *archive_new(struct arena *arena, struct kube_client *client, struct warnings warnings)
+{
+    struct archive *archive = arena_make(arena, struct archive);
+    *archive = (struct archive){ .arena = arena, .client = client, .warnings = warnings };
+    archive->labels = label_feed_new(arena, client, &archive->warnings);
+    archive->events = event_feed_new(arena, client, &archive->warnings);
+    return archive;
+}
+
+void archive_dispatch(struct archive *archive)
+{
+    label_feed_dispatch(archive->labels);
+}
+
+void archive_close(struct archive *archive)
+{
+    if (!archive->requests.pending)
+        return;
+    kube_batch_stop(archive->client, &archive->requests);
+    kube_batch_wait(archive->client, &archive->requests);
+}
+
+static void on_changed(void *context)
+{
+    struct dossier *dossier = context;
+    if (!dossier->closed)
+        dossier->listener.changed(dossier->listener.context);
+}
+
+static void on_looked_up(struct kube_reply *reply, void *context);
+
+static void send_lookup(struct lookup *lookup, struct kube_ref ref, bool as_table)
+{
+    struct kube_request request = {
+        .verb = KUBE_GET,
+        .ref = ref,
+        .as_table = as_table,
+        .batch = &lookup->archive->requests,
+        .done = on_looked_up,
+        .context = lookup,
+    };
+    kube_send(lookup->archive->client, &request);
+}
+
+static void on_looked_up(struct kube_reply *reply, void *context)
+{
+    struct lookup *lookup = context;
+    if (error_is(reply->error, ERROR_FORBIDDEN) && lookup->table_of.type) {
+        send_lookup(lookup, lookup->table_of, true);
+        lookup->table_of.type = NULL;
+        return;
+    }
+    if (!reply->error && reply->object)
+        lookup->object = object_keep(lookup->archive->arena, json_object_get(reply->object));
+    lookup->complete = true;
+    vector_each(reader, &lookup->readers)
+        on_changed(*reader);
+}
+
+static struct lookup *look_up(struct dossier *dossier, const struct kube_type *type, const char *name)
+{
+    struct archive *archive = dossier->archive;
+    struct text key = text_of(arena_printf(archive->arena, "%s %s", type->kind, name));
+    struct lookup *lookup = table_get(&archive->lookups, key);
+    if (!lookup) {
+        lookup = arena_make(archive->arena, struct lookup);
+        lookup->archive = archive;
+        if (type == &kube_definitions)
+            lookup->table_of = dossier->ref;
+        table_set(archive->arena, &archive->lookups, key, lookup);
+        send_lookup(lookup, (struct kube_ref){ type, NULL, name }, false);
+    }
+    vector_push(archive->arena, &lookup->readers, dossier);
+    return lookup;
+}
+
+static void drop_events(struct event_topic **topic)
+{
+    if (*topic)
+        event_topic_drop(steal_pointer(topic));
+}
+
+static void store_part(struct dossier *dossier, json_object *object, bool gone)
+{
+    struct arena *arena = dossier->archive->arena;
+    struct text uid = text_of(object_uid(object));
+    struct part *part = table_get(&dossier->parts_by_uid, uid);
+    if (!part) {
+        part = arena_make(arena, struct part);
+        table_set(arena, &dossier->parts_by_uid, arena_text(arena, uid), part);
+        vector_push(arena, &dossier->parts, part);
+    }
+    json_object *before = part->object;
+    part->object = gone ? NULL : json_object_get(object);
+    json_object_put(before);
+    if (gone)
+        drop_events(&part->events);
+}
+
+static void on_part(json_object *object, bool gone, void *context)
+{
+    if (object)
+        store_part(context, object, gone);
+    on_changed(context);
+}
+
+static void on_pod(json_object *pod, bool gone, void *context)
+{
+    struct dossier *dossier = context;
+    if (pod)
+        dossier->listener.saw_pod(pod, dossier->listener.context);
+    on_part(pod, gone, dossier);
+}
+
+struct dossier *dossier_open(struct archive *archive, struct kube_ref ref, struct dossier_listener listener)
+{
+    struct dossier *dossier = arena_make(archive->arena, struct dossier);
+    *dossier = (struct dossier){
+        .archive = archive,
+        .ref = ref,
+        .listener = listener,
+        .pods = { on_pod, dossier },
+        .replica_sets = { on_part, dossier },
+        .claim_users = { on_part, dossier },
+    };
+    return dossier;
+}
+
+void dossier_close(struct dossier *dossier)
+{
+    dossier->closed = true;
+    subscription_cancel(&dossier->pods);
+    subscription_cancel(&dossier->replica_sets);
+    subscription_cancel(&dossier->claim_users);
+    drop_events(&dossier->events);
+    vector_each(part, &dossier->parts) {
+        drop_events(&(*part)->events);
+        json_object_put(steal_pointer(&(*part)->object));
+    }
+}
+
+static bool is_in_difficulty(json_object *part)
+{
+    if (!part || object_get(part, "metadata.deletionTimestamp"))
+        return false;
+    if (string_equal(object_kind(part), replica_sets.kind))
+        return object_get_int(part, "status.replicas", 0) < object_get_int(part, "spec.replicas", 0);
+    return !string_equal(object_get_string(part, "status.phase", ""), "Succeeded") &&
+           !string_equal(object_get_string(object_condition(part, "Ready"), "status", ""), "True");
+}
+
+static void follow_events(struct dossier *dossier, struct event_topic **topic, json_object *object)
+{
+    if (!*topic)
+        *topic = event_feed_follow(dossier->archive->events, object, on_changed, dossier);
+}
+
+static void subscribe(struct dossier *dossier, struct subscription *subscription, const struct kube_type *type,
+                      const char *labels, const char *fields)
+{
+    struct kube_ref collection = { type, dossier->ref.namespace };
+    if (!subscription->started)
+        label_feed_subscribe(dossier->archive->labels, subscription, collection, labels, fields);
+}
+
+void dossier_gather(struct dossier *dossier, json_object *object, const struct ready_needs *needs, bool part_events)
+{
+    if (needs->pod_selector)
+        subscribe(dossier, &dossier->pods, &kube_pods, needs->pod_selector, NULL);
+    if (needs->pod_selector && needs->replica_sets)
+        subscribe(dossier, &dossier->replica_sets, &replica_sets, needs->pod_selector, NULL);
+    if (needs->claim_users)
+        subscribe(dossier, &dossier->claim_users, &kube_pods, NULL, UNSCHEDULED_PODS);
+    if (needs->storage_class && !dossier->storage_class)
+        dossier->storage_class = look_up(dossier, &storage_classes, needs->storage_class);
+    if (needs->definition && !dossier->definition) {
+        const char *name =
+            arena_printf(dossier->archive->arena, "%s.%.*s", dossier->ref.type->plural, TEXT_ARG(object_group(object)));
+        dossier->definition = look_up(dossier, &kube_definitions, name);
+    }
+    if (needs->events)
+        follow_events(dossier, &dossier->events, object);
+    if (!part_events || !needs->pod_selector)
+        return;
+    vector_each(part, &dossier->parts) {
+        if (is_in_difficulty((*part)->object))
+            follow_events(dossier, &(*part)->events, (*part)->object);
+        else
+            drop_events(&(*part)->events);
+    }
+}
+
+static void lend(struct archive *archive, json_object *object, const struct event_topic *topic)
+{
+    if (object)
+        vector_push(archive->arena, &archive->lent, object);
+    if (topic)
+        vector_each(event, &topic->events)
+            vector_push(archive->arena, &archive->lent, *event);
+}
+
+void dossier_lend(struct dossier *dossier, struct ready_input *input)
+{
+    struct archive *archive = dossier->archive;
+    archive->lent.count = 0;
+    lend(archive, dossier->storage_class ? dossier->storage_class->object : NULL, NULL);
+    lend(archive, dossier->definition ? dossier->definition->object : NULL, NULL);
+    lend(archive, NULL, dossier->events);
+    vector_each(part, &dossier->parts)
+        lend(archive, (*part)->object, (*part)->events);
+    input->related = archive->lent.items;
+    input->related_count = archive->lent.count;
+}
+
+static bool is_outstanding(const struct subscription *subscription)
+{
+    return subscription->started && !subscription->complete;
+}
+
+static bool is_missing(const struct lookup *lookup)
+{
+    return lookup && !lookup->complete;
+}
+
+bool dossier_is_decisive(const struct dossier *dossier, bool current)
+{
+    if (current)
+        return !is_missing(dossier->definition) && !is_outstanding(&dossier->claim_users);
+    return !is_missing(dossier->storage_class) && !is_outstanding(&dossier->replica_sets);
+}
+
+static bool has_all_events(const struct dossier *dossier)
+{
+    vector_each(part, &dossier->parts)
+        if ((*part)->events && !event_topic_is_complete((*part)->events))
+            return false;
+    return !dossier->events || event_topic_is_complete(dossier->events);
+}
+
+bool dossier_is_complete(const struct dossier *dossier, bool with_events)
+{
+    return dossier_is_decisive(dossier, true) && dossier_is_decisive(dossier, false) &&
+           !is_outstanding(&dossier->pods) && (!with_events || has_all_events(dossier));
+}
+
+bool dossier_knows_pods(const struct dossier *dossier)
+{
+    return dossier->pods.complete && !dossier->pods.broken;
+}

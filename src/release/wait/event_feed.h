@@ -1,0 +1,31 @@
+/* event_feed.h: the Kubernetes Events about chosen objects. Normal ones count too: they tell that a claim waits for
+ * its first consumer, or that a pod has got past a failed mount.
+ *
+ * A field selector can name only one object, so each gets a watch of its own while there are few. Beyond that, one
+ * watch serves all objects of a kind in a namespace. */
+#pragma once
+
+#include "base/vector.h"
+#include "kube/client.h"
+
+/* What is known about one object. It lasts as long as the feed. */
+struct event_topic {
+    VECTOR(json_object *) events; /* the latest few */
+
+    /* private */
+    struct event_feed *feed;
+    struct event_stream *stream;
+    void (*changed)(void *context);
+    void *context;
+};
+
+/* The feed lives in `arena`, and holds nothing else once all of its topics are dropped. */
+struct event_feed *event_feed_new(struct arena *arena, struct kube_client *client, const struct warnings *warnings);
+
+/* `changed` is called when the topic's Events change, and when they are complete. */
+struct event_topic *event_feed_follow(struct event_feed *feed, json_object *object, void (*changed)(void *context),
+                                      void *context);
+void event_topic_drop(struct event_topic *topic);
+
+/* Whether the Events that exist have arrived, or never will. */
+bool event_topic_is_complete(const struct event_topic *topic);
