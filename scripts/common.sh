@@ -106,8 +106,7 @@ conclude() {
 }
 
 # Debian's Python has the packages of scripts/packages.txt; the first one on PATH may not.
-pytest() {
-  local python=/usr/bin/python3
-  "$python" -c 'import xdist' 2>/dev/null || python=python3
-  PYTHONDONTWRITEBYTECODE=1 "$python" -m pytest -q "$@"
-}
+python=python3
+[[ ! -f /etc/debian_version ]] || python=/usr/bin/python3
+export PYTHONDONTWRITEBYTECODE=1
+pytest() { "$python" -m pytest -q "$@"; }

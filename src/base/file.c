@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -52,7 +53,9 @@ int file_write_all(int descriptor, struct text bytes)
 {
     while (bytes.length) {
         ssize_t count = write(descriptor, bytes.data, bytes.length);
-        if (count < 0 && errno != EINTR)
+        if (count < 0 && errno == EAGAIN) /* some CI runners hand over a pipe that does not block */
+            poll(&(struct pollfd){ descriptor, POLLOUT }, 1, -1);
+        else if (count < 0 && errno != EINTR)
             return -1;
         bytes = text_from(bytes, (size_t)MAX(count, 0));
     }

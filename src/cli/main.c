@@ -56,7 +56,7 @@ int main(int argc, char **argv)
     cleanup_error struct error *error = NULL;
     struct invocation invocation = { arena };
     if (run(&invocation, &words, &error) < 0 || print_finish(&error) < 0) {
-        print_error(error);
+        print_failure(error);
         return 1;
     }
     return invocation.exit_status;

@@ -71,7 +71,7 @@ void print_warning(const char *format, ...)
     va_end(arguments);
 }
 
-void print_error(const struct error *error)
+void print_failure(const struct error *error)
 {
     write_line("Error: ", text_of(error->message));
 }

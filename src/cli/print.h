@@ -12,7 +12,7 @@ int print_finish(struct error **error);
 /* One line on standard error, with control characters made harmless. A write that fails is dropped. */
 void print_note(const char *format, ...) PRINTF_LIKE(1, 2);
 void print_warning(const char *format, ...) PRINTF_LIKE(1, 2);
-void print_error(const struct error *error);
+void print_failure(const struct error *error); /* after "Error: " */
 
 /* Sends a module's warnings to print_warning(). */
 extern const struct warnings print_warnings;

@@ -45,10 +45,12 @@ static struct page read_page(struct arena *arena, const char *name)
     file_read(&rest, arena, source_path(arena, arena_printf(arena, "man/%s.1", name)), MIB, NULL);
     while (text_split(&line, &rest, '\n')) {
         struct strings words = words_of(arena, line);
-        if (words.count > 2 && string_equal(words.items[0], ".Xr") && string_equal(words.items[2], "1"))
-            vector_push(arena, &page.references, words.items[1]);
-        for (size_t i = 2; i < words.count && string_equal(words.items[0], ".It"); i++) {
-            if (string_equal(words.items[i - 1], "Fl"))
+        for (size_t i = 1; i < words.count; i++) {
+            const char *macro = words.items[i - 1];
+            bool is_section_1 = i + 1 < words.count && string_equal(words.items[i + 1], "1");
+            if (is_section_1 && (string_equal(macro, ".Xr") || string_equal(macro, "Xr")))
+                vector_push(arena, &page.references, words.items[i]);
+            if (string_equal(words.items[0], ".It") && string_equal(macro, "Fl"))
                 vector_push(arena, &page.flags, words.items[i]);
         }
     }
