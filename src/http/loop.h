@@ -25,14 +25,18 @@ struct timer {
     void (*fire)(void *context);
     void *context;
     /* private */
-    struct loop *loop;
     int64_t due;
     struct timer *next, *previous;
 };
 
 /* Fires once, at the monotonic time `due`. Starting a running timer moves it; stopping an idle one does nothing. */
 void timer_start(struct timer *timer, struct loop *loop, int64_t due);
+/* Fires once, in the next turn that loop_wake() or a signal causes. */
+void timer_start_on_wake(struct timer *timer, struct loop *loop);
 void timer_stop(struct timer *timer);
+
+/* A `due` that is always past: the timer fires in the next turn, which does not sleep. */
+#define AT_ONCE 0
 
 /* From now on the first SIGINT or SIGTERM only wakes the loop, and a second ends the program with status 1. */
 void loop_catch_signals(struct loop *loop);
@@ -40,3 +44,6 @@ void loop_catch_signals(struct loop *loop);
 int loop_signal(const struct loop *loop);
 /* Makes loop_signal() 0 again, so that cleaning up can wait for things. The next signal is still the second. */
 void loop_acknowledge_signal(struct loop *loop);
+
+/* For transfer.c: the loop's connections. Only the first call sets libcurl up. */
+struct pool *loop_pool(struct loop *loop);

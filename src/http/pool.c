@@ -1,0 +1,125 @@
+#include "http/pool.h"
+
+#include "base/memory.h"
+#include "base/vector.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Only the server's limit should make a second HTTP/2 connection necessary. */
+#define MAX_STREAMS 10000L
+/* Enough to keep the HTTP/1.1 connections of one burst for the next. */
+#define MAX_IDLE_CONNECTIONS 128L
+
+struct pool {
+    CURLM *multi;
+    LIST_HEAD(, pool_member) members;
+    VECTOR(curl_socket_t) sockets;
+    int64_t last_life;
+    bool has_newcomers;
+};
+
+static void set_up_curl(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+struct pool *pool_new(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up_curl);
+
+    struct pool *pool = xcalloc(1, sizeof(*pool));
+    pool->multi = must_allocate(curl_multi_init());
+    curl_multi_setopt(pool->multi, CURLMOPT_MAX_CONCURRENT_STREAMS, MAX_STREAMS);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, MAX_IDLE_CONNECTIONS);
+    return pool;
+}
+
+void pool_free(struct pool *pool)
+{
+    if (!pool)
+        return;
+    for (struct pool_member *member; (member = LIST_FIRST(&pool->members));)
+        member->drop(member->context);
+    curl_multi_cleanup(pool->multi);
+    free(pool->sockets.items);
+    free(pool);
+}
+
+static int adopt_socket(void *context, curl_socket_t socket, UNUSED curlsocktype purpose)
+{
+    struct pool *pool = context;
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    vector_push(NULL, &pool->sockets, socket);
+    return CURL_SOCKOPT_OK;
+}
+
+static int close_socket(void *context, curl_socket_t socket)
+{
+    struct pool *pool = context;
+    vector_each(each, &pool->sockets) {
+        if (*each == socket)
+            *each = pool->sockets.items[--pool->sockets.count];
+    }
+    return close(socket);
+}
+
+void pool_add(struct pool *pool, struct pool_member *member)
+{
+    curl_easy_setopt(member->handle, CURLOPT_PRIVATE, member);
+    curl_easy_setopt(member->handle, CURLOPT_SOCKOPTFUNCTION, adopt_socket);
+    curl_easy_setopt(member->handle, CURLOPT_SOCKOPTDATA, pool);
+    curl_easy_setopt(member->handle, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
+    curl_easy_setopt(member->handle, CURLOPT_CLOSESOCKETDATA, pool);
+    curl_multi_add_handle(pool->multi, member->handle);
+    LIST_INSERT_HEAD(&pool->members, member, link);
+    pool->has_newcomers = true;
+}
+
+void pool_remove(struct pool *pool, struct pool_member *member)
+{
+    LIST_REMOVE(member, link);
+    curl_multi_remove_handle(pool->multi, member->handle);
+}
+
+bool pool_wait(struct pool *pool, int descriptor, int timeout)
+{
+    struct curl_waitfd extra = { .fd = descriptor, .events = CURL_WAIT_POLLIN };
+    curl_multi_poll(pool->multi, &extra, 1, timeout, NULL);
+    return extra.revents != 0;
+}
+
+void pool_run(struct pool *pool)
+{
+    int count;
+    pool->has_newcomers = false;
+    curl_multi_perform(pool->multi, &count);
+    for (CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
+        char *address = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &address);
+        struct pool_member *member = (void *)address;
+        member->ended(member->context, message->data.result);
+    }
+}
+
+void pool_flush(struct pool *pool)
+{
+    if (pool->has_newcomers)
+        pool_run(pool);
+}
+
+void pool_note_life(struct pool *pool, int64_t now)
+{
+    pool->last_life = now;
+}
+
+void pool_break_if_silent(struct pool *pool, int64_t moment)
+{
+    if (pool->last_life > moment)
+        return;
+    vector_each(socket, &pool->sockets)
+        shutdown(*socket, SHUT_RDWR);
+}

@@ -1,0 +1,35 @@
+/* pool.h: the connections of one loop, and the libcurl handles that use them. Private to http/. */
+#pragma once
+
+#include "base/macros.h"
+
+#include <curl/curl.h>
+#include <sys/queue.h>
+
+/* Embedded in a transfer. Neither callback may call the pool back, except that `drop` must call pool_remove(). */
+struct pool_member {
+    CURL *handle;
+    void (*ended)(void *context, CURLcode result);
+    void (*drop)(void *context); /* the pool is being freed */
+    void *context;
+    LIST_ENTRY(pool_member) link;
+};
+
+struct pool *pool_new(void);
+void pool_free(struct pool *pool);
+
+void pool_add(struct pool *pool, struct pool_member *member);
+void pool_remove(struct pool *pool, struct pool_member *member);
+
+/* Sleeps for at most `timeout` ms, until there is work or `descriptor` can be read. Returns whether it can. */
+bool pool_wait(struct pool *pool, int descriptor, int timeout);
+/* Reads and writes whatever can be without waiting. */
+void pool_run(struct pool *pool);
+/* The same, but only if a member has been added since. */
+void pool_flush(struct pool *pool);
+
+/* Records that bytes have arrived. */
+void pool_note_life(struct pool *pool, int64_t now);
+/* If none have arrived since `moment`, breaks every connection. libcurl would go on using one that has died without
+ * a word, as when a NAT forgets it. */
+void pool_break_if_silent(struct pool *pool, int64_t moment);

@@ -1,0 +1,28 @@
+/* url.h: the parts of a URL, and the proxy that the environment names for it. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+struct url {
+    const char *scheme;
+    const char *host;      /* an IPv6 address keeps its brackets */
+    const char *port;      /* the scheme's own if none is written */
+    const char *authority; /* host[:port] as written, without user and password */
+    const char *path;      /* starts with a slash; still percent-encoded */
+    const char *query;     /* NULL if there is none */
+};
+
+/* The parts live in `arena`. The error does not repeat the URL, which may hold a password. */
+int url_parse(struct url *out, struct arena *arena, const char *text, struct error **error);
+
+bool url_is_http(const struct url *url); /* or https */
+bool url_is_loopback(const struct url *url);
+bool url_same_origin(const struct url *a, const struct url *b);
+
+/* For messages: without user, password and query, any of which may be a credential. */
+const char *url_label(struct arena *arena, const struct url *url);
+
+/* From HTTPS_PROXY or HTTP_PROXY and NO_PROXY, in either case, read as Go programs read them: loopback is never
+ * proxied. "" for none. */
+const char *url_proxy(const struct url *url);
