@@ -7,7 +7,7 @@
 
 enum ready_status { READY_CURRENT, READY_IN_PROGRESS, READY_FAILED, READY_TERMINATING, READY_NOT_FOUND, READY_UNKNOWN };
 
-/* How bad the cause is, and so when it ends a wait. */
+/* How bad the cause is, and so when it ends a wait. The status does not tell: what is Failed may yet recover. */
 enum ready_trouble {
     TROUBLE_NONE,
     TROUBLE_SLOW,       /* at the timeout */
@@ -43,7 +43,7 @@ struct ready_input {
     json_object *const *related;
     size_t related_count;
     int64_t now;                     /* seconds since 1970 */
-    const struct ready_rules *rules; /* from ready_rules_new() */
+    const struct ready_rules *rules; /* from ready_rules_new(); with NULL, custom resources get the generic rule */
 
     bool hook;         /* a Job or Pod must finish, and the other rules for hooks hold */
     bool started_jobs; /* a Job that is no hook is Current once it has started, as with --wait alone */
@@ -68,7 +68,7 @@ struct ready_needs ready_needs(struct arena *arena, const struct ready_input *in
  * say, that no rule speaks of. Such an object need not be read back or watched. */
 bool ready_on_creation(json_object *manifest, const struct ready_rules *rules);
 
-/* The built-in rules for custom resources, each compiled when first used. They live in `arena`. */
+/* The built-in rules for custom resources, which are read when first needed. They live in `arena`. */
 struct ready_rules *ready_rules_new(struct arena *arena);
 /* Adds a user's rules, which win over built-in ones. `name` names the file in errors. */
 int ready_rules_add(struct ready_rules *rules, const char *name, struct text yaml, struct error **error);

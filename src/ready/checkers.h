@@ -1,0 +1,38 @@
+/* checkers.h: the rule of each kind that hookrun knows by heart. ready.c picks one, having already dealt with objects
+ * that are missing or being deleted and, unless it says otherwise, with a stale status. */
+#pragma once
+
+#include "ready/ready.h"
+
+/* batch.c */
+struct ready_verdict check_job(const struct ready_input *input);
+struct ready_verdict check_pod(const struct ready_input *input);
+/* Whether it is a Job or Pod that has run to its end, good or bad. */
+bool check_has_finished(json_object *object);
+
+/* workload.c */
+struct ready_verdict check_daemon_set(const struct ready_input *input);
+struct ready_verdict check_deployment(const struct ready_input *input);
+struct ready_verdict check_replica_set(const struct ready_input *input);
+struct ready_verdict check_stateful_set(const struct ready_input *input);
+
+/* resource.c */
+struct ready_verdict check_api_service(const struct ready_input *input);
+struct ready_verdict check_definition(const struct ready_input *input);
+struct ready_verdict check_disruption_budget(const struct ready_input *input);
+struct ready_verdict check_namespace(const struct ready_input *input);
+struct ready_verdict check_node(const struct ready_input *input);
+struct ready_verdict check_service(const struct ready_input *input);
+struct ready_verdict check_volume_claim(const struct ready_input *input);
+/* The name of the claim's StorageClass; NULL if it has none. */
+const char *check_claim_class(json_object *claim);
+
+/* config_connector.c. It compares the generations itself. */
+struct ready_verdict check_config_connector(const struct ready_input *input);
+
+/* generic.c: any other custom resource. */
+struct ready_verdict check_generic(const struct ready_input *input);
+/* Whether the object's status is still empty, so that only its definition tells whether one will come. */
+bool check_lacks_status(json_object *object);
+/* What the status says for itself, in words that suit a verdict which a rule has reached. False if nothing does. */
+bool check_describe(struct ready_verdict *out, json_object *object, enum ready_status status);

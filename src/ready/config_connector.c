@@ -1,0 +1,46 @@
+/* Google's Config Connector: every group that ends in cnrm.cloud.google.com. */
+#include "ready/checkers.h"
+
+#include "ready/status.h"
+
+static bool is_failure(const char *reason)
+{
+    static const char *const failures[] = { "ManagementConflict", "UpdateFailed", "DeleteFailed", "DependencyInvalid" };
+    for (size_t i = 0; i < ARRAY_LENGTH(failures); i++)
+        if (string_equal(reason, failures[i]))
+            return true;
+    return false;
+}
+
+/* The two kinds that configure the operator itself have no conditions. */
+static struct ready_verdict check_operator(json_object *object)
+{
+    if (object_get_bool(object, "status.healthy", false))
+        return verdict_current("Healthy", "healthy");
+    struct ready_verdict verdict = verdict_waiting("NotHealthy", "not yet healthy");
+    array_each(problem, object_get(object, "status.errors"))
+        verdict_add_detail(&verdict, object_get_string(problem, "", ""));
+    return verdict;
+}
+
+struct ready_verdict check_config_connector(const struct ready_input *input)
+{
+    json_object *object = input->object;
+    const char *kind = object_kind(object);
+    if (string_equal(kind, "ConfigConnector") || string_equal(kind, "ConfigConnectorContext"))
+        return check_operator(object);
+
+    if (!object_get(object, "status.observedGeneration"))
+        return verdict_new(READY_UNKNOWN, TROUBLE_NONE, "NotObserved", "Config Connector has not reported on it yet");
+    if (status_is_stale(object, object_get(object, "status")))
+        return status_unobserved();
+
+    json_object *ready = condition_find(object, "Ready");
+    if (!ready)
+        return verdict_waiting("NoReadyCondition", "has no Ready condition yet");
+    if (string_equal(condition_status(ready), "True"))
+        return condition_verdict(READY_CURRENT, TROUBLE_NONE, ready);
+    if (is_failure(condition_reason(ready)))
+        return condition_verdict(READY_FAILED, TROUBLE_FINAL, ready);
+    return condition_verdict(READY_IN_PROGRESS, TROUBLE_NONE, ready);
+}

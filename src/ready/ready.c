@@ -1,0 +1,216 @@
+#include "ready/ready.h"
+
+#include "ready/checkers.h"
+#include "ready/related.h"
+#include "ready/rules.h"
+#include "ready/status.h"
+
+/* What a checker may want to see besides the object, and how it differs from the usual. */
+enum checker_trait {
+    WANTS_PODS = 1 << 0,
+    WANTS_REPLICA_SETS = 1 << 1,
+    WANTS_EVENTS = 1 << 2,
+    WANTS_STORAGE = 1 << 3,
+    IN_HELM_3 = 1 << 4, /* --wait=legacy waits for it too */
+    OWN_GENERATIONS = 1 << 5,
+
+    WORKLOAD = WANTS_PODS | WANTS_EVENTS | IN_HELM_3,
+};
+
+struct checker {
+    const char *group, *kind;
+    struct ready_verdict (*check)(const struct ready_input *input);
+    unsigned traits;
+};
+
+static const struct checker checkers[] = {
+    { "", "Namespace", check_namespace },
+    { "", "Node", check_node },
+    { "", "PersistentVolumeClaim", check_volume_claim, WANTS_EVENTS | WANTS_STORAGE | IN_HELM_3 },
+    { "", "Pod", check_pod, WANTS_EVENTS | IN_HELM_3 },
+    { "", "ReplicationController", check_replica_set, WORKLOAD },
+    { "", "Service", check_service, WANTS_EVENTS | IN_HELM_3 },
+    { "apiextensions.k8s.io", "CustomResourceDefinition", check_definition, IN_HELM_3 },
+    { "apiregistration.k8s.io", "APIService", check_api_service },
+    { "apps", "DaemonSet", check_daemon_set, WORKLOAD },
+    { "apps", "Deployment", check_deployment, WORKLOAD | WANTS_REPLICA_SETS },
+    { "apps", "ReplicaSet", check_replica_set, WORKLOAD },
+    { "apps", "StatefulSet", check_stateful_set, WORKLOAD },
+    { "batch", "Job", check_job, WORKLOAD },
+    { "extensions", "DaemonSet", check_daemon_set, WORKLOAD },
+    { "extensions", "Deployment", check_deployment, WORKLOAD | WANTS_REPLICA_SETS },
+    { "extensions", "ReplicaSet", check_replica_set, WORKLOAD },
+    { "policy", "PodDisruptionBudget", check_disruption_budget },
+};
+
+static struct ready_verdict check_existence(const struct ready_input *input UNUSED)
+{
+    return verdict_current("Exists", "exists");
+}
+
+static struct ready_verdict check_custom_resource(const struct ready_input *input)
+{
+    json_object *stalled = condition_if_true(input->object, "Stalled");
+    if (stalled)
+        return condition_verdict(READY_FAILED, TROUBLE_FINAL, stalled);
+    const struct rule *rule = rules_find_built_in(input->rules, input->object);
+    struct ready_verdict verdict;
+    return rule && rule_check(&verdict, rule, input->object) ? verdict : check_generic(input);
+}
+
+static const struct checker existence = { .check = check_existence, .traits = OWN_GENERATIONS };
+static const struct checker config_connector = { .check = check_config_connector, .traits = OWN_GENERATIONS };
+static const struct checker custom_resource = { .check = check_custom_resource };
+
+/* The rest of Kubernetes's own kinds have no status, or one that says nothing of readiness: an autoscaler without
+ * metrics and an Ingress without an address hold up no install. A custom resource's group always has a dot. */
+static bool is_built_in_group(struct text group)
+{
+    static const char *const groups[] = {
+        "admissionregistration.k8s.io",
+        "certificates.k8s.io",
+        "coordination.k8s.io",
+        "discovery.k8s.io",
+        "events.k8s.io",
+        "flowcontrol.apiserver.k8s.io",
+        "networking.k8s.io",
+        "node.k8s.io",
+        "rbac.authorization.k8s.io",
+        "resource.k8s.io",
+        "scheduling.k8s.io",
+        "storage.k8s.io",
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
+        if (text_is(group, groups[i]))
+            return true;
+    return text_find(group, TEXT(".")) == TEXT_NOT_FOUND;
+}
+
+static const struct checker *checker_of_kind(json_object *object)
+{
+    struct text group = object_group(object);
+    const char *kind = object_kind(object);
+    for (size_t i = 0; i < ARRAY_LENGTH(checkers); i++)
+        if (string_equal(kind, checkers[i].kind) && text_is(group, checkers[i].group))
+            return &checkers[i];
+    if (is_built_in_group(group))
+        return &existence;
+    return text_has_suffix(group, TEXT("cnrm.cloud.google.com")) ? &config_connector : &custom_resource;
+}
+
+static const struct checker *choose_checker(const struct ready_input *input)
+{
+    const struct checker *checker = checker_of_kind(input->object);
+    return input->legacy && !(checker->traits & IN_HELM_3) ? &existence : checker;
+}
+
+/* Hooks are judged alike whatever --wait says. */
+static struct ready_input settle_options(const struct ready_input *input)
+{
+    struct ready_input settled = *input;
+    if (input->hook)
+        settled.legacy = settled.started_jobs = false;
+    return settled;
+}
+
+/* A Job with a time to live is deleted as soon as it ends, and how it ended is still what matters. */
+static bool outlives_deletion(const struct ready_input *input)
+{
+    return (input->hook || object_get(input->object, "spec.ttlSecondsAfterFinished")) &&
+           check_has_finished(input->object);
+}
+
+static struct ready_verdict terminating(json_object *object)
+{
+    struct ready_verdict verdict = verdict_new(READY_TERMINATING, TROUBLE_NONE, "Terminating", "being deleted");
+    const char *separator = ", held by the finalizer";
+    array_each(finalizer, object_get(object, "metadata.finalizers")) {
+        verdict_add(&verdict, "%s %s", separator, object_get_string(finalizer, "", ""));
+        separator = " and";
+    }
+    return verdict;
+}
+
+/* A pod's generation moves with fields such as its tolerations, which say nothing of how it ran. */
+static bool awaits_controller(const struct ready_input *input, const struct checker *checker)
+{
+    json_object *object = input->object;
+    return !(checker->traits & OWN_GENERATIONS) && status_is_stale(object, object_get(object, "status")) &&
+           !check_has_finished(object);
+}
+
+/* False if the user has left the verdict to the object's kind. */
+static bool check_by_user(struct ready_verdict *out, const struct ready_input *input)
+{
+    if (!rules_user_speaks_of(input->rules, input->object))
+        return false;
+
+    cleanup_arena struct arena *arena = arena_new();
+    cleanup_error struct error *error = NULL;
+    struct rule rule;
+    if (rules_settle_users(&rule, arena, input->rules, input->object, &error) < 0)
+        *out = verdict_failed("InvalidRule", "%s", error->message);
+    else if (status_is_stale(input->object, object_get(input->object, "status")))
+        *out = status_unobserved();
+    else
+        return rule_check(out, &rule, input->object);
+    return true;
+}
+
+struct ready_verdict ready_check(const struct ready_input *given)
+{
+    struct ready_input input = settle_options(given);
+    if (!input.object)
+        return verdict_new(READY_NOT_FOUND, TROUBLE_NONE, "NotFound", "does not exist");
+    if (related_is_being_deleted(input.object) && !outlives_deletion(&input))
+        return terminating(input.object);
+
+    struct ready_verdict verdict;
+    if (check_by_user(&verdict, &input))
+        return verdict;
+    const struct checker *checker = choose_checker(&input);
+    return awaits_controller(&input, checker) ? status_unobserved() : checker->check(&input);
+}
+
+struct ready_needs ready_needs(struct arena *arena, const struct ready_input *given)
+{
+    struct ready_input input = settle_options(given);
+    json_object *object = input.object;
+    if (!object)
+        return (struct ready_needs){ 0 };
+
+    const struct checker *checker = choose_checker(&input);
+    bool wants_storage = checker->traits & WANTS_STORAGE;
+    return (struct ready_needs){
+        .pod_selector = checker->traits & WANTS_PODS ? related_pod_selector(arena, object) : NULL,
+        .replica_sets = checker->traits & WANTS_REPLICA_SETS,
+        .events = checker->traits & WANTS_EVENTS,
+        .storage_class = wants_storage ? arena_strdup(arena, check_claim_class(object)) : NULL,
+        .claim_users = wants_storage,
+        .definition =
+            checker == &custom_resource && check_lacks_status(object) && !rules_find_built_in(input.rules, object),
+    };
+}
+
+bool ready_on_creation(json_object *manifest, const struct ready_rules *rules)
+{
+    return checker_of_kind(manifest) == &existence && !rules_user_speaks_of(rules, manifest);
+}
+
+const char *ready_status_name(enum ready_status status)
+{
+    static const char *const names[] = {
+        [READY_CURRENT] = "Current",         [READY_IN_PROGRESS] = "InProgress", [READY_FAILED] = "Failed",
+        [READY_TERMINATING] = "Terminating", [READY_NOT_FOUND] = "NotFound",     [READY_UNKNOWN] = "Unknown",
+    };
+    return names[status];
+}
+
+enum ready_status ready_aggregate(enum ready_status set, enum ready_status member)
+{
+    if (set == READY_FAILED || member == READY_FAILED)
+        return READY_FAILED;
+    if (set == READY_UNKNOWN || member == READY_UNKNOWN)
+        return READY_UNKNOWN;
+    return set == READY_CURRENT && member == READY_CURRENT ? READY_CURRENT : READY_IN_PROGRESS;
+}

@@ -1,0 +1,32 @@
+/* status.h: reading what controllers write in an object's status: generations, conditions, counts and times.
+ * All of these borrow, and accept NULL and fields of any shape. */
+#pragma once
+
+#include "ready/verdict.h"
+
+/* Whether `part`, which is the object's status or one of its conditions, says that it describes another generation. */
+bool status_is_stale(json_object *object, json_object *part);
+/* Whether a controller has reported on the object at all, or the object has no generation to report on. */
+bool status_is_observed(json_object *object);
+/* The verdict for an object whose status is stale or not yet observed. */
+struct ready_verdict status_unobserved(void);
+
+/* A field that Kubernetes keeps as a count in 32 bits, held to that range so that sums cannot overflow. */
+int64_t status_count(json_object *object, const char *path, int64_t fallback);
+/* An RFC 3339 field in seconds since 1970; 0 if there is none. */
+int64_t status_time(json_object *object, const char *path);
+
+/* The condition of this type, or NULL if there is none or it is stale. */
+json_object *condition_find(json_object *object, const char *type);
+/* The same, but NULL as well unless its status is True, or False. */
+json_object *condition_if_true(json_object *object, const char *type);
+json_object *condition_if_false(json_object *object, const char *type);
+
+/* "" if absent. Some operators write the status as a boolean or in lower case; this gives "True" or "False". */
+const char *condition_status(json_object *condition);
+const char *condition_type(json_object *condition);
+const char *condition_reason(json_object *condition);
+const char *condition_message(json_object *condition);
+
+/* A verdict in the condition's own words. */
+struct ready_verdict condition_verdict(enum ready_status status, enum ready_trouble trouble, json_object *condition);

@@ -1,0 +1,106 @@
+#include "ready/verdict.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+
+#define ELLIPSIS "..."
+
+static bool is_continuation_byte(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* Controllers put whole stack traces in their messages. Each run of white space becomes one blank. */
+static void add_as_one_line(struct ready_verdict *verdict, struct text text)
+{
+    char *message = verdict->message;
+    size_t length = strlen(message), next = 0;
+
+    text = text_trim_end(text);
+    for (; next < text.length && length < sizeof verdict->message - 1; next++) {
+        if (!isspace((unsigned char)text.data[next]))
+            message[length++] = text.data[next];
+        else if (length > 0 && message[length - 1] != ' ')
+            message[length++] = ' ';
+    }
+    message[length] = '\0';
+    if (next == text.length)
+        return;
+
+    length -= strlen(ELLIPSIS);
+    while (length > 0 && is_continuation_byte(message[length]))
+        length--;
+    memcpy(message + length, ELLIPSIS, sizeof ELLIPSIS);
+}
+
+PRINTF_LIKE(2, 0) static void add_formatted(struct ready_verdict *verdict, const char *format, va_list arguments)
+{
+    cleanup_buffer struct buffer text = { 0 };
+    buffer_vprintf(&text, format, arguments);
+    add_as_one_line(verdict, buffer_text(&text));
+}
+
+struct ready_verdict verdict_new(enum ready_status status, enum ready_trouble trouble, const char *reason,
+                                 const char *format, ...)
+{
+    struct ready_verdict verdict = { .status = status, .trouble = trouble };
+    verdict_set_reason(&verdict, ready_status_name(status));
+    verdict_set_reason(&verdict, reason);
+
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(&verdict, format, arguments);
+    va_end(arguments);
+    return verdict;
+}
+
+void verdict_add(struct ready_verdict *verdict, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(verdict, format, arguments);
+    va_end(arguments);
+}
+
+void verdict_add_detail(struct ready_verdict *verdict, const char *detail)
+{
+    if (text_trim(text_of(detail)).length > 0)
+        verdict_add(verdict, ": %s", detail);
+}
+
+void verdict_set_reason(struct ready_verdict *verdict, const char *reason)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)reason[length]))
+        length++;
+    if (length > 0 && length < sizeof verdict->reason && reason[length] == '\0')
+        memcpy(verdict->reason, reason, length + 1);
+}
+
+void verdict_set_counts(struct ready_verdict *verdict, int64_t ready, int64_t wanted)
+{
+    verdict->ready = (int)MAX(0, MIN(ready, INT_MAX));
+    verdict->wanted = (int)MAX(0, MIN(wanted, INT_MAX));
+}
+
+void verdict_set_culprit(struct ready_verdict *verdict, const char *pod, const char *container)
+{
+    snprintf(verdict->culprit.pod, sizeof verdict->culprit.pod, "%s", pod);
+    snprintf(verdict->culprit.container, sizeof verdict->culprit.container, "%s", container);
+}
+
+void verdict_explain(struct ready_verdict *verdict, const struct ready_verdict *cause)
+{
+    if (cause->trouble == TROUBLE_NONE)
+        return;
+    verdict_add_detail(verdict, cause->message);
+    verdict->culprit = cause->culprit;
+    if (verdict->status == READY_FAILED)
+        return;
+
+    verdict_set_reason(verdict, cause->reason);
+    verdict->trouble = cause->trouble;
+    if (cause->trouble == TROUBLE_FINAL)
+        verdict->status = READY_FAILED;
+}
