@@ -61,7 +61,7 @@ configure_in() {
 }
 
 # make_in FOLDER [TARGET...] yields to any test that is running, since tests have deadlines.
-make_in() { nice -n 19 make --no-print-directory -s -j "$cores" -C "$@"; }
+make_in() { nice -n 10 make --no-print-directory -s -j "$cores" -C "$@"; }
 
 # Runs a command with `set -e` in force, which testing it with || would switch off, and sets `status`.
 attempt() {
@@ -96,11 +96,16 @@ meanwhile() {
   background_jobs+=("$!:$1")
 }
 
-conclude() {
+await_background() {
   local job
   for job in "${background_jobs[@]}"; do
     wait "${job%%:*}" || failures+=("${job#*:}")
   done
+  background_jobs=()
+}
+
+conclude() {
+  await_background
   ((${#failures[@]} == 0)) || die "failed after $SECONDS s:$(printf ' [%s]' "${failures[@]}")"
   say "$0: all passed in $SECONDS s"
 }

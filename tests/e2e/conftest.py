@@ -9,6 +9,7 @@ object that it makes. These variables steer a run:
 """
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import uuid
@@ -30,6 +31,7 @@ def pytest_configure(config):
     if "HOOKRUN_TEST_CLUSTER" not in os.environ:
         cluster = Cluster(tempfile.mkdtemp(prefix="hookrun-cluster-"))
         os.environ.update(HOOKRUN_TEST_CLUSTER=str(cluster.folder), HOOKRUN_TEST_CLUSTER_IS_OURS="1")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         config.add_cleanup(lambda: (cluster.control("down"), shutil.rmtree(cluster.folder, ignore_errors=True)))
 
 
