@@ -29,10 +29,3 @@ const char *check_claim_class(json_object *claim);
 
 /* config_connector.c. It compares the generations itself. */
 struct ready_verdict check_config_connector(const struct ready_input *input);
-
-/* generic.c: any other custom resource. */
-struct ready_verdict check_generic(const struct ready_input *input);
-/* Whether the object's status is still empty, so that only its definition tells whether one will come. */
-bool check_lacks_status(json_object *object);
-/* What the status says for itself, in words that suit a verdict which a rule has reached. False if nothing does. */
-bool check_describe(struct ready_verdict *out, json_object *object, enum ready_status status);

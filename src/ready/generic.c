@@ -1,25 +1,129 @@
-/* The rule for custom resources that have no other. */
-#include "ready/checkers.h"
+#include "ready/generic.h"
 
+#include "ready/related.h"
+#include "ready/signal.h"
 #include "ready/status.h"
 #include "ready/vocabulary.h"
 
-bool check_lacks_status(json_object *object)
+static int severity(enum ready_status status)
 {
-    return !object_get(object, "status");
+    return status == READY_FAILED ? 2 : status == READY_IN_PROGRESS;
 }
 
-bool check_describe(struct ready_verdict *out, json_object *object, enum ready_status status)
+/* Some operators keep their conditions as a history, in which Creating or Failed stays True after a later success. */
+static bool is_overcome(const struct signals *signals, const struct signal *signal)
 {
-    json_object *ready = condition_find(object, "Ready");
-    *out = condition_verdict(status, TROUBLE_NONE, ready);
-    return ready != NULL;
+    vector_each(other, signals)
+        if (other->scope >= SCOPE_SUMMARY && other->verdict.status == READY_CURRENT && signal->since > 0 &&
+            other->since > signal->since)
+            return true;
+    return false;
 }
 
-struct ready_verdict check_generic(const struct ready_input *input)
+/* The worst of the signals with at least this scope, and of equally bad ones the widest. NULL if there is none. */
+static const struct signal *worst_signal(const struct signals *signals, enum signal_scope narrowest)
 {
-    json_object *ready = condition_find(input->object, "Ready");
-    if (ready && !string_equal(condition_status(ready), "True"))
-        return condition_verdict(READY_IN_PROGRESS, TROUBLE_NONE, ready);
-    return verdict_current("Exists", "exists");
+    const struct signal *worst = NULL;
+    vector_each(signal, signals) {
+        if (signal->scope < narrowest || (signal->scope != SCOPE_READY && is_overcome(signals, signal)))
+            continue;
+        int excess = worst ? severity(signal->verdict.status) - severity(worst->verdict.status) : 1;
+        if (excess > 0 || (excess == 0 && signal->scope > worst->scope))
+            worst = signal;
+    }
+    return worst;
+}
+
+/* The widest signals decide whether the object is ready. If it is not, any signal may show that it has failed. */
+static const struct signal *deciding_signal(const struct signals *signals)
+{
+    const struct signal *widest = worst_signal(signals, SCOPE_READY);
+    if (!widest)
+        widest = worst_signal(signals, SCOPE_SUMMARY);
+    return widest && widest->verdict.status == READY_CURRENT ? widest : worst_signal(signals, SCOPE_DETAIL);
+}
+
+static bool reads_readiness(const char *json_path)
+{
+    const char *filter = strstr(json_path, "conditions[");
+    return filter && tone_of_name(filter) == TONE_GOOD;
+}
+
+static bool columns_read_readiness(json_object *columns)
+{
+    array_each(column, columns)
+        if (reads_readiness(object_get_string(column, "jsonPath", object_get_string(column, "JSONPath", ""))))
+            return true;
+    return false;
+}
+
+static bool definition_promises_status(json_object *definition, json_object *object)
+{
+    if (!text_is(object_group(object), object_get_string(definition, "spec.group", "")) ||
+        !string_equal(object_kind(object), object_get_string(definition, "spec.names.kind", "")))
+        return false;
+    array_each(version, object_get(definition, "spec.versions"))
+        if (columns_read_readiness(object_get(version, "additionalPrinterColumns")))
+            return true;
+    return columns_read_readiness(object_get(definition, "spec.additionalPrinterColumns"));
+}
+
+/* A Table gives a column's path only if its author wrote no description. Otherwise its name has to do. */
+static bool table_promises_status(json_object *table)
+{
+    array_each(column, object_get(table, "columnDefinitions")) {
+        const char *path = strstr(object_get_string(column, "description", ""), "JSONPath");
+        struct text name = text_of(object_get_string(column, "name", ""));
+        if (path ? reads_readiness(path) : word_is_among(name, "Ready Available Healthy Synced Programmed Accepted"))
+            return true;
+    }
+    return false;
+}
+
+static bool expects_status(const struct ready_input *input)
+{
+    related_each(definition, input, "CustomResourceDefinition")
+        if (definition_promises_status(definition, input->object))
+            return true;
+    related_each(table, input, "Table")
+        if (table_promises_status(table))
+            return true;
+    return false;
+}
+
+struct ready_verdict generic_check(const struct ready_input *input)
+{
+    json_object *reconciling = condition_if_true(input->object, "Reconciling");
+    if (reconciling)
+        return condition_verdict(READY_IN_PROGRESS, TROUBLE_NONE, reconciling);
+
+    cleanup_arena struct arena *arena = arena_new();
+    struct signals signals = signals_read(arena, input->object);
+    const struct signal *signal = deciding_signal(&signals);
+    if (!signal)
+        return expects_status(input) ? verdict_waiting("NoStatus", "its controller has not reported on it yet")
+                                     : verdict_current("Exists", "exists, and reports no readiness");
+
+    struct ready_verdict verdict = signal->verdict;
+    if (verdict.status == READY_FAILED)
+        verdict.trouble = TROUBLE_STUCK;
+    return verdict;
+}
+
+bool generic_is_silent(json_object *object)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    return signals_read(arena, object).count == 0;
+}
+
+bool generic_describe(struct ready_verdict *out, json_object *object, enum ready_status status)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct signals signals = signals_read(arena, object);
+    const struct signal *signal =
+        status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_DETAIL);
+    if (!signal || (signal->verdict.status == READY_CURRENT) != (status == READY_CURRENT))
+        return false;
+    *out = signal->verdict;
+    return true;
 }

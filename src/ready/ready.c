@@ -1,6 +1,7 @@
 #include "ready/ready.h"
 
 #include "ready/checkers.h"
+#include "ready/generic.h"
 #include "ready/related.h"
 #include "ready/rules.h"
 #include "ready/status.h"
@@ -55,7 +56,7 @@ static struct ready_verdict check_custom_resource(const struct ready_input *inpu
         return condition_verdict(READY_FAILED, TROUBLE_FINAL, stalled);
     const struct rule *rule = rules_find_built_in(input->rules, input->object);
     struct ready_verdict verdict;
-    return rule && rule_check(&verdict, rule, input->object) ? verdict : check_generic(input);
+    return rule && rule_check(&verdict, rule, input->object) ? verdict : generic_check(input);
 }
 
 static const struct checker existence = { .check = check_existence, .traits = OWN_GENERATIONS };
@@ -188,7 +189,7 @@ struct ready_needs ready_needs(struct arena *arena, const struct ready_input *gi
         .storage_class = wants_storage ? arena_strdup(arena, check_claim_class(object)) : NULL,
         .claim_users = wants_storage,
         .definition =
-            checker == &custom_resource && check_lacks_status(object) && !rules_find_built_in(input.rules, object),
+            checker == &custom_resource && generic_is_silent(object) && !rules_find_built_in(input.rules, object),
     };
 }
 

@@ -2,7 +2,7 @@
 #include "ready/rules.h"
 
 #include "ready/cel/cel.h"
-#include "ready/checkers.h"
+#include "ready/generic.h"
 #include "ready/status.h"
 
 /* Sets the status of each stale condition to Unknown, wherever it lies. Dropping it instead would make
@@ -37,8 +37,8 @@ static struct ready_verdict reached_by(enum rule_test test, const struct rule *r
     struct ready_verdict verdict = verdict_new(outcomes[test].status, TROUBLE_NONE, outcomes[test].reason, "%s%s",
                                                outcomes[test].state, rule->is_users ? " by your rule" : "");
     struct ready_verdict own;
-    if (check_describe(&own, object, verdict.status)) {
-        verdict_set_reason(&verdict, own.status == verdict.status ? own.reason : "");
+    if (generic_describe(&own, object, verdict.status)) {
+        verdict_set_reason(&verdict, own.reason);
         verdict_add_detail(&verdict, own.message);
     }
     /* Operators often recover from what they call a failure. A user who says so means it. */

@@ -1,0 +1,54 @@
+# Argo CD, Rollouts, Workflows and Events.
+
+# An Application that is synced by hand stays OutOfSync, and its resources Missing, until somebody does so.
+- apiVersion: argoproj.io/v1alpha1
+  kind: Application
+  inProgress: status.operationState.phase in ['Running', 'Terminating']
+  failed: >-
+    status.health.status == 'Degraded' || status.conditions.exists(c, c.type.endsWith('Error')) ||
+    status.sync.status != 'Synced' && status.operationState.phase in ['Failed', 'Error']
+  current: >-
+    !spec.?syncPolicy.automated.hasValue() && status.sync.status == 'OutOfSync' ||
+    status.sync.status == 'Synced' && status.health.status in ['Healthy', 'Suspended']
+
+- apiVersion: argoproj.io/v1alpha1
+  kind: ApplicationSet
+  inProgress: status.conditions.exists(c, c.type == 'RolloutProgressing' && c.status == 'True')
+  failed: status.conditions.exists(c, c.type == 'ErrorOccurred' && c.status == 'True')
+  current: status.conditions.exists(c, c.type == 'ResourcesUpToDate' && c.status == 'True')
+
+# A Rollout that waits to be promoted blocks no more than a paused Deployment does; a pause with a duration ends by
+# itself. Before version 1.0 there is no phase, and the counts and ReplicaSet hashes have to tell.
+- apiVersion: argoproj.io/v1alpha1
+  kind: Rollout
+  inProgress: >-
+    has(spec.workloadRef) && has(status.workloadObservedGeneration) &&
+    metadata.annotations['rollout.argoproj.io/workload-generation'] != status.workloadObservedGeneration ||
+    status.phase == 'Paused' && !spec.?paused.orValue(false) &&
+    has(spec.strategy.canary.steps[status.currentStepIndex].pause.duration)
+  failed: >-
+    has(status.phase) ? status.phase == 'Degraded' : status.conditions.exists(c,
+      c.type == 'InvalidSpec' && c.status == 'True' || c.reason in ['ProgressDeadlineExceeded', 'RolloutAborted'])
+  current: >-
+    has(status.phase) ? status.phase in ['Healthy', 'Paused'] :
+    spec.paused || size(status.pauseConditions) > 0 ||
+    status.updatedReplicas == spec.?replicas.orValue(1) && status.availableReplicas >= status.updatedReplicas &&
+    (status.blueGreen.activeSelector == status.currentPodHash ||
+     status.replicas == status.updatedReplicas && !has(spec.strategy.blueGreen) &&
+     status.?stableRS.or(status.?canary.stableRS).orValue(status.currentPodHash) == status.currentPodHash)
+
+- apiVersion: argoproj.io/v1alpha1
+  kind: [AnalysisRun, Experiment, Workflow]
+  failed: status.phase in ['Failed', 'Error']
+  current: status.phase in ['Successful', 'Succeeded']
+
+# Its phase and counts are about the workflows that it has started.
+- apiVersion: argoproj.io/v1alpha1
+  kind: CronWorkflow
+  failed: status.conditions.exists(c, c.type in ['SpecError', 'SubmissionError'] && c.status == 'True')
+  current: true
+
+- apiVersion: argoproj.io/v1alpha1
+  kind: [EventBus, EventSource, Sensor]
+  failed: status.conditions.exists(c, c.status == 'False')
+  current: size(status.conditions) > 0 && status.conditions.all(c, c.status == 'True')

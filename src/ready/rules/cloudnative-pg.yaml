@@ -1,0 +1,18 @@
+# CloudNativePG. A cluster's phase is a sentence, in which "Failing over" is recovery at work.
+
+- apiVersion: postgresql.cnpg.io/v1
+  kind: Cluster
+  failed: status.phase.matches('(?i)unable|unrecoverable|cannot|invalid')
+  current: >-
+    status.phase == 'Cluster in healthy state' ||
+    status.conditions.exists(c, c.type == 'cnpg.io/hibernation' && c.status == 'True')
+
+- apiVersion: postgresql.cnpg.io/v1
+  kind: Backup
+  failed: status.phase in ['failed', 'walArchivingFailing']
+  current: status.phase == 'completed'
+
+- apiVersion: postgresql.cnpg.io/v1
+  kind: [Database, Publication, Subscription]
+  failed: status.applied == false
+  current: status.applied

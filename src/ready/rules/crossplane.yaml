@@ -1,0 +1,45 @@
+# Crossplane, its packages, and the managed resources of its providers.
+
+# Synced says whether the last attempt to reconcile worked, and Ready whether the external resource can be used.
+# The kinds that only configure Crossplane or a provider have neither.
+- apiVersion: "*.crossplane.io/v1"
+  failed: &failed >-
+    status.conditions.exists(c, c.type in ['Synced', 'LastAsyncOperation'] && c.status == 'False' &&
+      c.reason != 'ReconcilePaused')
+  current: &current >-
+    kind.endsWith('Config') && !has(spec.forProvider) || kind.endsWith('ConfigUsage') ||
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' || c.reason == 'ReconcilePaused')
+
+- apiVersion: "*.upbound.io/v1"
+  failed: *failed
+  current: *current
+
+- apiVersion: apiextensions.crossplane.io/v1
+  kind: [Composition, CompositionRevision, ManagedResourceActivationPolicy, ManagedResourceDefinition]
+  current: true
+
+- apiVersion: apiextensions.crossplane.io/v1
+  kind: CompositeResourceDefinition
+  current: >-
+    status.conditions.exists(c, c.type == 'Established' && c.status == 'True') &&
+    (!has(spec.claimNames) || status.conditions.exists(c, c.type == 'Offered' && c.status == 'True'))
+
+- apiVersion: ops.crossplane.io/v1alpha1
+  failed: status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'False')
+  current: kind != 'Operation' || status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'True')
+
+# A package is unhealthy while its pod starts, so that is no failure.
+- apiVersion: pkg.crossplane.io/v1
+  kind: [Provider, Configuration, Function]
+  current: >-
+    ['Installed', 'Healthy'].all(type, status.conditions.exists(c, c.type == type && c.status == 'True'))
+
+- apiVersion: pkg.crossplane.io/v1
+  kind: [ProviderRevision, ConfigurationRevision, FunctionRevision]
+  current: >-
+    status.conditions.exists(c, c.type.endsWith('Healthy')) &&
+    status.conditions.all(c, c.status == 'True' || !c.type.endsWith('Healthy'))
+
+- apiVersion: pkg.crossplane.io/v1beta1
+  kind: Lock
+  current: true

@@ -1,0 +1,16 @@
+# Karpenter. A condition is Unknown until it is settled, and Ready is False if any that it depends on is.
+
+- apiVersion: karpenter.sh/v1
+  kind: [NodePool, NodeClaim]
+  failed: &failed status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')
+  current: &current status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+
+- apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  failed: *failed
+  current: *current
+
+- apiVersion: karpenter.azure.com/v1beta1
+  kind: AKSNodeClass
+  failed: *failed
+  current: *current

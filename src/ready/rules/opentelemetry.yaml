@@ -1,0 +1,10 @@
+# The OpenTelemetry Operator. statusReplicas reads "READY/ALL". A sidecar has no pods of its own.
+
+- apiVersion: opentelemetry.io/v1beta1
+  kind: OpenTelemetryCollector
+  current: >-
+    spec.mode == 'sidecar' || spec.replicas == 0 || spec.managementState == 'unmanaged' ||
+    (has(status.scale.statusReplicas) && has(status.scale.replicas) ?
+      status.scale.statusReplicas == string(status.scale.replicas) + '/' + string(status.scale.replicas) &&
+      status.scale.replicas > 0 :
+      spec.mode == 'daemonset' && has(status.version))

@@ -1,0 +1,16 @@
+# Strimzi. NotReady gives the class of an exception as its reason, or Creating on the first pass.
+
+- apiVersion: kafka.strimzi.io/v1beta2
+  kind: [Kafka, KafkaBridge, KafkaConnect, KafkaConnector, KafkaMirrorMaker, KafkaMirrorMaker2, KafkaTopic, KafkaUser]
+  failed: &failed >-
+    status.conditions.exists(c, (c.type == 'NotReady' && c.status == 'True' || c.type == 'Ready' && c.status == 'False')
+      && c.?reason.orValue('') != 'Creating')
+  current: status.conditions.exists(c, c.type in ['Ready', 'ReconciliationPaused', 'Unmanaged'] && c.status == 'True')
+
+# A proposal waits for somebody to approve it.
+- apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaRebalance
+  failed: *failed
+  current: >-
+    metadata.annotations['strimzi.io/rebalance-template'] == 'true' ||
+    status.conditions.exists(c, c.type in ['Ready', 'ProposalReady', 'ReconciliationPaused'] && c.status == 'True')
