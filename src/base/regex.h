@@ -27,8 +27,9 @@ struct regex_scan {
 /* Moves to the next match. As in Go, an empty match right after another match does not count. */
 int regex_next(struct regex_scan *scan, struct error **error);
 
-/* Adds `replacement`, with $1, ${1}, $name and ${name} standing for the groups of the current match and $$ for $. */
-void regex_expand(struct buffer *out, const struct regex_scan *scan, struct text replacement);
+/* Adds `replacement`, with $1, ${1}, $name and ${name} standing for the groups of the current match and $$ for $.
+ * Stops expanding once *out is longer than `limit`. */
+void regex_expand(struct buffer *out, const struct regex_scan *scan, struct text replacement, size_t limit);
 
 /* Adds a pattern that matches exactly `text`. */
 void regex_quote(struct buffer *out, struct text text);

@@ -51,6 +51,35 @@ static inline bool text_has_suffix(struct text text, struct text suffix)
     return text.length >= suffix.length && text_equal(text_from(text, text.length - suffix.length), suffix);
 }
 
+static inline bool text_contains_byte(struct text text, char byte)
+{
+    return text.length && memchr(text.data, byte, text.length);
+}
+
+/* For parsers. Drops `prefix` from *rest, if it starts so. */
+static inline bool text_take(struct text *rest, struct text prefix)
+{
+    bool found = text_has_prefix(*rest, prefix);
+    if (found)
+        *rest = text_from(*rest, prefix.length);
+    return found;
+}
+
+/* Moves past the leading bytes that are among `allowed`, and returns them. */
+static inline struct text text_take_span(struct text *rest, struct text allowed)
+{
+    struct text span = text_slice(*rest, 0, 0);
+    while (span.length < rest->length && text_contains_byte(allowed, rest->data[span.length]))
+        span.length++;
+    *rest = text_from(*rest, span.length);
+    return span;
+}
+
+static inline struct text text_take_digits(struct text *rest)
+{
+    return text_take_span(rest, TEXT("0123456789"));
+}
+
 /* Whether two C strings are the same; NULL counts as "". */
 static inline bool string_equal(const char *a, const char *b)
 {

@@ -49,6 +49,14 @@ static inline bool ascii_is_digit(int character)
     return character >= '0' && character <= '9';
 }
 
+/* -1 for anything but a hexadecimal digit. */
+static inline int ascii_hex_value(int character)
+{
+    if (ascii_is_digit(character))
+        return character - '0';
+    return (character | 0x20) >= 'a' && (character | 0x20) <= 'f' ? (character | 0x20) - 'a' + 10 : -1;
+}
+
 static inline bool ascii_is_letter(int character)
 {
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');

@@ -1,0 +1,17 @@
+libhookrun_a_SOURCES += src/template/functions/cast.c src/template/functions/cast.h
+libhookrun_a_SOURCES += src/template/functions/decimals.c
+libhookrun_a_SOURCES += src/template/functions/defaults.c
+libhookrun_a_SOURCES += src/template/functions/dicts.c
+libhookrun_a_SOURCES += src/template/functions/documents.c
+libhookrun_a_SOURCES += src/template/functions/encodings.c
+libhookrun_a_SOURCES += src/template/functions/family.h
+libhookrun_a_SOURCES += src/template/functions/library.c src/template/functions/library.h
+libhookrun_a_SOURCES += src/template/functions/lists.c
+libhookrun_a_SOURCES += src/template/functions/numbers.c
+libhookrun_a_SOURCES += src/template/functions/paths.c
+libhookrun_a_SOURCES += src/template/functions/random.c
+libhookrun_a_SOURCES += src/template/functions/regexes.c
+libhookrun_a_SOURCES += src/template/functions/strings.c
+libhookrun_a_SOURCES += src/template/functions/types.c
+libhookrun_a_SOURCES += src/template/functions/versions.c
+libhookrun_a_SOURCES += src/template/functions/words.c
