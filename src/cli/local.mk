@@ -12,5 +12,6 @@ libhookrun_a_SOURCES += src/cli/report/progress.c src/cli/report/progress.h
 libhookrun_a_SOURCES += src/cli/report/screen.c src/cli/report/screen.h
 libhookrun_a_SOURCES += src/cli/reporter.c src/cli/reporter.h
 libhookrun_a_SOURCES += src/cli/template.c
+libhookrun_a_SOURCES += src/cli/session.c src/cli/session.h
 libhookrun_a_SOURCES += src/cli/version.c
 libhookrun_a_SOURCES += src/cli/wait_options.c src/cli/wait_options.h

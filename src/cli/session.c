@@ -1,0 +1,46 @@
+#include "cli/session.h"
+
+#include "cli/global_options.h"
+#include "cli/print.h"
+
+static void warn(void *context, const char *message)
+{
+    struct session *session = context;
+    if (session->reporter)
+        reporter_say(session->reporter, EVENT_WARNING, "%s", message);
+    else
+        print_warning("%s", message);
+}
+
+int session_run(struct invocation *invocation, const struct report_options *report, session_body *body,
+                struct error **error)
+{
+    cleanup_loop struct loop *loop = loop_new();
+    struct session session = {
+        .arena = invocation->arena,
+        .loop = loop,
+        .warnings = { warn, &session },
+        .invocation = invocation,
+        .options = invocation->options,
+    };
+    if (report && reporter_open(&session.reporter, loop, report, invocation->global, error) < 0)
+        return -1;
+
+    int result = body(&session, error);
+    session_end_report(&session, error ? *error : NULL);
+    cluster_close(&session.cluster);
+    return result;
+}
+
+int session_connect(struct session *session, struct error **error)
+{
+    const struct global_options *global = session->invocation->global;
+    return cluster_open(&session->cluster, session->arena, session->loop, &global->kube, global->driver,
+                        &session->warnings, error);
+}
+
+void session_end_report(struct session *session, const struct error *error)
+{
+    if (session->reporter)
+        reporter_close(steal_pointer(&session->reporter), error);
+}

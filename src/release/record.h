@@ -1,0 +1,122 @@
+/* record.h: one revision of a release, and its JSON, which is exactly Helm's. */
+#pragma once
+
+#include "base/clock.h"
+#include "chart/manifest.h"
+#include "value/value.h"
+
+enum release_status {
+    STATUS_UNKNOWN,
+    STATUS_DEPLOYED,
+    STATUS_UNINSTALLED,
+    STATUS_SUPERSEDED,
+    STATUS_FAILED,
+    STATUS_UNINSTALLING,
+    STATUS_PENDING_INSTALL,
+    STATUS_PENDING_UPGRADE,
+    STATUS_PENDING_ROLLBACK,
+};
+
+const char *release_status_name(enum release_status status);
+enum release_status release_status_named(struct text name);
+
+static inline bool release_status_is_pending(enum release_status status)
+{
+    return status >= STATUS_PENDING_INSTALL;
+}
+
+enum hook_phase { HOOK_NEVER_RUN, HOOK_UNKNOWN, HOOK_RUNNING, HOOK_SUCCEEDED, HOOK_FAILED };
+
+const char *hook_phase_name(enum hook_phase phase);
+enum hook_phase hook_phase_named(struct text name);
+
+struct hook_run {
+    enum hook_phase phase;
+    struct timestamp started, completed;
+};
+
+struct hook {
+    struct manifest_hook definition;
+    struct hook_run last_run;
+};
+
+enum operation_kind {
+    OPERATION_NONE,
+    OPERATION_INSTALL,
+    OPERATION_UPGRADE,
+    OPERATION_ROLLBACK,
+    OPERATION_UNINSTALL,
+    OPERATION_TEST,
+};
+
+const char *operation_name(enum operation_kind kind);
+enum operation_kind operation_named(struct text name);
+
+enum run_state { RUN_ENDED, RUN_UNDER_WAY, RUN_INTERRUPTED };
+
+/* The run of hookrun that last worked on a revision. It is kept in annotations of the stored object, so it is written
+ * together with the status, and it is gone as soon as Helm rewrites the record. */
+struct run {
+    const char *id; /* NULL if there was none. A run that continues another has the same one. */
+    enum operation_kind operation;
+    const char *inputs; /* a digest of the chart and values, or the revision that a rollback returns to */
+    enum run_state state;
+    bool adopted; /* some of the objects existed before it began */
+};
+
+struct release {
+    /* Known from the stored object's metadata, without downloading the record. */
+    const char *name, *namespace;
+    int revision;
+    enum release_status status;
+    struct map *labels; /* the user's own; NULL if there are none */
+    struct run run;
+    const char *uid, *resource_version; /* of the stored object; NULL until there is one */
+
+    bool loaded; /* whether the rest is filled in */
+    const char *description;
+    struct timestamp first_deployed, last_deployed, deleted;
+    struct text notes, manifest;
+    struct value chart;
+    struct map *config; /* the user's values; may be NULL */
+    VECTOR(struct hook) hooks;
+    const char *apply_method; /* "ssa" or "csa"; NULL in a record that Helm 3 wrote */
+};
+
+struct releases {
+    struct release **items;
+    size_t count, capacity;
+};
+
+/* The last of them, or NULL. */
+static inline struct release *releases_last(const struct releases *releases)
+{
+    return releases->count ? releases->items[releases->count - 1] : NULL;
+}
+
+/* The one with this revision number, or NULL. */
+struct release *releases_find(const struct releases *releases, int revision);
+
+static inline bool release_is_server_side(const struct release *release)
+{
+    return string_equal(release->apply_method, "ssa");
+}
+
+/* A field of the chart's metadata, such as "appVersion"; empty if it is absent. */
+struct text release_chart_field(const struct release *release, const char *field);
+
+/* The record, with Helm's fields in Helm's order. It points into `release`. */
+struct map *record_to_value(struct arena *arena, const struct release *release);
+
+/* Adds the stored form: JSON, gzipped, in base64. It is packed harder if it would not fit in RECORD_LIMIT. */
+#define RECORD_LIMIT MIB
+int record_encode(struct buffer *out, const struct release *release, struct error **error);
+
+enum record_depth {
+    RECORD_WHOLE,
+    RECORD_SUMMARY, /* only the status, description, times and chart metadata: `loaded` stays false */
+};
+
+/* Fills in `release` from the stored form. Everything is copied into `arena`. */
+int record_decode(struct release *release, struct arena *arena, struct text stored, enum record_depth depth,
+                  struct error **error);

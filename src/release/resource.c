@@ -1,0 +1,259 @@
+#include "release/resource.h"
+
+#include "base/memory.h"
+#include "kube/fetch.h"
+#include "release/ownership.h"
+#include "value/yaml.h"
+
+#include <stdio.h>
+
+static void release_resource(void *context)
+{
+    struct resource *resource = context;
+    json_object_put(resource->object);
+    json_object_put(resource->live);
+}
+
+void resource_set_live(struct resource *resource, json_object *object)
+{
+    json_object_get(object);
+    json_object_put(resource->live);
+    resource->live = object;
+}
+
+/* The server would refuse these too, but only after earlier objects had been written. */
+static int check_metadata(json_object *object, struct error **error)
+{
+    static const char *const names[] = { "metadata.name", "metadata.generateName", "metadata.namespace" };
+    static const char *const maps[] = { "metadata.labels", "metadata.annotations" };
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+        if (object_get(object, names[i]) && !object_get_string(object, names[i], NULL))
+            return error_set(error, "%s of a %s is not a string; put it in quotes", names[i], object_kind(object));
+    }
+    if (!*object_name(object) && !*object_get_string(object, "metadata.generateName", ""))
+        return error_set(error, "a %s has no metadata.name", object_kind(object));
+
+    for (size_t i = 0; i < ARRAY_LENGTH(maps); i++) {
+        json_object *map = object_get(object, maps[i]);
+        if (!map)
+            continue;
+        if (!json_object_is_type(map, json_type_object))
+            return error_set(error, "%s of %s/%s is not a map", maps[i], object_kind(object), object_name(object));
+        json_object_object_foreach(map, key, value) {
+            if (value && !json_object_is_type(value, json_type_string))
+                return error_set(error, "\"%s\" in %s of %s/%s is not a string; put its value in quotes", key, maps[i],
+                                 object_kind(object), object_name(object));
+        }
+    }
+    return 0;
+}
+
+static int add_object(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                      struct error **error)
+{
+    if (!*object_kind(object) || !*object_get_string(object, "apiVersion", ""))
+        return error_set(error, "a document has no %s", *object_kind(object) ? "apiVersion" : "kind");
+
+    struct text kind = text_of(object_kind(object));
+    if (text_has_suffix(kind, TEXT("List")) && (object_get_array(object, "items") || !*object_name(object))) {
+        array_each(item, object_get(object, "items")) {
+            if (json_object_is_type(item, json_type_object) && !*object_kind(item) && kind.length > 4) {
+                object_set_string(item, "kind", arena_string(arena, text_slice(kind, 0, kind.length - 4)));
+                object_set_string(item, "apiVersion", object_get_string(object, "apiVersion", ""));
+            }
+            if (add_object(out, arena, item, path, error) < 0)
+                return -1;
+        }
+        return 0;
+    }
+
+    if (check_metadata(object, error) < 0)
+        return -1;
+    struct resource *resource = arena_make(arena, struct resource);
+    *resource = (struct resource){ json_object_get(object), path };
+    arena_defer(arena, release_resource, resource);
+    vector_push(arena, out, resource);
+    return 0;
+}
+
+static int add_document(struct resources *out, struct arena *arena, struct text document, const char *path,
+                        struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct list *values;
+    if (yaml_read_all(&values, scratch, document, &(struct yaml_options){ path, .keep_integers = true }, error) < 0)
+        return -1;
+    vector_each(value, values) {
+        cleanup_object json_object *object = NULL;
+        if (object_from_value(&object, *value, error) < 0 ||
+            (object && add_object(out, arena, object, path, error) < 0))
+            return error_wrap(error, "%s", path);
+    }
+    return 0;
+}
+
+int resources_parse(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                    struct error **error)
+{
+    struct manifest_documents documents = { 0 };
+    manifest_split(&documents, arena, manifest);
+    vector_each(document, &documents) {
+        if (add_document(out, arena, document->contents, *document->path ? document->path : path, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void add_definition(struct definitions *definitions, struct arena *arena, json_object *spec)
+{
+    array_each(version, object_get(spec, "versions")) {
+        if (!object_get_bool(version, "served", false))
+            continue;
+        struct kube_type *type = arena_make(arena, struct kube_type);
+        type->api_version =
+            arena_printf(arena, "%s/%s", object_get_string(spec, "group", ""), object_get_string(version, "name", ""));
+        type->kind = object_get_string(spec, "names.kind", "");
+        type->plural = object_get_string(spec, "names.plural", "");
+        type->namespaced = !string_equal(object_get_string(spec, "scope", ""), "Cluster");
+
+        const char *key = arena_printf(arena, "%s/%s", type->api_version, type->kind);
+        table_set(arena, &definitions->types, text_of(key), type);
+        vector_push(arena, &definitions->api_versions, type->api_version);
+        vector_push(arena, &definitions->api_versions, key);
+    }
+}
+
+void definitions_add(struct definitions *definitions, struct arena *arena, const struct resources *resources)
+{
+    vector_each(each, resources) {
+        if (resource_is_definition(*each))
+            add_definition(definitions, arena, object_get((*each)->object, "spec"));
+    }
+}
+
+const struct kube_type *definitions_find(const struct definitions *definitions, const char *api_version,
+                                         const char *kind)
+{
+    cleanup_free char *key = xprintf("%s/%s", api_version, kind);
+    return definitions ? table_get(&definitions->types, text_of(key)) : NULL;
+}
+
+static int find_type(struct resource *resource, struct cluster *cluster, const struct definitions *definitions,
+                     enum mapping mapping, struct error **error)
+{
+    struct kube_discovery *discovery = cluster_discovery(cluster);
+    const char *api_version = object_get_string(resource->object, "apiVersion", "");
+    const char *kind = object_kind(resource->object);
+    cleanup_error struct error *failure = NULL;
+    resource->awaits_definition = false;
+    if (kube_discovery_find(&resource->ref.type, discovery, api_version, kind, &failure) == 0)
+        return 0;
+    if (!error_is(failure, ERROR_NOT_FOUND))
+        return error_take(error, &failure);
+
+    resource->ref.type = definitions_find(definitions, api_version, kind);
+    resource->awaits_definition = resource->ref.type != NULL;
+    if (resource->ref.type || mapping == MAP_LENIENT)
+        return 0;
+
+    const struct kube_type *other = NULL;
+    kube_discovery_find_preferred(&other, discovery, object_group(resource->object), kind, NULL);
+    if (mapping == MAP_STORED) {
+        resource->ref.type = other;
+        return 0;
+    }
+    error_set_code(error, ERROR_NOT_FOUND, "no matches for kind \"%s\" in version \"%s\"", kind, api_version);
+    return other ? error_add(error, "; this cluster serves it as %s", other->api_version)
+                 : error_add(error, "; check the spelling, or install its CRD first");
+}
+
+int resources_map(const struct resources *resources, struct arena *arena, struct cluster *cluster,
+                  const struct definitions *definitions, enum mapping mapping, struct error **error)
+{
+    vector_each(each, resources) {
+        struct resource *resource = *each;
+        if (find_type(resource, cluster, definitions, mapping, error) < 0)
+            return error_wrap(error, "%s: %s", resource->path, resource_label(resource).text);
+
+        const char *written = object_namespace(resource->object);
+        bool namespaced = !resource->ref.type || resource->ref.type->namespaced;
+        resource->ref.namespace = !namespaced ? NULL : *written ? arena_strdup(arena, written) : cluster->namespace;
+        resource->ref.name = arena_strdup(arena, object_name(resource->object));
+        resource->key =
+            arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)),
+                         object_kind(resource->object), namespaced ? resource->ref.namespace : "", resource->ref.name);
+    }
+    return 0;
+}
+
+/* Where the object can be read today. An instance of a version that is still to be defined may exist in another. */
+static struct kube_ref readable_ref(const struct resource *resource, struct cluster *cluster)
+{
+    struct kube_ref ref = resource->ref;
+    if (resource->awaits_definition &&
+        kube_discovery_find_preferred(&ref.type, cluster_discovery(cluster), object_group(resource->object),
+                                      object_kind(resource->object), NULL) < 0)
+        ref.type = NULL;
+    return ref;
+}
+
+int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct resources readable = { 0 };
+    struct kube_fetch *fetches = arena_calloc(scratch, resources->count, sizeof *fetches);
+    vector_each(each, resources) {
+        struct kube_ref ref = readable_ref(*each, cluster);
+        resource_set_live(*each, NULL);
+        if (!ref.type || !*ref.name)
+            continue;
+        fetches[readable.count] = (struct kube_fetch){ ref, expected };
+        vector_push(scratch, &readable, *each);
+    }
+
+    kube_fetch_all(cluster->client, fetches, readable.count, OWNERSHIP_SELECTOR);
+    int result = 0;
+    for (size_t i = 0; i < readable.count; i++) {
+        resource_set_live(readable.items[i], fetches[i].object);
+        json_object_put(fetches[i].object);
+        if (fetches[i].error && result == 0)
+            result = error_take(error, &fetches[i].error);
+        error_free(fetches[i].error);
+    }
+    return result;
+}
+
+struct resource_label resource_label(const struct resource *resource)
+{
+    struct resource_label label;
+    const char *name = object_name(resource->object);
+    snprintf(label.text, sizeof label.text, "%s/%s", object_kind(resource->object),
+             *name ? name : object_get_string(resource->object, "metadata.generateName", ""));
+    return label;
+}
+
+static bool is_kind(const struct resource *resource, const char *group, const char *kind)
+{
+    return string_equal(object_kind(resource->object), kind) && text_is(object_group(resource->object), group);
+}
+
+bool resource_is_definition(const struct resource *resource)
+{
+    return is_kind(resource, "apiextensions.k8s.io", "CustomResourceDefinition");
+}
+
+bool resource_is_task(const struct resource *resource)
+{
+    return is_kind(resource, "batch", "Job") || is_kind(resource, "", "Pod");
+}
+
+json_object *resource_pod_spec(const struct resource *resource)
+{
+    json_object *spec = object_get(resource->object, is_kind(resource, "", "Pod") ? "spec" : "spec.template.spec");
+    return object_get_array(spec, "containers") ? spec : NULL;
+}
+
+bool resource_is_awaited(const struct resource *resource)
+{
+    return !string_equal(object_annotation(resource->object, "hookrun/wait"), "false");
+}
