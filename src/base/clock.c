@@ -62,6 +62,13 @@ static bool take_offset(int32_t *out, struct text *rest)
     return true;
 }
 
+bool date_exists(int year, int month, int day)
+{
+    static const int lengths[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    bool has_leap_day = month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month >= 1 && month <= 12 && day >= 1 && day <= lengths[month - 1] + has_leap_day;
+}
+
 bool timestamp_parse(struct timestamp *out, struct text text)
 {
     struct tm parts = { 0 };
@@ -71,7 +78,7 @@ bool timestamp_parse(struct timestamp *out, struct text text)
                  take_number(&parts.tm_hour, &text, 2, 23) && take_byte(&text, ':') &&
                  take_number(&parts.tm_min, &text, 2, 59) && take_byte(&text, ':') &&
                  take_number(&parts.tm_sec, &text, 2, 59);
-    if (!valid || parts.tm_mon == 0 || parts.tm_mday == 0)
+    if (!valid || !date_exists(parts.tm_year, parts.tm_mon, parts.tm_mday))
         return false;
 
     struct timestamp time = { .set = true };

@@ -27,6 +27,9 @@ struct timestamp {
 struct timestamp timestamp_now(void);
 struct timestamp timestamp_local(int64_t seconds, int32_t nanoseconds);
 
+/* Months and days count from 1. */
+bool date_exists(int year, int month, int day);
+
 bool timestamp_parse(struct timestamp *out, struct text text);
 
 /* RFC 3339 with the fraction's trailing zeros cut. An unset time is Go's zero time, 0001-01-01T00:00:00Z. */

@@ -131,3 +131,14 @@ struct text utf8_from_file(struct arena *arena, struct text contents)
     }
     return buffer_finish(&out, arena);
 }
+
+struct utf8_position utf8_position(struct text text, size_t offset)
+{
+    struct utf8_position position = { 1, 1 };
+    for (struct text rest = text_slice(text, 0, MIN(offset, text.length)); rest.length;) {
+        bool ends_line = utf8_next(&rest) == '\n';
+        position.line += ends_line;
+        position.column = ends_line ? 1 : position.column + 1;
+    }
+    return position;
+}

@@ -15,6 +15,12 @@ bool utf8_is_valid(struct text text);
 bool utf8_can_encode(uint64_t number);
 bool utf8_is_space(uint32_t code_point);
 
+/* Where the byte at `offset` stands, in lines and characters that count from 1. */
+struct utf8_position {
+    size_t line, column;
+};
+struct utf8_position utf8_position(struct text text, size_t offset);
+
 /* Adds `text` with control characters, bad bytes and direction overrides written as escapes, so that it cannot
  * steer a terminal. Tabs and newlines pass. */
 void utf8_add_printable(struct buffer *out, struct text text);

@@ -11,6 +11,10 @@ enum json_read_flags {
 /* The result lives in `arena`, and may point into `text`. */
 int json_read(struct value *out, struct arena *arena, struct text text, unsigned flags, struct error **error);
 
+/* The same for a file that a person wrote: errors start with "NAME:LINE:COLUMN: ". */
+int json_read_named(struct value *out, struct arena *arena, struct text text, unsigned flags, const char *name,
+                    struct error **error);
+
 /* Fails as Go does when it reads into a map[string]interface{} (VALUE_MAP) or an []interface{} (VALUE_LIST) and finds
  * something else. Nil passes. */
 int json_expect(struct value value, enum value_kind kind, struct error **error);

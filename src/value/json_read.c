@@ -249,20 +249,36 @@ static int read_value(struct value *out, struct reader *reader)
     }
 }
 
-int json_read(struct value *out, struct arena *arena, struct text text, unsigned flags, struct error **error)
+static int read_document(struct value *out, struct reader *reader)
 {
-    struct reader reader = { .arena = arena, .rest = text, .flags = flags, .error = error };
     struct value value;
-    if (read_value(&value, &reader) < 0)
+    if (read_value(&value, reader) < 0)
         return -1;
-    skip_space(&reader);
-    if (reader.rest.length)
-        return fail_character(&reader, "after top-level value");
-    if (reader.too_large.length)
-        return error_set(error, "json: cannot unmarshal number %.*s into Go value of type float64",
-                         TEXT_ARG(reader.too_large));
+    skip_space(reader);
+    if (reader->rest.length)
+        return fail_character(reader, "after top-level value");
+    if (reader->too_large.length) {
+        reader->rest = reader->too_large;
+        return error_set(reader->error, "json: cannot unmarshal number %.*s into Go value of type float64",
+                         TEXT_ARG(reader->too_large));
+    }
     *out = value;
     return 0;
+}
+
+int json_read(struct value *out, struct arena *arena, struct text text, unsigned flags, struct error **error)
+{
+    return read_document(out, &(struct reader){ .arena = arena, .rest = text, .flags = flags, .error = error });
+}
+
+int json_read_named(struct value *out, struct arena *arena, struct text text, unsigned flags, const char *name,
+                    struct error **error)
+{
+    struct reader reader = { .arena = arena, .rest = text, .flags = flags, .error = error };
+    if (read_document(out, &reader) == 0)
+        return 0;
+    struct utf8_position position = utf8_position(text, (size_t)(reader.rest.data - text.data));
+    return error_wrap(error, "%s:%zu:%zu", name, position.line, position.column);
 }
 
 const char *json_kind_name(struct value value)

@@ -5,17 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A finite number without its sign: `digits` × 10^`exponent`. */
-struct decimal {
-    uint64_t digits;
-    int exponent;
-};
-
-static struct decimal round_to_digits(double number, int count)
+static struct number_decimal round_to_digits(double number, int count)
 {
     char printed[32];
     snprintf(printed, sizeof(printed), "%.*e", count - 1, number);
-    struct decimal decimal = { 0 };
+    struct number_decimal decimal = { 0 };
     const char *at = printed;
     for (; *at != 'e'; at++)
         if (*at != '.')
@@ -24,21 +18,21 @@ static struct decimal round_to_digits(double number, int count)
     return decimal;
 }
 
-static bool reads_back(struct decimal decimal, double number, bool single)
+static bool reads_back(struct number_decimal decimal, double number, bool single)
 {
     char printed[40];
     snprintf(printed, sizeof(printed), "%llue%d", (unsigned long long)decimal.digits, decimal.exponent);
     return (single ? strtof(printed, NULL) : strtod(printed, NULL)) == number;
 }
 
-static struct decimal shortest_decimal(double number, bool single)
+static struct number_decimal shortest_decimal(double number, bool single)
 {
     if (number < (single ? 0x1p24 : 0x1p53) && number == floor(number))
-        return (struct decimal){ (uint64_t)number, 0 };
+        return (struct number_decimal){ (uint64_t)number, 0 };
 
     /* A normal double keeps any DBL_DIG digits, so shorter forms show up there as trailing zeros. */
     for (int count = single || number < DBL_MIN ? 1 : DBL_DIG;; count++) {
-        struct decimal decimal = round_to_digits(number, count);
+        struct number_decimal decimal = round_to_digits(number, count);
         if (reads_back(decimal, number, single))
             return decimal;
         /* At a power of two the gap above is twice the gap below, and the farther neighbour may still do. */
@@ -46,6 +40,11 @@ static struct decimal shortest_decimal(double number, bool single)
         if (reads_back(decimal, number, single))
             return decimal;
     }
+}
+
+struct number_decimal number_to_decimal(double number)
+{
+    return shortest_decimal(fabs(number), false);
 }
 
 static void add_scientific(struct buffer *out, struct text digits, int point, char letter)
@@ -89,7 +88,7 @@ static void add_shortest(struct buffer *out, double number, char format, bool si
 {
     if (signbit(number))
         buffer_add_byte(out, '-');
-    struct decimal decimal = shortest_decimal(fabs(number), single);
+    struct number_decimal decimal = shortest_decimal(fabs(number), single);
     char storage[UINT64_DIGITS];
     struct text digits = spell(storage, decimal.digits);
     int point = (int)digits.length + decimal.exponent;

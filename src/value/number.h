@@ -11,6 +11,15 @@ void number_format_float32(struct buffer *out, float number);
 void number_format_int(struct buffer *out, int64_t number);
 void number_format_uint(struct buffer *out, uint64_t number);
 
+/* A number without its sign: `digits` × 10^`exponent`. */
+struct number_decimal {
+    uint64_t digits;
+    int exponent;
+};
+
+/* The shortest decimal that reads back as `number`, which has to be finite. */
+struct number_decimal number_to_decimal(double number);
+
 /* What a digit is worth, or -1 if `base` has no such digit. */
 int number_digit(char character, int base);
 

@@ -52,9 +52,7 @@ const char *toml_next_quoted(const struct toml_input *input)
 
 int toml_fail(const struct toml_input *input, const char *format, ...)
 {
-    size_t line = 1;
-    for (const char *at = input->text.data; at < input->rest.data; at++)
-        line += *at == '\n';
+    size_t line = utf8_position(input->text, input->text.length - input->rest.length).line;
     cleanup_buffer struct buffer key = { 0 }, message = { 0 };
     for (size_t i = 0; i < input->path.count; i++)
         buffer_printf(&key, "%s%.*s", i ? "." : "", TEXT_ARG(input->path.items[i]));
@@ -178,13 +176,10 @@ static int read_time(struct value *out, struct toml_input *input)
 {
     struct text word = toml_take_any(input, DIGITS "-+:.TtZz ");
     word = text_trim_end(word);
-    cleanup_buffer struct buffer complete = { 0 }, written = { 0 };
+    cleanup_buffer struct buffer complete = { 0 };
     const char *zone = complete_time(&complete, word);
     struct timestamp time;
-    if (zone && timestamp_parse(&time, buffer_text(&complete)))
-        timestamp_format(&written, time);
-    /* A day that its month does not have comes back as another. */
-    if (!written.length || memcmp(written.data, complete.data, strlen("2006-01-02")) != 0)
+    if (!zone || !timestamp_parse(&time, buffer_text(&complete)))
         return toml_fail(input, "invalid datetime: %s", quote_text(input->arena, word));
 
     if (text_has_suffix(text_of(zone), TEXT("-local"))) {

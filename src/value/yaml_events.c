@@ -7,18 +7,20 @@
 
 void yaml_events_open(struct yaml_events *events, const char *name, FILE *file, struct text text)
 {
-    *events = (struct yaml_events){ .name = name, .text = text.data ? text : TEXT("") };
+    *events = (struct yaml_events){ .name = name };
+    events->text = yaml_dialect_prepare(&events->dialect, text.data ? text : TEXT(""));
     must_allocate(yaml_parser_initialize(&events->parser) ? events : NULL);
     if (file)
         yaml_parser_set_input_file(&events->parser, file);
     else
-        yaml_parser_set_input_string(&events->parser, (const unsigned char *)events->text.data, text.length);
+        yaml_parser_set_input_string(&events->parser, (const unsigned char *)events->text.data, events->text.length);
 }
 
 void yaml_events_close(struct yaml_events *events)
 {
     yaml_event_delete(&events->event);
     yaml_parser_delete(&events->parser);
+    yaml_dialect_free(&events->dialect);
 }
 
 int yaml_events_fail(const struct yaml_events *events, yaml_mark_t mark, const char *origin, const char *problem,
@@ -68,6 +70,8 @@ static const char *advice_for(const struct yaml_events *events)
         { "could not find expected ':'", "a key needs a colon and a space after it" },
         { "did not find expected key", "check the indentation and the quotes" },
         { "did not find expected '-' indicator", "check the indentation" },
+        { "did not find expected ','", "close the bracket, and quote a value that contains ? [ ] { or }" },
+        { "incompatible YAML", "remove the %YAML line" },
         { "UTF-8", "save the file as UTF-8" },
         { "control characters", "save the file as UTF-8 text" },
     };
@@ -83,13 +87,8 @@ static const char *advice_for(const struct yaml_events *events)
 /* Bad bytes are found before there are lines, so libyaml gives only their offset. */
 static yaml_mark_t mark_at_offset(struct text text, size_t offset)
 {
-    yaml_mark_t mark = { 0 };
-    for (struct text rest = text_slice(text, 0, MIN(offset, text.length)); rest.length;) {
-        bool ends_line = utf8_next(&rest) == '\n';
-        mark.line += ends_line;
-        mark.column = ends_line ? 0 : mark.column + 1;
-    }
-    return mark;
+    struct utf8_position position = utf8_position(text, offset);
+    return (yaml_mark_t){ .line = position.line - 1, .column = position.column - 1 };
 }
 
 static int fail_with_advice(const struct yaml_events *events, struct error **error)
@@ -111,7 +110,8 @@ static int fail_with_advice(const struct yaml_events *events, struct error **err
 int yaml_events_next(struct yaml_events *events, struct error **error)
 {
     yaml_event_delete(&events->event);
-    if (yaml_parser_parse(&events->parser, &events->event))
+    if (yaml_parser_parse(&events->parser, &events->event) &&
+        yaml_dialect_restore(&events->dialect, &events->parser, &events->event))
         return 0;
     must_allocate(events->parser.error == YAML_MEMORY_ERROR ? NULL : events);
     return events->name ? fail_with_advice(events, error) : fail_as_helm(&events->parser, error);

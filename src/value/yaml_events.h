@@ -1,16 +1,16 @@
 /* yaml_events.h: libyaml's stream of events, and the wording of errors in it. Private to the YAML reader. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/error.h"
+#include "value/yaml_dialect.h"
 
 #include <stdio.h>
-#include <yaml.h>
 
 struct yaml_events {
     yaml_event_t event; /* the current one */
     const char *name;   /* as in struct yaml_options */
     yaml_parser_t parser;
+    struct yaml_dialect dialect;
     struct text text; /* empty when the input is a file */
 };
 

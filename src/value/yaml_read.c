@@ -1,6 +1,7 @@
 #include "value/yaml.h"
 
 #include "base/encoding.h"
+#include "base/quote.h"
 #include "base/table.h"
 #include "base/utf8.h"
 #include "value/json.h"
@@ -251,16 +252,55 @@ static int read_merge(struct map *map, struct reader *reader, const struct yaml_
     return 0;
 }
 
+/* As Go's %#v prints what its YAML library has read. */
+static void add_go_syntax(struct buffer *out, struct value value)
+{
+    if (value.kind == VALUE_STRING) {
+        quote_add(out, value_text(value), '"');
+    } else if (value.kind == VALUE_LIST) {
+        buffer_add(out, TEXT("[]interface {}{"));
+        for (size_t i = 0; i < value.list->count; i++) {
+            buffer_add_string(out, i ? ", " : "");
+            add_go_syntax(out, value.list->items[i]);
+        }
+        buffer_add_byte(out, '}');
+    } else if (value.kind == VALUE_MAP) {
+        buffer_add(out, TEXT("map[interface {}]interface {}{"));
+        for (size_t i = 0; i < value.map->count; i++) {
+            buffer_add_string(out, i ? ", " : "");
+            quote_add(out, map_sorted(value.map)[i]->key, '"');
+            buffer_add_byte(out, ':');
+            add_go_syntax(out, map_sorted(value.map)[i]->value);
+        }
+        buffer_add_byte(out, '}');
+    } else if (value.kind == VALUE_NIL) {
+        buffer_add(out, TEXT("interface {}(nil)"));
+    } else {
+        json_write(out, value, 0, NULL);
+    }
+}
+
+/* This is what `name: {{ .Values.name }}` comes to in a file that is not a template. */
+static void object_to_collection_key(struct reader *reader, yaml_mark_t mark, struct value key)
+{
+    cleanup_buffer struct buffer problem = { 0 };
+    buffer_add(&problem, TEXT("invalid map key: "));
+    if (reader->events->name)
+        buffer_add(&problem, TEXT("a list or map cannot be a key; quote a value that starts with {{"));
+    else if (!reader->objection)
+        add_go_syntax(&problem, key);
+    object_to(reader, mark, "yaml: ", buffer_string(&problem));
+}
+
 /* The key is good until the next event. */
 static int read_key(struct text *out, struct reader *reader)
 {
     yaml_mark_t mark = current(reader)->start_mark;
     struct value key;
-    if (read_node(&key, reader, skipped) < 0)
+    if (read_node(&key, reader, current(reader)->type == YAML_SCALAR_EVENT ? skipped : NULL) < 0)
         return -1;
     if (key.kind == VALUE_LIST || key.kind == VALUE_MAP)
-        object_to(reader, mark,
-                  "yaml: ", "invalid map key: a list or map cannot be a key; quote a value that starts with {{");
+        object_to_collection_key(reader, mark, key);
     else if (key.kind == VALUE_NIL)
         object_to(reader, mark, "", "unsupported map key of type: null");
     else if (key.kind == VALUE_INT && key.int_type == GO_UINT64)

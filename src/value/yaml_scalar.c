@@ -1,5 +1,6 @@
 #include "value/yaml_scalar.h"
 
+#include "base/clock.h"
 #include "base/unicode.h"
 #include "value/number.h"
 #include "value/writing.h"
@@ -120,13 +121,9 @@ static bool take_between(struct text *rest, size_t fewest_digits, int low, int h
 
 static bool take_date(struct text *rest)
 {
-    static const int days[] = { 0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
     int year = take_field(rest, 4, 4);
     int month = year >= 0 && take(rest, "-") ? take_field(rest, 1, 2) : -1;
-    if (month < 1 || month > 12 || !take(rest, "-"))
-        return false;
-    bool has_leap_day = month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return take_between(rest, 1, 1, days[month] + has_leap_day);
+    return month >= 0 && take(rest, "-") && date_exists(year, month, take_field(rest, 1, 2));
 }
 
 static bool take_time(struct text *rest)

@@ -1,0 +1,89 @@
+/* schema_model.h: a JSON Schema made ready for use. Private to the schema checker.
+ *
+ * schema_build.c turns a JSON document into these, schema_load.c fetches documents and links their references,
+ * and schema_apply.c and schema_assert.c hold values against the result. All of it lives in one arena. */
+#pragma once
+
+#include "base/regex.h"
+#include "base/table.h"
+#include "base/vector.h"
+#include "value/value.h"
+
+enum schema_draft { DRAFT_4, DRAFT_6, DRAFT_7, DRAFT_2019, DRAFT_2020 };
+
+/* The groups of keywords that a custom metaschema may turn on and off. */
+enum schema_vocabulary {
+    VOCABULARY_CORE = 1 << 0,
+    VOCABULARY_APPLICATOR = 1 << 1,
+    VOCABULARY_UNEVALUATED = 1 << 2,
+    VOCABULARY_VALIDATION = 1 << 3,
+    VOCABULARY_FORMAT = 1 << 4, /* as an assertion */
+};
+
+struct schema_dialect {
+    enum schema_draft draft;
+    unsigned vocabularies;
+};
+
+/* A schema with a URI of its own, and the base for all references below it. */
+struct schema_resource {
+    const char *uri;
+    const char *document; /* the URL that it was loaded from */
+    struct schema_dialect dialect;
+    struct schema *root;
+    struct table anchors, dynamic_anchors; /* of struct schema */
+    VECTOR(struct schema *) dynamic_targets;
+};
+
+/* One keyword of one schema. */
+struct schema_rule {
+    const struct schema_keyword *keyword;
+    struct value argument;
+    struct schema **schemas; /* one for each item or entry of the argument, or for all of it; NULL for no schema */
+    struct regex **patterns; /* likewise */
+    size_t count;
+};
+
+struct schema {
+    struct value source;
+    struct schema_resource *resource;
+    const struct schema *parent;
+    const char *step;                 /* the JSON pointer that leads here from the parent */
+    VECTOR(struct schema_rule) rules; /* those in force, in the order of the keyword table */
+    bool tracks_evaluated;
+    bool linked;
+};
+
+/* What a keyword's argument holds. */
+enum schema_shape {
+    SHAPE_DATA,
+    SHAPE_PATTERN,
+    SHAPE_REFERENCE,
+    SHAPE_SCHEMAS,     /* a schema, or a list of them */
+    SHAPE_SCHEMA_MAP,  /* schemas by name */
+    SHAPE_PATTERN_MAP, /* schemas by pattern */
+};
+
+struct schema_visit;
+typedef void schema_check_function(struct schema_visit *visit, const struct schema_rule *rule);
+
+struct schema_keyword {
+    const char *name;
+    enum schema_vocabulary vocabulary;
+    enum schema_shape shape;
+    enum value_kind subject;      /* what it applies to: VALUE_FLOAT for all numbers, VALUE_NIL for everything */
+    schema_check_function *check; /* NULL if it only holds schemas, or only modifies another keyword */
+    enum schema_draft since;      /* the first draft that has it */
+    enum schema_draft dropped;    /* the first that no longer does, if any */
+    const char *needs;            /* the keyword without which it means nothing */
+    bool decisive;                /* if it fails, the rest of the schema is not tried */
+};
+
+/* In the order in which Helm reports their failures. Ends with a zeroed row. */
+extern const struct schema_keyword schema_keywords[];
+
+/* NULL if the schema has no such keyword in force. */
+const struct schema_rule *schema_find_rule(const struct schema *schema, const char *keyword);
+
+/* The JSON pointer from the root of the schema's document. */
+const char *schema_pointer(struct arena *arena, const struct schema *schema);
