@@ -14,7 +14,7 @@ struct kube_apply {
     struct kube_ref ref;
     enum kube_apply_method method;
     json_object *desired;
-    json_object *previous; /* as the earlier revision had it, or NULL */
+    json_object *previous; /* as the earlier revision had it; NULL for an object that is being adopted */
     json_object *live;     /* as just read; NULL if it does not exist */
 
     bool force_conflicts;

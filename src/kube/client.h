@@ -39,7 +39,9 @@ DEFINE_CLEANUP(struct kube_client, kube_client_free)
 struct loop *kube_client_loop(const struct kube_client *client);
 
 /* For how long a request is retried, with backoff and jitter, after cut connections, 429 and 5xx; 30 s at first.
- * A server that has never answered this client is not waited for: that is a wrong address, not a fault. */
+ * A server that has never answered this client is not waited for: that is a wrong address, not a fault.
+ * A request or watch that hears nothing is made again in time, so set this to the command's timeout. While a signal
+ * is pending on the loop, patience is short. */
 void kube_client_set_patience(struct kube_client *client, int64_t patience);
 
 /* Asked just before each attempt at a write. While it says WAIT the write is held, and asked about again whenever the
@@ -78,7 +80,9 @@ struct kube_batch {
 /* Everything in it is copied by kube_send(). Writes carry Helm's field manager, "helm".
  *
  * When the reply to a CREATE or UPDATE is lost and the retry meets 409, the object is fetched: if it holds the labels,
- * annotations and data that were sent, the write was ours and succeeds. So nothing is created twice. */
+ * annotations and data that were sent (for an UPDATE, everything), the write was ours and succeeds. A generateName is
+ * completed here, not by the server. So nothing is created twice. A DELETE that finds its own work done succeeds too,
+ * with no object. */
 struct kube_request {
     enum kube_verb verb;
     struct kube_ref ref; /* for CREATE too, the name is the object's */
@@ -87,7 +91,7 @@ struct kube_request {
     const char *labels, *fields; /* LIST: selectors */
     size_t limit;                /* LIST: stop at this many; metadata.continue then tells whether there are more */
     bool metadata_only;          /* GET, LIST */
-    bool as_table;               /* GET: a meta.k8s.io Table, with the columns that kubectl would print */
+    bool as_table;               /* GET: the reply is a Table, with the kind's columnDefinitions and one row */
 
     bool force;         /* APPLY: take fields from other managers */
     bool strict;        /* writes: refuse unknown fields */
@@ -108,6 +112,8 @@ void kube_send(struct kube_client *client, const struct kube_request *request);
 void kube_batch_wait(struct kube_client *client, struct kube_batch *batch);
 /* The batch's requests that are not on the wire fail with ERROR_INTERRUPTED, and the others are not retried. */
 void kube_batch_stop(struct kube_client *client, struct kube_batch *batch);
+/* Forgets the batch's requests, even those on the wire, without their callbacks. Not from one of those callbacks. */
+void kube_batch_drop(struct kube_client *client, struct kube_batch *batch);
 
 /* Sends one request and waits for it. The caller owns *out; `out` may be NULL. */
 int kube_call(json_object **out, struct kube_client *client, const struct kube_request *request, struct error **error);

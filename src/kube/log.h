@@ -16,5 +16,5 @@ struct kube_log_request {
 };
 
 struct kube_log *kube_log_start(struct kube_client *client, const struct kube_log_request *request);
-/* Ends a stream early, without calling `done`. */
+/* Ends a stream early, without calling `done`. Not from the stream's own callbacks. */
 void kube_log_stop(struct kube_log *log);

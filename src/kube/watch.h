@@ -1,5 +1,6 @@
 /* watch.h: follows objects as they change: list, then watch, through ended, silent and expired streams.
- * Watches of one (type, namespace, selectors) share a stream. A user who may not watch is served by polling. */
+ * Watches of one (type, namespace, selectors) share a stream. A user who may not watch is served by polling,
+ * which for one object needs only the right to get it. */
 #pragma once
 
 #include "kube/client.h"
@@ -14,7 +15,8 @@ enum kube_change {
 struct kube_watch_request {
     struct kube_ref ref; /* one object, or a collection */
     const char *labels, *fields;
-    /* The one object, as a write or read has just returned it. The watch goes on from there, and saves a list. */
+    /* The one object, as a write or read has just returned it. The watch goes on from there, and saves a list.
+     * It never joins a shared stream, which might still be behind that write. */
     json_object *known;
     /* `object` and `error` are borrowed. The callback may start and stop watches, its own too. */
     void (*notify)(enum kube_change change, json_object *object, const struct error *error, void *context);

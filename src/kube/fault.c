@@ -1,0 +1,136 @@
+#include "kube/fault.h"
+
+#include "http/retry.h"
+
+#define FIRST_SILENCE SECONDS(15)
+#define SHORTEST_SILENCE SECONDS(2)
+#define MAX_SILENCE_DOUBLINGS 3 /* by then the server's own limit of a minute has passed */
+#define PATIENCE_AFTER_SIGNAL SECONDS(2)
+/* A server that has just started refuses everyone until it has read its tokens and roles. */
+#define WARM_UP SECONDS(5)
+
+#define MAX_FAILURES_UNANSWERED 7
+#define MAX_REFUSALS 12
+#define MAX_REFUSALS_DISPENSABLE 6
+#define MAX_REJECTIONS 2
+
+/* The API server reports these mistakes in a request as errors of its own, with status 500. */
+static const char *const lasting_errors[] = {
+    "failed to create typed patch object",
+    "failed to create typed live object",
+    "failed to create manager for existing fields",
+    "denied the request",
+    "request is too large",
+    "larger than max",
+};
+
+static bool is_lasting(json_object *refusal)
+{
+    const char *message = object_get_string(refusal, "message", "");
+    for (size_t i = 0; i < ARRAY_LENGTH(lasting_errors); i++) {
+        if (strstr(message, lasting_errors[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Patience runs from the start of an outage, so that a thousand queued requests do not each wait it out in turn. */
+static int64_t within_patience(struct kube_exchange *exchange, int64_t pause)
+{
+    struct kube_client *client = exchange->client;
+    int64_t now = clock_monotonic();
+    if (!exchange->attempts.first_failure)
+        exchange->attempts.first_failure = now;
+
+    int64_t since = MIN(exchange->attempts.first_failure, client->failing_since ? client->failing_since : now);
+    int64_t patience = loop_signal(client->loop) ? MIN(client->patience, PATIENCE_AFTER_SIGNAL) : client->patience;
+    int64_t left = patience - (now - since);
+    return left > 0 ? MIN(pause, left) : NEVER;
+}
+
+static bool may_retry_fault(struct kube_exchange *exchange, enum http_fault fault)
+{
+    struct kube_client *client = exchange->client;
+    exchange->attempts.silences += fault == HTTP_SILENT;
+    if (fault == HTTP_UNREACHABLE)
+        client->last_unreachable = clock_monotonic();
+    if (fault == HTTP_REFUSED || fault == HTTP_UNTRUSTED || (fault == HTTP_SILENT && exchange->receive))
+        return false;
+    if (client->has_answered)
+        return true;
+    if (fault == HTTP_SILENT)
+        return exchange->attempts.silences == 1;
+    return fault == HTTP_CUT && exchange->attempts.failures < MAX_FAILURES_UNANSWERED;
+}
+
+/* A 500 that the server explains, such as a webhook that is down, seldom mends itself, so it is not waited out. */
+static bool may_retry_refusal(struct kube_exchange *exchange, int status, json_object *refusal)
+{
+    if (status == 429)
+        return true;
+    if (exchange->dispensable)
+        return ++exchange->attempts.refusals < MAX_REFUSALS_DISPENSABLE;
+    if (status == 500 && refusal)
+        return !is_lasting(refusal) && ++exchange->attempts.refusals < MAX_REFUSALS;
+    return true;
+}
+
+static bool may_retry_denial(struct kube_exchange *exchange, int status)
+{
+    struct kube_client *client = exchange->client;
+    if (client->last_unreachable && clock_monotonic() - client->last_unreachable < WARM_UP)
+        return true;
+    if (status == 403)
+        return false;
+    bool may_change = kube_credentials_reject(client->credentials, exchange->credential);
+    return (may_change || client->has_accepted) && exchange->attempts.rejections++ < MAX_REJECTIONS;
+}
+
+static void note_outcome(struct kube_exchange *exchange, const struct http_response *response, bool failed)
+{
+    struct kube_client *client = exchange->client;
+    client->has_answered |= response->status != 0;
+    client->has_accepted |= response->status / 100 == 2;
+    exchange->attempts.failures++;
+    exchange->attempts.uncertain |= failed && response->sent && response->status != 429;
+    if (!failed)
+        client->failing_since = 0;
+    else if (!client->failing_since && !exchange->dispensable)
+        client->failing_since = clock_monotonic();
+}
+
+int64_t kube_fault_judge(struct kube_exchange *exchange, const struct http_response *response, json_object *refusal)
+{
+    int status = response->status;
+    bool stream_began = exchange->receive && status / 100 == 2;
+    bool failed = !stream_began && (response->fault || http_is_passing_fault(response));
+    note_outcome(exchange, response, failed);
+
+    bool again;
+    if (failed)
+        again =
+            response->fault ? may_retry_fault(exchange, response->fault) : may_retry_refusal(exchange, status, refusal);
+    else
+        again = (status == 401 || status == 403) && may_retry_denial(exchange, status);
+    if (again)
+        return within_patience(exchange, http_retry_delay(response, exchange->attempts.failures));
+
+    /* The fault was this request's own, and is not to cost later ones their patience. */
+    exchange->client->failing_since = 0;
+    return NEVER;
+}
+
+/* One that has worked before has probably met a fault of its own. */
+int64_t kube_fault_judge_plugin(struct kube_exchange *exchange)
+{
+    if (!exchange->client->has_accepted || ++exchange->attempts.refusals >= MAX_REFUSALS)
+        return NEVER;
+    return within_patience(exchange, http_backoff(++exchange->attempts.failures));
+}
+
+/* It doubles, so that a request which is merely slow gets through in the end. */
+int64_t kube_fault_silence(const struct kube_exchange *exchange)
+{
+    int64_t first = MAX(MIN(exchange->client->patience / 2, FIRST_SILENCE), SHORTEST_SILENCE);
+    return first << MIN(exchange->attempts.silences, MAX_SILENCE_DOUBLINGS);
+}

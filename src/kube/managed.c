@@ -1,0 +1,173 @@
+#include "kube/managed.h"
+
+#include "kube/compare.h"
+
+/* A set of fields is a tree. Its keys are "f:NAME" for a member of a map, "k:{KEYS}" for an item of a keyed list and
+ * "v:VALUE" for an item of a set. An empty node is owned itself; one with children is if it also has the key ".". */
+
+static bool is_map(json_object *value)
+{
+    return json_object_is_type(value, json_type_object);
+}
+
+static bool is_helms(json_object *entry, const char *operation)
+{
+    return string_equal(object_get_string(entry, "manager", ""), "helm") &&
+           string_equal(object_get_string(entry, "operation", ""), operation) &&
+           !*object_get_string(entry, "subresource", "");
+}
+
+static bool has_version(json_object *entry, json_object *other)
+{
+    return string_equal(object_get_string(entry, "apiVersion", ""), object_get_string(other, "apiVersion", ""));
+}
+
+static json_object *find_entry(json_object *entries, const char *operation)
+{
+    array_each(entry, entries) {
+        if (is_helms(entry, operation))
+            return entry;
+    }
+    return NULL;
+}
+
+static void add_fields(json_object *set, json_object *more)
+{
+    json_object_object_foreach(more, key, child) {
+        json_object *present = object_member(set, key);
+        if (!is_map(present) || !is_map(child)) {
+            json_object_object_add(set, key, object_copy(child));
+            continue;
+        }
+        if (compare_is_empty(present) != compare_is_empty(child))
+            json_object_object_add(present, ".", json_object_new_object());
+        add_fields(present, child);
+    }
+}
+
+json_object *managed_migrate(json_object *live)
+{
+    json_object *entries = object_get(live, "metadata.managedFields");
+    json_object *updater = find_entry(entries, "Update"), *applier = find_entry(entries, "Apply");
+    if (!updater)
+        return NULL;
+
+    json_object *heir = applier ? applier : updater;
+    json_object *merged = object_copy(heir), *migrated = json_object_new_array();
+    object_set_string(merged, "operation", "Apply");
+    array_each(entry, entries) {
+        if (entry == heir)
+            json_object_array_add(migrated, merged);
+        else if (!is_helms(entry, "Update"))
+            json_object_array_add(migrated, object_copy(entry));
+        else if (has_version(entry, heir) && object_get_map(entry, "fieldsV1"))
+            add_fields(object_make_map(merged, "fieldsV1"), object_get(entry, "fieldsV1"));
+    }
+    return migrated;
+}
+
+static bool is_settled(json_object *set, json_object *live, json_object *desired);
+
+static size_t count_children(json_object *set)
+{
+    return (size_t)json_object_object_length(set) - (object_member(set, ".") ? 1 : 0);
+}
+
+/* `unowned` are members that no manager ever owns. */
+static bool are_members_settled(json_object *set, json_object *live, json_object *desired, const char *const *unowned)
+{
+    cleanup_buffer struct buffer name = { 0 };
+    size_t count = 0;
+    json_object_object_foreach(desired, key, value) {
+        const char *const *each = unowned;
+        while (*each && !string_equal(*each, key))
+            each++;
+        if (*each)
+            continue;
+        name.length = 0;
+        buffer_printf(&name, "f:%s", key);
+        if (!is_settled(object_member(set, buffer_string(&name)), object_member(live, key), value))
+            return false;
+        count++;
+    }
+    return count == count_children(set);
+}
+
+/* Whether `item` is the one that a "k:" or "v:" key names. A manifest may leave a key such as `protocol` to default. */
+static bool has_identity(json_object *item, json_object *identity, bool may_default)
+{
+    if (!is_map(identity) || !is_map(item))
+        return compare_equal(item, identity);
+    json_object_object_foreach(identity, key, value) {
+        json_object *own = object_member(item, key);
+        if (own ? !compare_equal(own, value) : !may_default)
+            return false;
+    }
+    return true;
+}
+
+/* The index of the only such item, or SIZE_MAX. */
+static size_t find_item(json_object *list, json_object *identity, bool may_default)
+{
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < array_length(list); i++) {
+        if (!has_identity(json_object_array_get_idx(list, i), identity, may_default))
+            continue;
+        if (found != SIZE_MAX)
+            return SIZE_MAX;
+        found = i;
+    }
+    return found;
+}
+
+/* An apply also puts items in order, so each must be where the manifest has it, with no strangers among them. */
+static bool are_items_settled(json_object *set, json_object *live, json_object *desired)
+{
+    if (array_length(live) != array_length(desired) || count_children(set) != array_length(desired))
+        return false;
+    json_object_object_foreach(set, key, child) {
+        cleanup_object json_object *identity = NULL;
+        if (string_equal(key, "."))
+            continue;
+        if (strlen(key) < 2 || object_parse(&identity, text_of(key + 2), NULL) < 0)
+            return false;
+        size_t index = find_item(live, identity, false);
+        if (index == SIZE_MAX || find_item(desired, identity, true) != index ||
+            !is_settled(child, json_object_array_get_idx(live, index), json_object_array_get_idx(desired, index)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_settled(json_object *set, json_object *live, json_object *desired)
+{
+    static const char *const none[] = { NULL };
+    if (!is_map(set))
+        return false;
+    /* A leaf may be an atomic map or list, which an apply would replace whole. */
+    if (compare_is_empty(set))
+        return compare_equal(live, desired) || (!live && compare_is_empty(desired));
+    if (is_map(desired))
+        return is_map(live) && are_members_settled(set, live, desired, none);
+    return json_object_is_type(desired, json_type_array) && are_items_settled(set, live, desired);
+}
+
+bool managed_is_settled(json_object *live, json_object *desired)
+{
+    static const char *const identity[] = { "name", "namespace", "creationTimestamp", NULL };
+    static const char *const header[] = { "apiVersion", "kind", "metadata", NULL };
+
+    json_object *entry = find_entry(object_get(live, "metadata.managedFields"), "Apply");
+    json_object *metadata = object_get_map(desired, "metadata");
+    json_object *owned = object_get_map(entry, "fieldsV1"), *owned_metadata = object_get_map(owned, "f:metadata");
+    if (!metadata || !owned_metadata || !has_version(entry, desired) || object_get(live, "metadata.deletionTimestamp"))
+        return false;
+
+    cleanup_object json_object *owned_rest = json_object_new_object();
+    json_object_object_foreach(owned, key, child) {
+        if (child != owned_metadata)
+            json_object_object_add(owned_rest, key, json_object_get(child));
+    }
+    return are_members_settled(owned_metadata, object_get(live, "metadata"), metadata, identity) &&
+           are_members_settled(owned_rest, live, desired, header);
+}

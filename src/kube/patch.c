@@ -1,0 +1,261 @@
+#include "kube/patch.h"
+
+#include "base/memory.h"
+#include "kube/compare.h"
+
+/* The three versions of one field. Any may be missing. */
+struct sides {
+    json_object *previous, *desired, *live;
+};
+
+static bool is_map(json_object *value)
+{
+    return json_object_is_type(value, json_type_object);
+}
+
+static bool is_list(json_object *value)
+{
+    return json_object_is_type(value, json_type_array);
+}
+
+static bool has_member(json_object *map, const char *key)
+{
+    return is_map(map) && json_object_object_get_ex(map, key, NULL);
+}
+
+static struct sides member_sides(struct sides map, const char *key)
+{
+    return (struct sides){ object_member(map.previous, key), object_member(map.desired, key),
+                           object_member(map.live, key) };
+}
+
+/* Takes over `value`, and drops it if it is empty. */
+static void add_unless_empty(json_object *patch, const char *directive, const char *key, json_object *value)
+{
+    cleanup_free char *name = xprintf("%s%s", directive, key);
+    if (compare_is_empty(value))
+        json_object_put(value);
+    else
+        json_object_object_add(patch, name, value);
+}
+
+static void remove_dropped_members(json_object *patch, struct sides map)
+{
+    if (!is_map(map.previous))
+        return;
+    json_object_object_foreach(map.previous, key, value) {
+        (void)value;
+        if (!has_member(map.desired, key) && object_member(map.live, key))
+            json_object_object_add(patch, key, NULL);
+    }
+}
+
+/* The server does not store what is empty, so its absence is no difference. A map still is one: `emptyDir: {}`. */
+static bool differs(struct sides field)
+{
+    if (!field.live)
+        return is_map(field.desired) || !compare_is_empty(field.desired);
+    return !compare_equal(field.live, field.desired);
+}
+
+static json_object *merge_maps(struct sides map)
+{
+    json_object *patch = json_object_new_object();
+    json_object_object_foreach(map.desired, key, value) {
+        struct sides field = member_sides(map, key);
+        if (is_map(value) && is_map(field.live))
+            add_unless_empty(patch, "", key, merge_maps(field));
+        else if (!compare_equal(field.live, value))
+            json_object_object_add(patch, key, json_object_get(value));
+    }
+    remove_dropped_members(patch, map);
+    return patch;
+}
+
+json_object *patch_merge(json_object *previous, json_object *desired, json_object *live)
+{
+    cleanup_object json_object *patch = merge_maps((struct sides){ previous, desired, live });
+    return compare_is_empty(patch) ? NULL : steal_pointer(&patch);
+}
+
+static int diff_maps(json_object *patch, struct sides map, const struct kube_schema *schema, struct error **error);
+
+/* What tells an item of a merged list from the others: the value of its merge key, or else the item itself. */
+static json_object *identity_of(json_object *item, const char *merge_key)
+{
+    return merge_key ? object_member(item, merge_key) : item;
+}
+
+static json_object *item_with_identity(json_object *identity, const char *merge_key)
+{
+    if (!merge_key)
+        return json_object_get(identity);
+    json_object *item = json_object_new_object();
+    json_object_object_add(item, merge_key, json_object_get(identity));
+    return item;
+}
+
+/* How many items before `end` have this identity. */
+static size_t count_items(json_object *list, size_t end, json_object *identity, const char *merge_key)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(end, array_length(list)); i++)
+        count += compare_equal(identity_of(json_object_array_get_idx(list, i), merge_key), identity);
+    return count;
+}
+
+/* The item that has this identity, after `skip` others that have. */
+static json_object *find_item(json_object *list, json_object *identity, const char *merge_key, size_t skip)
+{
+    array_each(item, list) {
+        if (compare_equal(identity_of(item, merge_key), identity) && skip-- == 0)
+            return item;
+    }
+    return NULL;
+}
+
+static bool is_in_order(struct sides list, const char *merge_key)
+{
+    size_t matched = 0;
+    array_each(item, list.live) {
+        if (matched < array_length(list.desired) &&
+            compare_equal(identity_of(item, merge_key),
+                          identity_of(json_object_array_get_idx(list.desired, matched), merge_key)))
+            matched++;
+    }
+    return matched == array_length(list.desired);
+}
+
+static int add_changed_items(json_object *changes, struct sides list, const struct kube_schema *schema,
+                             struct error **error)
+{
+    const char *merge_key = schema->merge_key;
+    for (size_t i = 0; i < array_length(list.desired); i++) {
+        json_object *item = json_object_array_get_idx(list.desired, i), *identity = identity_of(item, merge_key);
+        if (!identity)
+            return error_set(error, "item %zu has no %s", i + 1, merge_key ? merge_key : "value");
+
+        size_t twins = count_items(list.desired, i, identity, merge_key);
+        struct sides sides = { find_item(list.previous, identity, merge_key, twins), item,
+                               find_item(list.live, identity, merge_key, twins) };
+        if (!sides.live) {
+            json_object_array_add(changes, json_object_get(item));
+        } else if (merge_key) {
+            cleanup_object json_object *change = item_with_identity(identity, merge_key);
+            if (diff_maps(change, sides, schema, error) < 0)
+                return error_wrap(error, "%s", json_object_get_string(identity));
+            if (json_object_object_length(change) > 1)
+                json_object_array_add(changes, steal_pointer(&change));
+        }
+    }
+    return 0;
+}
+
+static void add_dropped_items(json_object *drops, struct sides list, const char *merge_key)
+{
+    array_each(item, list.previous) {
+        json_object *identity = identity_of(item, merge_key);
+        if (!identity || find_item(list.desired, identity, merge_key, 0) ||
+            !find_item(list.live, identity, merge_key, 0))
+            continue;
+        json_object *drop = item_with_identity(identity, merge_key);
+        if (merge_key)
+            json_object_object_add(drop, "$patch", json_object_new_string("delete"));
+        json_object_array_add(drops, drop);
+    }
+}
+
+static int diff_merged_list(json_object *patch, const char *key, struct sides list, const struct kube_schema *schema,
+                            struct error **error)
+{
+    cleanup_object json_object *changes = json_object_new_array(), *dropped_values = json_object_new_array();
+    if (add_changed_items(changes, list, schema, error) < 0)
+        return -1;
+    add_dropped_items(schema->merge_key ? changes : dropped_values, list, schema->merge_key);
+
+    if (array_length(changes) || array_length(dropped_values) || !is_in_order(list, schema->merge_key)) {
+        json_object *order = json_object_new_array();
+        array_each(item, list.desired)
+            json_object_array_add(order, item_with_identity(identity_of(item, schema->merge_key), schema->merge_key));
+        add_unless_empty(patch, "$setElementOrder/", key, order);
+    }
+    add_unless_empty(patch, "$deleteFromPrimitiveList/", key, steal_pointer(&dropped_values));
+    add_unless_empty(patch, "", key, steal_pointer(&changes));
+    return 0;
+}
+
+static int diff_field(json_object *patch, const char *key, struct sides field, const struct kube_schema *schema,
+                      struct error **error)
+{
+    if (is_list(field.desired) && is_list(field.live) && schema->merges)
+        return diff_merged_list(patch, key, field, schema, error);
+
+    if (is_map(field.desired) && is_map(field.live) && !schema->replaces) {
+        cleanup_object json_object *changes = json_object_new_object();
+        if (diff_maps(changes, field, schema, error) < 0)
+            return -1;
+        add_unless_empty(patch, "", key, steal_pointer(&changes));
+    } else if (differs(field)) {
+        json_object_object_add(patch, key, json_object_get(field.desired));
+    }
+    return 0;
+}
+
+/* Of a union, such as a volume's source, only the members that are desired may stay. */
+static void add_retained_keys(json_object *patch, struct sides map, size_t changes)
+{
+    cleanup_object json_object *keys = json_object_new_array();
+    json_object_object_foreach(map.desired, key, value) {
+        if (value)
+            json_object_array_add(keys, json_object_new_string(key));
+    }
+    json_object_object_foreach(map.live, live_key, live_value) {
+        changes += live_value && !has_member(map.desired, live_key);
+    }
+    if (changes)
+        add_unless_empty(patch, "$retainKeys", "", steal_pointer(&keys));
+}
+
+static int diff_maps(json_object *patch, struct sides map, const struct kube_schema *schema, struct error **error)
+{
+    int length = json_object_object_length(patch);
+    json_object_object_foreach(map.desired, key, value) {
+        (void)value;
+        if (diff_field(patch, key, member_sides(map, key), kube_schema_field(schema, key), error) < 0)
+            return error_wrap(error, "%s", key);
+    }
+    remove_dropped_members(patch, map);
+    if (schema && schema->retains_keys)
+        add_retained_keys(patch, map, (size_t)(json_object_object_length(patch) - length));
+    return 0;
+}
+
+int patch_strategic(json_object **out, json_object *previous, json_object *desired, json_object *live,
+                    const struct kube_schema *schema, struct error **error)
+{
+    cleanup_object json_object *patch = json_object_new_object();
+    if (diff_maps(patch, (struct sides){ previous, desired, live }, schema, error) < 0)
+        return -1;
+    *out = compare_is_empty(patch) ? NULL : steal_pointer(&patch);
+    return 0;
+}
+
+/* Strategies belong to lists, and to maps below the top: never to `metadata`, its labels, `data` or `spec` itself. */
+static bool has_strategic_difference(struct sides field, int plain_levels)
+{
+    if (is_map(field.desired) && is_map(field.live) && plain_levels > 0) {
+        json_object_object_foreach(field.desired, key, value) {
+            (void)value;
+            int levels = string_equal(key, "metadata") ? plain_levels : plain_levels - 1;
+            if (has_strategic_difference(member_sides(field, key), levels))
+                return true;
+        }
+        return false;
+    }
+    return field.live && (is_map(field.desired) || is_list(field.desired)) && !compare_equal(field.desired, field.live);
+}
+
+bool patch_needs_schema(json_object *desired, json_object *live)
+{
+    return has_strategic_difference((struct sides){ .desired = desired, .live = live }, 2);
+}

@@ -1,0 +1,18 @@
+/* patch.h: the patches of a client-side apply. Pure.
+ *
+ * Each removes what `previous` had and `desired` lacks, and sets what `desired` has and `live` lacks or has otherwise.
+ * What others added to `live` stays. The caller owns the patch, which is NULL when there is nothing to change. */
+#pragma once
+
+#include "kube/schema.h"
+#include "value/object.h"
+
+/* A JSON merge patch, in which lists are replaced whole. With `previous` for `live`, it is a two-way patch. */
+json_object *patch_merge(json_object *previous, json_object *desired, json_object *live);
+
+/* A strategic merge patch. `schema` says how each list merges, and may be NULL unless patch_needs_schema(). */
+int patch_strategic(json_object **out, json_object *previous, json_object *desired, json_object *live,
+                    const struct kube_schema *schema, struct error **error);
+
+/* False if every schema would give the same patch. */
+bool patch_needs_schema(json_object *desired, json_object *live);

@@ -1,0 +1,365 @@
+/* The verbs of client.h: each is one exchange, or a few in a row. */
+#include "kube/client.h"
+
+#include "base/encoding.h"
+#include "http/retry.h"
+#include "kube/compare.h"
+#include "kube/exchange.h"
+#include "kube/path.h"
+
+#define FIELD_MANAGER "helm"
+#define PAGE_SIZE 1000
+#define MAX_CONFLICTS 10
+
+/* The server's rules for generateName. */
+#define MAX_NAME_PREFIX 58
+#define NAME_SUFFIX_LENGTH 5
+#define NAME_ALPHABET "bcdfghjklmnpqrstvwxz2456789"
+
+#define ACCEPT_AS(kind) "application/json;as=" kind ";g=meta.k8s.io;v=v1,application/json"
+
+static const struct {
+    const char *method, *content_type, *action;
+} verbs[] = {
+    [KUBE_GET] = { NULL, NULL, "getting" },
+    [KUBE_LIST] = { NULL, NULL, "listing" },
+    [KUBE_CREATE] = { "POST", "application/json", "creating" },
+    [KUBE_UPDATE] = { "PUT", "application/json", "updating" },
+    [KUBE_APPLY] = { "PATCH", "application/apply-patch+yaml", "applying" },
+    [KUBE_MERGE_PATCH] = { "PATCH", "application/merge-patch+json", "patching" },
+    [KUBE_STRATEGIC_PATCH] = { "PATCH", "application/strategic-merge-patch+json", "patching" },
+    [KUBE_JSON_PATCH] = { "PATCH", "application/json-patch+json", "patching" },
+    [KUBE_DELETE] = { "DELETE", "application/json", "deleting" },
+};
+
+struct call {
+    struct arena *arena;
+    struct kube_client *client;
+    struct kube_task task;
+    struct kube_exchange exchange;
+    struct kube_request request; /* its ref is ours; its other pointers are good only in kube_send() */
+    const char *path;            /* LIST: without the page */
+    struct text body;
+
+    bool conditional, repeated;
+    unsigned conflicts;
+    struct error *conflict; /* the 409 that is being looked into */
+
+    json_object *list; /* the pages so far */
+    bool unpaged;
+};
+
+static void call_free(void *context)
+{
+    struct call *call = context;
+    kube_exchange_cancel(&call->exchange);
+    kube_task_end(&call->task);
+    error_clear(&call->conflict);
+    json_object_put(call->list);
+    arena_free(call->arena);
+}
+
+/* Takes *failure. */
+static void reply(struct call *call, int status, json_object *object, struct error **failure)
+{
+    struct kube_reply result = { .status = status, .object = object, .error = steal_pointer(failure) };
+    if (result.error)
+        kube_ref_wrap(&result.error, verbs[call->request.verb].action, &call->request.ref);
+    if (call->request.done)
+        call->request.done(&result, call->request.context);
+    error_clear(&result.error);
+    call_free(call);
+}
+
+/* NULL if the answer is a failure, or becomes one here. */
+static json_object *parse_answer(struct kube_answer *answer)
+{
+    cleanup_object json_object *object = NULL;
+    if (answer->error)
+        return NULL;
+    if (object_parse(&object, answer->body, NULL) == 0 && json_object_is_type(object, json_type_object))
+        return steal_pointer(&object);
+    error_record(&answer->error, ERROR_FAILED, "the reply is not a Kubernetes object; check the server's address");
+    return NULL;
+}
+
+static void ask_for_page(struct call *call, const char *token)
+{
+    size_t wanted = call->request.limit ? call->request.limit - array_length(object_get(call->list, "items")) : 0;
+    if (!call->unpaged)
+        wanted = wanted ? MIN(wanted, PAGE_SIZE) : PAGE_SIZE;
+
+    struct buffer path = { 0 };
+    buffer_add_string(&path, call->path);
+    kube_path_add_query(&path, "limit", wanted ? arena_printf(call->arena, "%zu", wanted) : NULL);
+    kube_path_add_query(&path, "continue", token);
+    call->exchange.path = buffer_finish(&path, call->arena).data;
+    kube_exchange_start(&call->exchange, call->client);
+}
+
+/* The list so far takes the new page's metadata, and so its place. */
+static void add_page(struct call *call, json_object *page)
+{
+    json_object *items = call->list ? json_object_get(object_get(call->list, "items")) : json_object_new_array();
+    array_each(item, object_get(page, "items")) {
+        kube_type_stamp(item, call->request.ref.type);
+        json_object_array_add(items, json_object_get(item));
+    }
+    object_set(page, "items", items);
+    json_object_put(call->list);
+    call->list = json_object_get(page);
+}
+
+static void on_page(struct kube_answer *answer, void *context)
+{
+    struct call *call = context;
+    /* The snapshot that the pages came from has expired. One page cannot. */
+    if (answer->status == 410 && call->list && !call->unpaged) {
+        json_object_put(steal_pointer(&call->list));
+        call->unpaged = true;
+        ask_for_page(call, NULL);
+        return;
+    }
+    cleanup_object json_object *page = parse_answer(answer);
+    if (page)
+        add_page(call, page);
+
+    const char *token = object_get_string(page, "metadata.continue", "");
+    size_t limit = call->request.limit;
+    if (*token && (!limit || array_length(object_get(page, "items")) < limit))
+        ask_for_page(call, token);
+    else
+        reply(call, answer->status, page, &answer->error);
+}
+
+/* Defaulting and admission may change the rest of a new object. */
+static bool is_our_write(const struct call *call, json_object *live)
+{
+    static const char *const marks[] = { "metadata.labels", "metadata.annotations", "data", "spec.holderIdentity" };
+
+    cleanup_object json_object *sent = NULL;
+    if (object_parse(&sent, call->body, NULL) < 0)
+        return false;
+    if (call->request.verb == KUBE_UPDATE) {
+        object_remove(sent, "metadata.resourceVersion");
+        object_remove(sent, "metadata.generation");
+        object_remove(sent, "metadata.managedFields");
+        return compare_holds(live, sent);
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
+        json_object *mark = object_get(sent, marks[i]);
+        if (mark && !compare_holds(object_get(live, marks[i]), mark))
+            return false;
+    }
+    return true;
+}
+
+static void on_inspection(struct kube_answer *answer, void *context)
+{
+    struct call *call = context;
+    cleanup_object json_object *live = parse_answer(answer);
+    if (live && is_our_write(call, live))
+        reply(call, call->request.verb == KUBE_CREATE ? 201 : 200, live, &answer->error);
+    else
+        reply(call, 409, NULL, &call->conflict);
+}
+
+static void inspect_conflict(struct call *call, struct kube_answer *answer)
+{
+    struct buffer path = { 0 };
+    kube_path(&path, &call->request.ref, NULL);
+    call->conflict = steal_pointer(&answer->error);
+    call->exchange = (struct kube_exchange){
+        .path = buffer_finish(&path, call->arena).data,
+        .done = on_inspection,
+        .context = call,
+    };
+    kube_exchange_start(&call->exchange, call->client);
+}
+
+/* One that the server ran into by itself: over a quota's counter, or an object made while it was applying. */
+static bool is_passing_conflict(const struct call *call, json_object *refusal)
+{
+    const char *reason = object_get_string(refusal, "reason", "");
+    if (string_equal(reason, "AlreadyExists"))
+        return call->request.verb == KUBE_APPLY;
+    return string_equal(reason, "Conflict") && !call->conditional && !object_get(refusal, "details.causes");
+}
+
+static void on_answer(struct kube_answer *answer, void *context)
+{
+    struct call *call = context;
+    enum kube_verb verb = call->request.verb;
+    call->repeated |= answer->repeated && !call->request.dry_run;
+
+    if (answer->status == 409 && is_passing_conflict(call, answer->refusal) && ++call->conflicts < MAX_CONFLICTS) {
+        kube_exchange_start_after(&call->exchange, call->client, http_backoff(call->conflicts));
+    } else if (answer->status == 409 && call->repeated && (verb == KUBE_CREATE || verb == KUBE_UPDATE)) {
+        inspect_conflict(call, answer);
+    } else if (answer->status == 404 && call->repeated && verb == KUBE_DELETE) {
+        error_clear(&answer->error);
+        reply(call, 200, NULL, &answer->error);
+    } else {
+        cleanup_object json_object *object = call->request.discard_reply ? NULL : parse_answer(answer);
+        if (call->request.metadata_only)
+            kube_type_stamp(object, call->request.ref.type);
+        reply(call, answer->status, object, &answer->error);
+    }
+}
+
+static json_object *delete_options(const struct kube_request *request)
+{
+    json_object *options = json_object_new_object();
+    object_set_string(options, "propagationPolicy", request->propagation ? request->propagation : "Background");
+    if (request->uid && *request->uid)
+        object_set_string(options, "preconditions.uid", request->uid);
+    if (request->resource_version && *request->resource_version)
+        object_set_string(options, "preconditions.resourceVersion", request->resource_version);
+    if (request->dry_run) {
+        object_set(options, "dryRun", json_object_new_array());
+        json_object_array_add(object_get(options, "dryRun"), json_object_new_string("All"));
+    }
+    return options;
+}
+
+/* If the server chose the name, a request that had to be repeated would make a second object. */
+static json_object *with_generated_name(json_object *body)
+{
+    struct text prefix = text_of(object_get_string(body, "metadata.generateName", ""));
+    cleanup_buffer struct buffer name = { 0 };
+    buffer_add(&name, text_slice(prefix, 0, MIN(prefix.length, MAX_NAME_PREFIX)));
+    for (int i = 0; i < NAME_SUFFIX_LENGTH; i++)
+        buffer_add_byte(&name, NAME_ALPHABET[random_below(strlen(NAME_ALPHABET))]);
+
+    json_object *copy = object_copy(body);
+    object_set_string(copy, "metadata.name", buffer_string(&name));
+    return copy;
+}
+
+static json_object *make_body(const struct kube_request *request)
+{
+    if (request->verb == KUBE_DELETE)
+        return delete_options(request);
+    if (request->verb == KUBE_CREATE && !*object_name(request->body) &&
+        *object_get_string(request->body, "metadata.generateName", ""))
+        return with_generated_name(request->body);
+    return json_object_get(request->body);
+}
+
+static void set_body(struct call *call)
+{
+    cleanup_object json_object *body = make_body(&call->request);
+    if (!body)
+        return;
+    call->body = arena_text(call->arena, object_to_json(body));
+    call->conditional = call->request.verb == KUBE_JSON_PATCH || object_get(body, "preconditions") ||
+                        object_get(body, "metadata.resourceVersion");
+    if (call->request.verb == KUBE_CREATE)
+        call->request.ref.name = arena_strdup(call->arena, object_name(body));
+}
+
+static int set_path(struct call *call, struct error **error)
+{
+    const struct kube_request *request = &call->request;
+    struct kube_ref target = request->ref;
+    if (request->verb == KUBE_CREATE)
+        target = (struct kube_ref){ target.type, target.namespace ? target.namespace : "" };
+    else if (request->verb != KUBE_LIST && !target.name)
+        target.name = "";
+
+    cleanup_buffer struct buffer path = { 0 };
+    if (kube_path(&path, &target, error) < 0)
+        return -1;
+    if (request->verb == KUBE_LIST) {
+        kube_path_add_query(&path, "labelSelector", request->labels);
+        kube_path_add_query(&path, "fieldSelector", request->fields);
+    } else if (request->verb == KUBE_GET) {
+        kube_path_add_query(&path, "includeObject", request->as_table ? "None" : NULL);
+    } else if (request->verb != KUBE_DELETE) {
+        kube_path_add_query(&path, "fieldManager", FIELD_MANAGER);
+        kube_path_add_query(&path, "fieldValidation", request->strict ? "Strict" : NULL);
+        kube_path_add_query(&path, "force", request->force && request->verb == KUBE_APPLY ? "true" : NULL);
+        kube_path_add_query(&path, "dryRun", request->dry_run ? "All" : NULL);
+    }
+    call->path = buffer_finish(&path, call->arena).data;
+    return 0;
+}
+
+static const char *choose_accept(const struct kube_request *request)
+{
+    if (request->as_table)
+        return ACCEPT_AS("Table");
+    if (request->verb == KUBE_LIST)
+        return request->metadata_only ? ACCEPT_AS("PartialObjectMetadataList") : NULL;
+    bool needs_little = request->metadata_only || (request->discard_reply && request->verb != KUBE_DELETE);
+    return needs_little ? ACCEPT_AS("PartialObjectMetadata") : NULL;
+}
+
+void kube_send(struct kube_client *client, const struct kube_request *request)
+{
+    struct arena *arena = arena_new();
+    struct call *call = arena_make(arena, struct call);
+    *call = (struct call){
+        .arena = arena,
+        .client = client,
+        .task = { .release = call_free, .context = call, .batch = request->batch },
+        .request = *request,
+    };
+    call->request.ref = kube_ref_copy(arena, &request->ref);
+    kube_task_begin(client, &call->task);
+
+    struct error *failure = NULL;
+    set_body(call);
+    set_path(call, &failure);
+    call->exchange = (struct kube_exchange){
+        .method = verbs[request->verb].method,
+        .path = call->path,
+        .accept = choose_accept(request),
+        .content_type = verbs[request->verb].content_type,
+        .body = call->body,
+        .gated = verbs[request->verb].method && !request->dry_run,
+        .secret = string_equal(request->ref.type->kind, "Secret"),
+        .batch = request->batch,
+        .done = request->verb == KUBE_LIST ? on_page : on_answer,
+        .context = call,
+    };
+    if (failure)
+        kube_exchange_refuse(&call->exchange, client, failure);
+    else if (request->verb == KUBE_LIST)
+        ask_for_page(call, NULL);
+    else
+        kube_exchange_start(&call->exchange, client);
+}
+
+struct kept_reply {
+    json_object *object;
+    struct error *error;
+    bool arrived;
+};
+
+static void keep_reply(struct kube_reply *result, void *context)
+{
+    struct kept_reply *kept = context;
+    kept->object = json_object_get(result->object);
+    kept->error = steal_pointer(&result->error);
+    kept->arrived = true;
+}
+
+int kube_call(json_object **out, struct kube_client *client, const struct kube_request *request, struct error **error)
+{
+    struct kept_reply kept = { 0 };
+    struct kube_request sent = *request;
+    sent.done = keep_reply;
+    sent.context = &kept;
+    sent.discard_reply |= !out && request->verb != KUBE_LIST;
+    kube_send(client, &sent);
+    while (!kept.arrived)
+        loop_turn(client->loop, NEVER);
+
+    cleanup_object json_object *object = kept.object;
+    if (kept.error)
+        return error_take(error, &kept.error);
+    if (out)
+        *out = steal_pointer(&object);
+    return 0;
+}
