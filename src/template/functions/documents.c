@@ -1,6 +1,7 @@
 /* YAML, JSON and TOML. Without MUST, most of these hide their errors: a writer gives "", and a reader gives the
  * message under the key "Error", or as the one item of a list. */
 #include "template/functions/family.h"
+#include "template/functions/times.h"
 #include "value/json.h"
 #include "value/toml.h"
 #include "value/yaml.h"
@@ -98,9 +99,19 @@ FUNCTION(document_from_any_json)
     return json_read(result, call->arena, call_text(call, 0), 0, error);
 }
 
+FUNCTION(document_from_toml)
+{
+    cleanup_error struct error *failure = NULL;
+    struct map *map;
+    if (toml_read(&map, call->arena, call_text(call, 0), time_from_timestamp, &failure) < 0)
+        return give_read_failure(result, call, failure);
+    return give(result, value_map(map));
+}
+
 const struct template_function template_document_functions[] = {
     { "fromJson", document_from_json, { ARG_STRING } },
     { "fromJsonArray", document_from_json, { ARG_STRING }, ARRAY },
+    { "fromToml", document_from_toml, { ARG_STRING } },
     { "fromYaml", document_from_yaml, { ARG_STRING } },
     { "fromYamlArray", document_from_yaml, { ARG_STRING }, ARRAY },
     { "mustFromJson", document_from_any_json, { ARG_STRING } },

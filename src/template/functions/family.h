@@ -57,6 +57,14 @@ static inline int give_message(struct value *result, const struct template_call 
     return give(result, value_cstring(arena_strdup(call->arena, failure->message)));
 }
 
+/* The String method of any type that has a `format`. */
+static inline int method_string(struct value *result, const struct template_call *call, UNUSED struct error **error)
+{
+    cleanup_buffer struct buffer out = { 0 };
+    call->self.structure->type->format(&out, call->self);
+    return give_buffer(result, call, &out);
+}
+
 /* An empty list of `type`, with room for `capacity` items, if the render's memory allows that many. */
 static inline int call_new_list(struct list **out, const struct template_call *call, const struct value_type *type,
                                 uint64_t capacity, struct error **error)

@@ -51,11 +51,6 @@ FUNCTION(version_in_range)
     return parsed ? 0 : semver_parse(&version, call_text(call, 1), error);
 }
 
-FUNCTION(version_string)
-{
-    return give(result, version_marshal(call->arena, call->self));
-}
-
 FUNCTION(version_original)
 {
     return give_text(result, version_of(call->self)->original);
@@ -129,7 +124,7 @@ static const struct template_function version_methods[] = {
     { "Prerelease", version_part, { 0 }, PRERELEASE },
     { "SetMetadata", version_set_suffix, { ARG_STRING }, METADATA },
     { "SetPrerelease", version_set_suffix, { ARG_STRING }, PRERELEASE },
-    { "String", version_string },
+    { "String", method_string },
     { 0 },
 };
 

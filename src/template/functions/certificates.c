@@ -1,0 +1,361 @@
+/* Private keys and X.509 certificates, with the fields and in the PEM forms that Helm gives them. */
+#include "base/encoding.h"
+#include "base/memory.h"
+#include "base/quote.h"
+#include "template/functions/cast.h"
+#include "template/functions/family.h"
+
+#include <arpa/inet.h>
+#include <openssl/dsa.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+DEFINE_CLEANUP(BIGNUM, BN_free)
+DEFINE_CLEANUP(BIO, BIO_free)
+DEFINE_CLEANUP(EVP_PKEY, EVP_PKEY_free)
+DEFINE_CLEANUP(EVP_PKEY_CTX, EVP_PKEY_CTX_free)
+DEFINE_CLEANUP(GENERAL_NAMES, GENERAL_NAMES_free)
+DEFINE_CLEANUP(X509_EXTENSION, X509_EXTENSION_free)
+
+enum {
+    CERTIFICATE_KEY_BITS = 2048,
+    RSA_KEY_BITS = 4096,
+    DSA_KEY_BITS = 2048,
+    DSA_SUBGROUP_BITS = 256,
+    SERIAL_BITS = 128
+};
+
+enum certificate_field { FIELD_CERT, FIELD_KEY };
+
+static const struct value_field certificate_fields[] = { { "Cert", "Cert" }, { "Key", "Key" }, { 0 } };
+static const struct value_type certificate_type = { "sprig.certificate", "struct", .fields = certificate_fields };
+
+struct identity {
+    X509 *certificate;
+    EVP_PKEY *key;
+};
+
+/* OpenSSL's queue of errors is emptied too, or the next TLS connection would take them for its own. */
+static void identity_free(struct identity *identity)
+{
+    X509_free(identity->certificate);
+    EVP_PKEY_free(identity->key);
+    ERR_clear_error();
+}
+#define cleanup_identity __attribute__((cleanup(identity_free)))
+
+static int openssl_failure(const char *doing, struct error **error)
+{
+    const char *reason = ERR_reason_error_string(ERR_peek_error());
+    return error_set(error, "%s: %s", doing, reason ? reason : "OpenSSL failed");
+}
+
+static BIO *reader_of(struct text text)
+{
+    return must_allocate(BIO_new_mem_buf(text.data, (int)text.length));
+}
+
+static bool holds_pem(struct text text)
+{
+    return text_find(text, TEXT("-----BEGIN ")) != TEXT_NOT_FOUND &&
+           text_find(text, TEXT("-----END ")) != TEXT_NOT_FOUND;
+}
+
+/* Without a passphrase, OpenSSL would ask for one on the terminal. */
+#define NO_PASSPHRASE ((void *)"")
+
+static int read_key(EVP_PKEY **out, struct text pem, struct error **error)
+{
+    if (!holds_pem(pem))
+        return error_set(error, "no PEM data in input");
+    CLEANUP(BIO_free) BIO *reader = reader_of(pem);
+    *out = PEM_read_bio_PrivateKey(reader, NULL, NULL, NO_PASSPHRASE);
+    return *out ? 0 : error_set(error, "the PEM data is not an unencrypted private key");
+}
+
+static int read_identity(struct identity *out, struct value pair, struct error **error)
+{
+    struct text pem = value_text(pair.structure->fields[FIELD_CERT]);
+    if (!holds_pem(pem))
+        return error_set(error, "unable to decode certificate");
+    CLEANUP(BIO_free) BIO *reader = reader_of(pem);
+    out->certificate = PEM_read_bio_X509(reader, NULL, NULL, NO_PASSPHRASE);
+    if (!out->certificate)
+        return openssl_failure("error parsing certificate", error);
+    if (read_key(&out->key, value_text(pair.structure->fields[FIELD_KEY]), error) < 0)
+        return error_wrap(error, "error parsing private key");
+    return 0;
+}
+
+static struct value written_text(struct arena *arena, BIO *writer)
+{
+    char *data;
+    size_t length = BIO_get_mem_data(writer, &data);
+    return value_string(arena_text(arena, (struct text){ data, length }));
+}
+
+/* Each kind in its traditional form, such as RSA PRIVATE KEY, and in PKCS #8 if it has none. */
+static int write_key(struct value *out, struct arena *arena, EVP_PKEY *key, struct error **error)
+{
+    CLEANUP(BIO_free) BIO *writer = must_allocate(BIO_new(BIO_s_mem()));
+    bool traditional = EVP_PKEY_is_a(key, "RSA") || EVP_PKEY_is_a(key, "EC") || EVP_PKEY_is_a(key, "DSA");
+    if (!(traditional ? PEM_write_bio_PrivateKey_traditional : PEM_write_bio_PrivateKey)(writer, key, NULL, NULL, 0,
+                                                                                         NULL, NULL))
+        return openssl_failure("error pem-encoding key", error);
+    return give(out, written_text(arena, writer));
+}
+
+static int write_identity(struct value *out, struct arena *arena, const struct identity *identity, struct error **error)
+{
+    CLEANUP(BIO_free) BIO *writer = must_allocate(BIO_new(BIO_s_mem()));
+    if (!PEM_write_bio_X509(writer, identity->certificate))
+        return openssl_failure("error pem-encoding certificate", error);
+    *out = value_struct_new(arena, &certificate_type, NULL);
+    out->structure->fields[FIELD_CERT] = written_text(arena, writer);
+    return write_key(&out->structure->fields[FIELD_KEY], arena, identity->key, error);
+}
+
+static EVP_PKEY *generate_rsa_key(size_t bits)
+{
+    return EVP_PKEY_Q_keygen(NULL, NULL, "RSA", bits);
+}
+
+static EVP_PKEY *generate_dsa_key(void)
+{
+    CLEANUP(EVP_PKEY_CTX_free) EVP_PKEY_CTX *setup = EVP_PKEY_CTX_new_from_name(NULL, "DSA", NULL);
+    CLEANUP(EVP_PKEY_free) EVP_PKEY *parameters = NULL;
+    if (!setup || EVP_PKEY_paramgen_init(setup) <= 0 || EVP_PKEY_CTX_set_dsa_paramgen_bits(setup, DSA_KEY_BITS) <= 0 ||
+        EVP_PKEY_CTX_set_dsa_paramgen_q_bits(setup, DSA_SUBGROUP_BITS) <= 0 ||
+        EVP_PKEY_paramgen(setup, &parameters) <= 0)
+        return NULL;
+    CLEANUP(EVP_PKEY_CTX_free) EVP_PKEY_CTX *generator = EVP_PKEY_CTX_new_from_pkey(NULL, parameters, NULL);
+    EVP_PKEY *key = NULL;
+    return generator && EVP_PKEY_keygen_init(generator) > 0 && EVP_PKEY_keygen(generator, &key) > 0 ? key : NULL;
+}
+
+FUNCTION(certificate_private_key)
+{
+    struct text kind = call_text(call, 0);
+    cleanup_identity struct identity identity = { 0 };
+    if (text_is(kind, "rsa") || !kind.length)
+        identity.key = generate_rsa_key(RSA_KEY_BITS);
+    else if (text_is(kind, "dsa"))
+        identity.key = generate_dsa_key();
+    else if (text_is(kind, "ecdsa"))
+        identity.key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
+    else if (text_is(kind, "ed25519"))
+        identity.key = EVP_PKEY_Q_keygen(NULL, NULL, "ED25519");
+    else
+        return give(result, value_cstring(arena_printf(call->arena, "Unknown type %.*s", TEXT_ARG(kind))));
+    if (!identity.key)
+        return openssl_failure("failed to generate private key", error);
+    return write_key(result, call->arena, identity.key, error);
+}
+
+/* buildCustomCert CERTIFICATE KEY, both in base64. */
+FUNCTION(certificate_from_base64)
+{
+    static const char *const names[] = { [FIELD_CERT] = "certificate", [FIELD_KEY] = "private key" };
+    *result = value_struct_new(call->arena, &certificate_type, NULL);
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+        cleanup_buffer struct buffer pem = { 0 };
+        if (base64_decode(&pem, call_text(call, i), NULL) < 0)
+            return error_set(error, "unable to decode base64 %s", names[i]);
+        give_buffer(&result->structure->fields[i], call, &pem);
+    }
+    cleanup_identity struct identity identity = { 0 };
+    return read_identity(&identity, *result, error);
+}
+
+static void add_name(GENERAL_NAMES *names, int kind, struct text bytes)
+{
+    ASN1_STRING *string = must_allocate(ASN1_STRING_type_new(kind == GEN_DNS ? V_ASN1_IA5STRING : V_ASN1_OCTET_STRING));
+    GENERAL_NAME *name = must_allocate(GENERAL_NAME_new());
+    GENERAL_NAME_set0_value(name, kind, string);
+    if (!ASN1_STRING_set(string, bytes.data, (int)bytes.length) || !sk_GENERAL_NAME_push(names, name))
+        must_allocate(NULL);
+}
+
+static int check_is_string(struct value value, struct arena *arena, const char *doing, struct error **error)
+{
+    struct text text;
+    if (value.kind == VALUE_STRING)
+        return 0;
+    if (cast_to_text(&text, arena, value, error) < 0)
+        return -1;
+    return error_set(error, "%s: %.*s is not a string", doing, TEXT_ARG(text));
+}
+
+static int add_host(GENERAL_NAMES *names, struct arena *arena, struct value value, struct error **error)
+{
+    if (check_is_string(value, arena, "error processing alternate dns name", error) < 0)
+        return -1;
+    for (size_t i = 0; i < value.length; i++)
+        if (value.data[i] & 0x80)
+            return error_set(error, "error creating certificate: x509: %s cannot be encoded as an IA5String",
+                             quote_text(arena, value_text(value)));
+    add_name(names, GEN_DNS, value_text(value));
+    return 0;
+}
+
+static int add_address(GENERAL_NAMES *names, struct arena *arena, struct value value, struct error **error)
+{
+    if (check_is_string(value, arena, "error parsing ip", error) < 0)
+        return -1;
+    const char *written = arena_string(arena, value_text(value));
+    struct in6_addr address;
+    struct text bytes = { (const char *)&address, sizeof(address) };
+    if (inet_pton(AF_INET, written, &address) == 1)
+        bytes.length = sizeof(struct in_addr);
+    else if (inet_pton(AF_INET6, written, &address) != 1)
+        return error_set(error, "error parsing ip: %s", written);
+    else if (IN6_IS_ADDR_V4MAPPED(&address))
+        bytes = text_from(bytes, sizeof(address) - sizeof(struct in_addr));
+    add_name(names, GEN_IPADD, bytes);
+    return 0;
+}
+
+static int add_alternative_names(GENERAL_NAMES *names, const struct template_call *call, struct error **error)
+{
+    const struct list *addresses = call->arguments[1].list, *hosts = call->arguments[2].list;
+    for (size_t i = 0; i < hosts->count; i++)
+        if (add_host(names, call->arena, hosts->items[i], error) < 0)
+            return -1;
+    for (size_t i = 0; i < addresses->count; i++)
+        if (add_address(names, call->arena, addresses->items[i], error) < 0)
+            return -1;
+    return 0;
+}
+
+/* What a certificate is to say. */
+struct request {
+    struct text common_name;
+    int64_t days;
+    bool is_authority;
+    GENERAL_NAMES *names;
+};
+
+/* Naming the string type also lifts OpenSSL's limit of 64 characters, which the names of services often pass. */
+static bool set_subject(X509 *certificate, struct text name)
+{
+    const unsigned char *bytes = (const unsigned char *)name.data;
+    bool printable = ASN1_PRINTABLE_type(bytes, (int)name.length) == V_ASN1_PRINTABLESTRING;
+    return !name.length || X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName,
+                                                      printable ? V_ASN1_PRINTABLESTRING : V_ASN1_UTF8STRING, bytes,
+                                                      (int)name.length, -1, 0);
+}
+
+/* Go counts the days in nanoseconds, which wrap around after 292 years. */
+static bool set_validity(X509 *certificate, int64_t days)
+{
+    const int64_t nanoseconds_per_second = 1000 * 1000 * 1000;
+    int64_t seconds = (int64_t)((uint64_t)days * 86400 * nanoseconds_per_second) / nanoseconds_per_second;
+    time_t now = time(NULL);
+    return ASN1_TIME_set(X509_getm_notBefore(certificate), now) &&
+           ASN1_TIME_set(X509_getm_notAfter(certificate), now + seconds);
+}
+
+static bool set_random_serial(X509 *certificate)
+{
+    CLEANUP(BN_free) BIGNUM *serial = must_allocate(BN_new());
+    return BN_rand(serial, SERIAL_BITS, BN_RAND_TOP_ANY, BN_RAND_BOTTOM_ANY) &&
+           BN_to_ASN1_INTEGER(serial, X509_get_serialNumber(certificate));
+}
+
+static bool add_extension(X509V3_CTX *context, int id, const char *setting)
+{
+    CLEANUP(X509_EXTENSION_free) X509_EXTENSION *extension = X509V3_EXT_conf_nid(NULL, context, id, setting);
+    return extension && X509_add_ext(context->subject_cert, extension, -1);
+}
+
+static bool add_extensions(X509 *certificate, X509 *issuer, const struct request *request)
+{
+    X509V3_CTX context = { 0 };
+    X509V3_set_ctx(&context, issuer, certificate, NULL, NULL, 0);
+    bool authority = request->is_authority;
+    bool names_issuer = X509_NAME_cmp(X509_get_subject_name(certificate), X509_get_subject_name(issuer)) != 0 &&
+                        X509_get0_subject_key_id(issuer);
+    bool critical_names = !request->common_name.length;
+    return add_extension(&context, NID_key_usage,
+                         authority ? "critical,digitalSignature,keyEncipherment,keyCertSign"
+                                   : "critical,digitalSignature,keyEncipherment") &&
+           add_extension(&context, NID_ext_key_usage, "serverAuth,clientAuth") &&
+           add_extension(&context, NID_basic_constraints, authority ? "critical,CA:TRUE" : "critical,CA:FALSE") &&
+           (!authority || add_extension(&context, NID_subject_key_identifier, "hash")) &&
+           (!names_issuer || add_extension(&context, NID_authority_key_identifier, "keyid")) &&
+           (!sk_GENERAL_NAME_num(request->names) ||
+            X509_add1_ext_i2d(certificate, NID_subject_alt_name, request->names, critical_names, 0) > 0);
+}
+
+static const EVP_MD *digest_for(const EVP_PKEY *key)
+{
+    int bits = EVP_PKEY_is_a(key, "EC") ? EVP_PKEY_get_bits(key) : 0;
+    if (bits > 256)
+        return bits > 384 ? EVP_sha512() : EVP_sha384();
+    return EVP_PKEY_is_a(key, "ED25519") ? NULL : EVP_sha256();
+}
+
+/* Makes the subject's certificate. The issuer may be the subject itself. */
+static int issue(struct identity *subject, const struct identity *issuer, const struct request *request,
+                 struct error **error)
+{
+    if (EVP_PKEY_is_a(issuer->key, "DSA"))
+        return error_set(error,
+                         "error creating certificate: x509: certificate private key does not implement crypto.Signer");
+    if (issuer != subject && !X509_check_private_key(issuer->certificate, issuer->key))
+        return error_set(error,
+                         "error creating certificate: x509: provided PrivateKey doesn't match parent's PublicKey");
+    X509 *certificate = subject->certificate = must_allocate(X509_new());
+    if (!X509_set_version(certificate, X509_VERSION_3) || !set_random_serial(certificate) ||
+        !set_subject(certificate, request->common_name) || !set_validity(certificate, request->days) ||
+        !X509_set_issuer_name(certificate, X509_get_subject_name(issuer->certificate)) ||
+        !X509_set_pubkey(certificate, subject->key) || !add_extensions(certificate, issuer->certificate, request) ||
+        !X509_sign(certificate, issuer->key, digest_for(issuer->key)))
+        return openssl_failure("error creating certificate", error);
+    return 0;
+}
+
+enum variant_flags { AUTHORITY = 1 << 0, SIGNED = 1 << 1, WITH_KEY = 1 << 2 };
+
+/* NAME [ADDRESSES HOSTS] DAYS [ISSUER] [KEY]. A key is generated last, since that is slow. */
+FUNCTION(certificate_generate)
+{
+    int flags = call->function->variant;
+    cleanup_identity struct identity subject = { 0 }, issuer = { 0 };
+    CLEANUP(GENERAL_NAMES_free) GENERAL_NAMES *names = must_allocate(GENERAL_NAMES_new());
+    if (flags & WITH_KEY && read_key(&subject.key, call_text(call, call->count - 1), error) < 0)
+        return error_wrap(error, "parsing private key");
+    if (flags & SIGNED && read_identity(&issuer, call->arguments[4], error) < 0)
+        return -1;
+    if (!(flags & AUTHORITY) && add_alternative_names(names, call, error) < 0)
+        return -1;
+    if (!subject.key)
+        subject.key = generate_rsa_key(CERTIFICATE_KEY_BITS);
+    if (!subject.key)
+        return openssl_failure("error generating rsa key", error);
+
+    struct request request = { call_text(call, 0), call_integer(call, flags & AUTHORITY ? 1 : 3), flags & AUTHORITY,
+                               names };
+    if (issue(&subject, flags & SIGNED ? &issuer : &subject, &request, error) < 0)
+        return -1;
+    return write_identity(result, call->arena, &subject, error);
+}
+
+#define SUBJECT_ARGUMENTS ARG_STRING, ARG_LIST, ARG_LIST, ARG_INT
+
+const struct template_function template_certificate_functions[] = {
+    { "buildCustomCert", certificate_from_base64, { ARG_STRING, ARG_STRING } },
+    { "genCA", certificate_generate, { ARG_STRING, ARG_INT }, AUTHORITY },
+    { "genCAWithKey", certificate_generate, { ARG_STRING, ARG_INT, ARG_STRING }, AUTHORITY | WITH_KEY },
+    { "genPrivateKey", certificate_private_key, { ARG_STRING } },
+    { "genSelfSignedCert", certificate_generate, { SUBJECT_ARGUMENTS } },
+    { "genSelfSignedCertWithKey", certificate_generate, { SUBJECT_ARGUMENTS, ARG_STRING }, WITH_KEY },
+    { "genSignedCert", certificate_generate, { SUBJECT_ARGUMENTS, ARG_STRUCT }, SIGNED, &certificate_type },
+    { "genSignedCertWithKey",
+      certificate_generate,
+      { SUBJECT_ARGUMENTS, ARG_STRUCT, ARG_STRING },
+      SIGNED | WITH_KEY,
+      &certificate_type },
+    { 0 },
+};
