@@ -3,13 +3,35 @@
 #include "base/memory.h"
 #include "template/functions/family.h"
 
+#ifdef HAVE_LIBCRYPT
 #include <crypt.h>
+#endif
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
 enum { BCRYPT_COST = 10, BCRYPT_MAX_LENGTH = 72, AES_KEY_SIZE = 32, AES_BLOCK = 16 };
 
 DEFINE_CLEANUP(EVP_CIPHER_CTX, EVP_CIPHER_CTX_free)
+
+#ifdef HAVE_LIBCRYPT
+static int add_hash(struct buffer *out, const char *password, struct error **error)
+{
+    char salt[16], setting[CRYPT_GENSALT_OUTPUT_SIZE];
+    random_fill(salt, sizeof(salt));
+    cleanup_free struct crypt_data *work = xcalloc(1, sizeof(*work));
+    if (!crypt_gensalt_rn("$2b$", BCRYPT_COST, salt, sizeof(salt), setting, sizeof(setting)) ||
+        !crypt_rn(password, setting, work, sizeof(*work)))
+        return error_set_errno(error, "hashing with libcrypt");
+    /* What Go labels 2a is libcrypt's 2b. Its own 2a treats some bytes that are not ASCII differently. */
+    buffer_printf(out, "$2a$%s", work->output + strlen("$2b$"));
+    return 0;
+}
+#else
+static int add_hash(UNUSED struct buffer *out, UNUSED const char *password, struct error **error)
+{
+    return error_set(error, "this hookrun was built without bcrypt; install libxcrypt and build it again");
+}
+#endif
 
 /* As in Helm, a password that is too long gives a complaint in place of the hash. */
 static int add_bcrypt(struct buffer *out, struct arena *arena, struct text password, struct error **error)
@@ -20,15 +42,7 @@ static int add_bcrypt(struct buffer *out, struct arena *arena, struct text passw
     }
     if (text_contains_byte(password, '\0'))
         return error_set(error, "a password for bcrypt cannot hold a NUL byte");
-    char salt[16], setting[CRYPT_GENSALT_OUTPUT_SIZE];
-    random_fill(salt, sizeof(salt));
-    cleanup_free struct crypt_data *work = xcalloc(1, sizeof(*work));
-    if (!crypt_gensalt_rn("$2b$", BCRYPT_COST, salt, sizeof(salt), setting, sizeof(setting)) ||
-        !crypt_rn(arena_string(arena, password), setting, work, sizeof(*work)))
-        return error_set_errno(error, "hashing with libcrypt");
-    /* What Go labels 2a is libcrypt's 2b. Its own 2a treats some bytes that are not ASCII differently. */
-    buffer_printf(out, "$2a$%s", work->output + strlen("$2b$"));
-    return 0;
+    return add_hash(out, arena_string(arena, password), error);
 }
 
 FUNCTION(password_bcrypt)
