@@ -71,9 +71,15 @@ static int versions_have(struct value *result, const struct template_call *call,
     return 0;
 }
 
+static void format_kube_version(struct buffer *out, struct value self)
+{
+    buffer_add(out, value_text(self.structure->fields[1]));
+}
+
 static const struct value_type kube_version_type = {
     .name = "common.KubeVersion",
     .kind = "struct",
+    .format_pointer = format_kube_version,
     .fields =
         (const struct value_field[]){
             { "Version", "Version" },

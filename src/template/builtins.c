@@ -130,7 +130,7 @@ static int reserve_for_strings(const struct template_call *call, size_t growth, 
 static int take_output(struct value *result, const struct template_call *call, size_t start, struct error **error)
 {
     struct buffer *out = &call->set->output;
-    if (call_reserve(call, out->length - start, 1, error) < 0)
+    if (call_reserve(call, 1, 1, error) < 0)
         return -1;
     *result = value_string(arena_text(call->arena, text_from(buffer_text(out), start)));
     out->length = start;

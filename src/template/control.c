@@ -14,8 +14,7 @@ static int add_cause(struct template_set *set, enum trace_style style, const cha
 }
 
 /* Runs a template and takes its output off set->output. *out is good until that is next added to. */
-static int capture(struct text *out, const struct template_call *call, const struct definition *template,
-                   struct error **error)
+static int capture(struct text *out, const struct template_call *call, const struct definition *template)
 {
     struct template_set *set = call->set;
     if (set_is_too_deep(set))
@@ -25,14 +24,14 @@ static int capture(struct text *out, const struct template_call *call, const str
                                       "template: includes nest more than %d levels deep",
                                       TEXT_ARG(template->name), MAX_DEPTH));
     size_t start = set->output.length;
-    if (execute_template(set, template, call->arguments[1]) < 0)
+    if (set_take_step(set) < 0 || execute_template(set, template, call->arguments[1]) < 0)
         return -1;
     *out = text_from(buffer_text(&set->output), start);
     set->output.length = start;
-    return call_reserve(call, out->length, 1, error);
+    return 0;
 }
 
-static int control_include(struct value *result, const struct template_call *call, struct error **error)
+static int control_include(struct value *result, const struct template_call *call, UNUSED struct error **error)
 {
     struct text name = call_text(call, 0), output;
     const struct definition *template = set_find_template(call->set, name);
@@ -40,7 +39,7 @@ static int control_include(struct value *result, const struct template_call *cal
         return add_cause(call->set, TRACE_STEPS,
                          arena_printf(call->arena, "template: no template %s associated with template \"%s\"",
                                       quote_text(call->arena, name), ANONYMOUS));
-    if (capture(&output, call, template, error) < 0)
+    if (capture(&output, call, template) < 0)
         return -1;
     *result = value_string(arena_text(call->arena, output));
     return 0;
@@ -69,6 +68,13 @@ static struct value without_no_value(struct arena *arena, struct text text)
     return value_string(arena_text(arena, buffer_text(&kept)));
 }
 
+static int blame_snippet(const struct template_call *call, struct text source, struct error **error)
+{
+    if (call->set->trace.style >= TRACE_LIMIT || call_reserve(call, source.length, sizeof("\\xff"), error) < 0)
+        return -1;
+    return error_set(error, "error during tpl function execution for %s:", quote_text(call->arena, source));
+}
+
 static int control_tpl(struct value *result, const struct template_call *call, struct error **error)
 {
     struct template_set *set = call->set;
@@ -79,12 +85,10 @@ static int control_tpl(struct value *result, const struct template_call *call, s
             parse_snippet(&overlay.file, set, source, error) < 0)
             return -1;
         set->overlay = &overlay;
-        int status = capture(&output, call, overlay.file->main, error);
+        int status = capture(&output, call, overlay.file->main);
         set->overlay = overlay.outer;
-        if (status < 0 && (*error || set->trace.style >= TRACE_LIMIT))
-            return -1;
         if (status < 0)
-            return error_set(error, "error during tpl function execution for %s:", quote_text(set->arena, source));
+            return blame_snippet(call, source, error);
     }
     *result = without_no_value(call->arena, output);
     return 0;

@@ -1,5 +1,6 @@
 /* Evaluates pipelines, variables and fields. */
 #include "base/quote.h"
+#include "base/unicode.h"
 #include "template/interpreter.h"
 #include "template/literal.h"
 
@@ -91,6 +92,22 @@ static int select_key(struct operand *operand, struct template_set *set, const s
     return 0;
 }
 
+static int select_member(struct operand *operand, struct template_set *set, const struct field *field,
+                         const struct call_site *site)
+{
+    const struct value *value = &operand->value;
+    const char *type_name = operand->is_boxed ? "interface {}" : value_type_name(*value);
+    const struct value *member = value->kind == VALUE_STRUCT ? find_member(value->structure, field) : NULL;
+    if (!member)
+        return set_fail(set, "can't evaluate field %.*s in type %s", TEXT_ARG(field_name(field)), type_name);
+    if (!unicode_is_upper((unsigned char)field->name[0]))
+        return set_fail(set, "%.*s is an unexported field of struct type %s", TEXT_ARG(field_name(field)), type_name);
+    if (has_arguments(site))
+        return set_fail(set, "%.*s has arguments but cannot be invoked as function", TEXT_ARG(field_name(field)));
+    *operand = (struct operand){ .value = *member };
+    return 0;
+}
+
 static int select_from_nil(const struct operand *operand, struct template_set *set, const struct field *field)
 {
     if (operand->is_boxed)
@@ -116,15 +133,7 @@ static int select_field(struct operand *operand, struct template_set *set, const
     }
     if (value->kind == VALUE_MAP)
         return select_key(operand, set, field, site);
-
-    const struct value *member = value->kind == VALUE_STRUCT ? find_member(value->structure, field) : NULL;
-    if (!member)
-        return set_fail(set, "can't evaluate field %.*s in type %s", TEXT_ARG(field_name(field)),
-                        operand->is_boxed ? "interface {}" : value_type_name(*value));
-    if (has_arguments(site))
-        return set_fail(set, "%.*s has arguments but cannot be invoked as function", TEXT_ARG(field_name(field)));
-    *operand = (struct operand){ .value = *member };
-    return 0;
+    return select_member(operand, set, field, site);
 }
 
 /* The value of a term before its fields. */

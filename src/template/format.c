@@ -236,7 +236,12 @@ int format_value(struct buffer *out, struct value value, struct error **error)
 
 int format_pointee(struct buffer *out, struct value value, struct error **error)
 {
-    if (value.kind != VALUE_STRUCT || value.structure->type->format || !type_is_pointer(value.structure->type))
+    const struct value_type *type = value.kind == VALUE_STRUCT ? value.structure->type : NULL;
+    if (type && type->format_pointer) {
+        type->format_pointer(out, value);
+        return 0;
+    }
+    if (!type || type->format || !type_is_pointer(type))
         return format_value(out, value, error);
     return print_members(&(struct printer){ .out = out, .verb.letter = 'v', .error = error }, value);
 }

@@ -7,7 +7,7 @@
 /* %v. */
 int format_value(struct buffer *out, struct value value, struct error **error);
 
-/* %v of what a pointer points at, or of any other value itself: how an action prints. */
+/* How an action prints: as %v, but it looks through a pointer, and finds a String method that needs one. */
 int format_pointee(struct buffer *out, struct value value, struct error **error);
 
 /* fmt.Sprintf, with its %!verb(...) complaints. */

@@ -4,19 +4,24 @@
 
 static const struct variable *find_variable(const struct parser *parser, struct text name)
 {
-    for (size_t i = parser->variables.count; i > parser->template.first_variable; i--) {
-        if (text_equal(parser->variables.items[i - 1]->name, name))
-            return parser->variables.items[i - 1];
-    }
-    return NULL;
+    return table_get(&parser->template.variables, name);
 }
 
 const struct variable *parser_declare(struct parser *parser, struct text name)
 {
+    struct parser_template *template = &parser->template;
     struct variable *variable = arena_alloc(parser->arena, sizeof(*variable));
-    *variable = (struct variable){ name, parser->template.slot_count++, find_variable(parser, name) };
-    vector_push(NULL, &parser->variables, variable);
+    *variable = (struct variable){ name, template->slot_count++, find_variable(parser, name), template->latest };
+    table_set(parser->arena, &template->variables, name, variable);
+    template->latest = variable;
     return variable;
+}
+
+void parser_forget(struct parser *parser, const struct variable *latest)
+{
+    struct parser_template *template = &parser->template;
+    for (; template->latest != latest; template->latest = template->latest->previous)
+        table_set(parser->arena, &template->variables, template->latest->name, (void *)template->latest->shadowed);
 }
 
 static int parse_literal(struct term *term, struct parser *parser, const struct token *token)

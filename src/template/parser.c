@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "base/quote.h"
 #include "base/utf8.h"
 #include "template/literal.h"
@@ -79,7 +78,7 @@ static bool is_blank(const struct statement *list)
 
 static void begin_definition(struct parser *parser)
 {
-    parser->template = (struct parser_template){ .first_variable = parser->variables.count };
+    parser->template = (struct parser_template){ 0 };
     parser_declare(parser, TEXT("$"));
 }
 
@@ -133,7 +132,6 @@ static int parse_definition(struct parser *parser, struct text name, const char 
         return error_set(parser->error, "unexpected %s in %s", ending_names[ending], context);
     if (!add_definition(parser, definition_new(parser, name, body)))
         return -1;
-    parser->variables.count = parser->template.first_variable;
     parser->template = outer;
     return 0;
 }
@@ -199,7 +197,7 @@ static int parse_branch(struct statement *statement, enum ending *ending, struct
 static int parse_control(struct statement *statement, struct parser *parser, enum token_kind keyword,
                          const char *context)
 {
-    size_t variable_count = parser->variables.count;
+    const struct variable *latest = parser->template.latest;
     enum ending ending;
     for (;;) {
         if (parse_branch(statement, &ending, parser, context) < 0)
@@ -214,7 +212,7 @@ static int parse_control(struct statement *statement, struct parser *parser, enu
         return -1;
     if (ending != ENDING_END)
         return error_set(parser->error, "expected end; found %s", ending_names[ending]);
-    parser->variables.count = variable_count;
+    parser_forget(parser, latest);
     return 0;
 }
 
@@ -324,9 +322,7 @@ int parse_file(struct parsed_file *out, struct arena *arena, const struct table 
         .lexer = { .source = source, .arena = arena },
         .action_offset = NO_ACTION,
     };
-    int result = parse_main(&parser);
-    free((void *)parser.variables.items);
-    if (result < 0)
+    if (parse_main(&parser) < 0)
         return error_wrap(error, "template: %s:%zu", name, syntax_line(source, parser.furthest_offset));
     return 0;
 }

@@ -2,7 +2,6 @@
  * them. A function that fails has set *parser->error, without the position. */
 #pragma once
 
-#include "base/vector.h"
 #include "template/lexer.h"
 #include "template/parser.h"
 
@@ -10,7 +9,8 @@
 
 /* The template being read: each has variables and loops of its own. */
 struct parser_template {
-    size_t first_variable; /* in parser->variables */
+    struct table variables;        /* those in scope, by name */
+    const struct variable *latest; /* and in order */
     uint32_t slot_count;
     size_t open_ranges;
 };
@@ -29,7 +29,6 @@ struct parser {
     uint32_t action_offset;   /* of the "{{" being read, or NO_ACTION */
     size_t depth;
 
-    VECTOR(const struct variable *) variables; /* those in scope, latest last */
     struct parser_template template;
 };
 
@@ -58,6 +57,9 @@ int parser_unexpected(struct parser *parser, const char *context);
 int parser_descend(struct parser *parser);
 
 const struct variable *parser_declare(struct parser *parser, struct text name);
+
+/* Ends the scope of the variables declared after `latest`. */
+void parser_forget(struct parser *parser, const struct variable *latest);
 
 /* Reads up to and including the token `end`. `context` names the place, for messages. */
 int parse_pipeline(const struct pipeline **out, struct parser *parser, const char *context, enum token_kind end);

@@ -39,6 +39,7 @@ struct variable {
     struct text name;
     uint32_t slot;
     const struct variable *shadowed;
+    const struct variable *previous; /* the declaration before it that was still in scope */
 };
 
 struct literal {

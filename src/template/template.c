@@ -37,6 +37,10 @@ struct template_set *template_set_new(struct arena *arena, const struct template
     struct template_set *set = arena_make(arena, struct template_set);
     set->arena = arena;
     set->options = *options;
+    if (!options->memory_limit)
+        set->options.memory_limit = TEMPLATE_MEMORY_LIMIT;
+    if (!options->step_limit)
+        set->options.step_limit = TEMPLATE_STEP_LIMIT;
     set->stack_budget = stack_budget();
     arena_defer(arena, release_stacks, set);
 
@@ -49,23 +53,32 @@ struct template_set *template_set_new(struct arena *arena, const struct template
     return set;
 }
 
+/* Output counts twice, because whoever asked for it takes a copy. */
 static size_t memory_left(const struct template_set *set)
 {
-    size_t used = arena_size(set->arena) + set->output.length + set->spent +
-                  set->slots.count * sizeof(*set->slots.items) + set->values.count * sizeof(*set->values.items);
-    return used < TEMPLATE_MEMORY_LIMIT ? TEMPLATE_MEMORY_LIMIT - used : 0;
+    size_t used = arena_size(set->arena) + 2 * set->output.length + set->slots.count * sizeof(*set->slots.items) +
+                  set->values.count * sizeof(*set->values.items);
+    return used < set->options.memory_limit ? set->options.memory_limit - used : 0;
 }
 
 int set_check_memory(struct template_set *set)
 {
-    return memory_left(set) ? 0 : set_fail_limit(set, MEMORY_LIMIT_MESSAGE, TEMPLATE_MEMORY_LIMIT / MIB);
+    return memory_left(set) ? 0 : set_fail_limit(set, MEMORY_LIMIT_MESSAGE, set->options.memory_limit / MIB);
+}
+
+int set_take_step(struct template_set *set)
+{
+    if (++set->steps > set->options.step_limit)
+        return set_fail_limit(set, "rendering takes more than the limit of %zu loop turns and template calls",
+                              set->options.step_limit);
+    return set_check_memory(set);
 }
 
 int call_reserve(const struct template_call *call, uint64_t count, size_t size, struct error **error)
 {
     uint64_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > memory_left(call->set))
-        return error_set(error, MEMORY_LIMIT_MESSAGE, TEMPLATE_MEMORY_LIMIT / MIB);
+        return error_set(error, MEMORY_LIMIT_MESSAGE, call->set->options.memory_limit / MIB);
     return 0;
 }
 
@@ -124,7 +137,7 @@ int template_parse(struct template_set *set, const char *name, struct text sourc
     if (parse_file(&file, set->arena, &set->functions, name, source, &failure) < 0)
         return reword_parse_error(name, failure->message, error);
     if (!memory_left(set))
-        return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, name, TEMPLATE_MEMORY_LIMIT / MIB);
+        return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, name, set->options.memory_limit / MIB);
 
     for (const struct definition *definition = file.definitions; definition; definition = definition->next) {
         if (!definition->is_blank || !table_get(&set->templates, definition->name))
@@ -155,7 +168,6 @@ int template_execute(struct buffer *out, struct template_set *set, const char *n
     if (execute_template(set, template, data) < 0)
         return trace_report(&set->trace, error);
     add_without_no_value(out, buffer_text(&set->output));
-    set->spent += set->output.length;
     set->output.length = 0;
     return 0;
 }

@@ -1,5 +1,5 @@
 /* template.h: Go's template language: a set of named templates, each parsed once and run any number of times.
- * Knows nothing of charts: the functions that need one (`required`, `lookup`) come from the caller. */
+ * Knows nothing of charts: the functions that need one, such as `lookup`, come from the caller. */
 #pragma once
 
 #include "template/function.h"
@@ -7,10 +7,14 @@
 /* The most memory that one set may use, for its output and everything that its templates build. */
 #define TEMPLATE_MEMORY_LIMIT VALUE_MEMORY_LIMIT
 
+/* The most loop turns and template calls that one set may run, so that no template runs for ever. */
+#define TEMPLATE_STEP_LIMIT 500000000
+
 struct template_options {
     const struct template_function *functions; /* the caller's own, which win over the library's; may be NULL */
     void *context;                             /* what those functions find in call->context */
     bool missing_key_is_error;                 /* Go's missingkey=error; otherwise missingkey=zero */
+    size_t memory_limit, step_limit;           /* 0 for the limits above */
 };
 
 /* The set, and all that is parsed into it or made by running it, lives in `arena`. */

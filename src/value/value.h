@@ -61,6 +61,7 @@ struct value_type {
     /* Structs. Any of these may be absent. */
     const struct value_field *fields;                                /* ends with a zeroed row */
     void (*format)(struct buffer *out, struct value self);           /* its String method */
+    void (*format_pointer)(struct buffer *out, struct value self);   /* the same, if only a pointer to it has one */
     struct value (*marshal)(struct arena *arena, struct value self); /* what JSON writes in its place */
     struct value (*underlying)(struct value self);                   /* the number in a time.Duration or Month */
 };
