@@ -12,3 +12,4 @@ fuzzers/%: $(srcdir)/tests/fuzz/%.c libhookrun.a
 
 check_PROGRAMS += tests/unit/test_command_line
 check_PROGRAMS += tests/unit/test_manual
+check_PROGRAMS += tests/unit/test_template
