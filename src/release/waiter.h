@@ -21,13 +21,14 @@ enum await_goal {
     AWAIT_HOOK,    /* ready by the rules for hooks; being deleted first is a failure. Logs are read. */
     AWAIT_END,     /* the same for an earlier run's Job or Pod, except that failing or vanishing ends it just as well */
     AWAIT_GONE,    /* absent, or replaced by one with another UID */
-    AWAIT_VERDICT, /* judged once, whatever the verdict, with all that explains it */
+    AWAIT_VERDICT, /* the given `object` judged once, whatever the verdict, with all that explains it */
 };
 
 struct await {
     struct kube_ref ref; /* copied */
     enum await_goal goal;
     json_object *object; /* as a write or read has just returned it, if one has. It fixes the UID. */
+    bool absent;         /* or a read has just found none */
     const char *uid;     /* AWAIT_GONE, without `object`; NULL for whichever has the name */
     int64_t timeout;     /* may be NEVER */
     const char *advice;  /* added to the error if it times out; may be NULL */

@@ -206,10 +206,7 @@ static void fail_for(struct entry *entry, enum failure failure, enum ready_statu
     struct ready_verdict verdict = { .status = status, .trouble = TROUBLE_FINAL };
     snprintf(verdict.reason, sizeof(verdict.reason), "%s", reason);
     snprintf(verdict.message, sizeof(verdict.message), "%s", message);
-    if (entry->goal == AWAIT_VERDICT)
-        end(entry, verdict, AWAITED_DONE);
-    else
-        fail(entry, verdict, failure);
+    fail(entry, verdict, failure);
 }
 
 /* Judging */
@@ -276,7 +273,9 @@ static void decide(struct entry *entry, struct ready_verdict verdict, int64_t no
 {
     bool gone = verdict.status == READY_NOT_FOUND;
     bool over = gone || (verdict.status == READY_FAILED && verdict.trouble == TROUBLE_FINAL);
-    if (verdict.status == READY_CURRENT || entry->goal == AWAIT_VERDICT || (entry->goal == AWAIT_END && over))
+    if (entry->goal == AWAIT_VERDICT && entry->dossier && !dossier_is_complete(entry->dossier, true))
+        record(entry, verdict, AWAITED_PENDING);
+    else if (verdict.status == READY_CURRENT || entry->goal == AWAIT_VERDICT || (entry->goal == AWAIT_END && over))
         end(entry, verdict, AWAITED_DONE);
     else if (entry->goal == AWAIT_HOOK && (gone || verdict.status == READY_TERMINATING))
         fail_for(entry, FAILURE_DELETED, READY_FAILED, "Deleted", "deleted before it finished");
@@ -322,8 +321,7 @@ void entry_judge(struct entry *entry)
     struct ready_verdict verdict = ready_check(&input);
     bool current = verdict.status == READY_CURRENT;
     gather(entry, &input, current);
-    if (entry->dossier && !(entry->goal == AWAIT_VERDICT ? dossier_is_complete(entry->dossier, true)
-                                                         : dossier_is_decisive(entry->dossier, current)))
+    if (entry->dossier && !dossier_is_decisive(entry->dossier, current))
         return;
 
     if (ending) {
@@ -423,9 +421,9 @@ struct entry *entry_new(struct waiter *waiter, const struct await *await)
     waiter->pending++;
     waiter->tally[tallied_status(entry)]++;
 
-    if (await->object)
+    if (await->object || await->absent)
         see(entry, await->object);
-    if (entry->outcome == AWAITED_PENDING && !(await->object && entry->goal == AWAIT_VERDICT)) {
+    if (entry->outcome == AWAITED_PENDING && entry->goal != AWAIT_VERDICT) {
         entry->tracked =
             (struct tracked){ entry->ref, entry->view.object, entry->goal == AWAIT_GONE, on_change, entry };
         tracker_add(waiter->tracker, &entry->tracked);

@@ -1,0 +1,80 @@
+#include "cli/targets.h"
+#include "cli/wait_options.h"
+
+/* How long the pods and Events that explain a verdict are waited for. */
+#define CAUSE_PATIENCE SECONDS(10)
+
+struct ready_options {
+    struct strings files;
+    bool live;
+    struct wait_options wait;
+    int output;
+};
+
+static const struct flag ready_flags[] = {
+    TARGET_FILES_FLAG(struct ready_options, files),
+    { "live", FLAG_BOOL, offsetof(struct ready_options, live), "with -f, judge the objects as the cluster has them" },
+    READY_RULES_FLAG(struct ready_options, wait.rule_files),
+    OUTPUT_FLAG(struct ready_options, output),
+    { 0 },
+};
+
+static void judge_as_written(struct targets *targets, struct arena *arena, const struct ready_rules *rules)
+{
+    VECTOR(json_object *) all = { 0 };
+    vector_each(target, targets)
+        vector_push(arena, &all, target->resource->object);
+    struct ready_input input = {
+        .related = all.items, .related_count = all.count, .now = timestamp_now().seconds, .rules = rules
+    };
+    vector_each(target, targets) {
+        input.object = target->resource->object;
+        target->verdict = ready_check(&input);
+    }
+}
+
+static void judge_live(struct targets *targets, struct session *session, const struct waiter_options *options)
+{
+    cleanup_waiter struct waiter *waiter = waiter_new(session->cluster.client, session->reporter, options);
+    targets_await(targets, waiter, AWAIT_VERDICT, CAUSE_PATIENCE);
+    /* If causes are slow to come, the verdicts stand without them. */
+    waiter_run(waiter, 0, NULL);
+    targets_take_verdicts(targets);
+}
+
+static int ready(struct session *session, struct error **error)
+{
+    const struct ready_options *options = session->options;
+    bool live = options->live || !options->files.count;
+    struct waiter_options waiting = { 0 };
+    struct targets targets;
+    if (wait_options_load(&waiting, session->arena, &options->wait, error) < 0 ||
+        targets_load(&targets, session, &options->files, live, error) < 0)
+        return -1;
+    waiting.mask = targets.mask;
+    if (live && targets.count)
+        judge_live(&targets, session, &waiting);
+    else
+        judge_as_written(&targets, session->arena, waiting.rules);
+
+    vector_each(target, &targets)
+        if (target->verdict.status != READY_CURRENT)
+            session->invocation->exit_status = 1;
+    return targets_print(&targets, session->arena, options->output, error);
+}
+
+static int ready_run(struct invocation *invocation, struct error **error)
+{
+    return session_run(invocation, &(struct report_options){ .progress = PROGRESS_NONE }, ready, error);
+}
+
+const struct command command_ready = {
+    .name = "ready",
+    .summary = "say which objects of a release or a file are ready, and why the others are not",
+    .operands = "[RELEASE]",
+    .max_operands = 1,
+    .completes = OPERAND_RELEASE,
+    .flags = ready_flags,
+    .options_size = sizeof(struct ready_options),
+    .run = ready_run,
+};

@@ -1,0 +1,206 @@
+#include "cli/targets.h"
+
+#include "base/file.h"
+#include "base/utf8.h"
+#include "kube/fetch.h"
+#include "release/ownership.h"
+#include "release/store.h"
+
+#include <stdio.h>
+
+#define LARGEST_FILE (100 * MIB)
+
+static int read_file(struct resources *out, struct arena *arena, const char *path, struct error **error)
+{
+    struct text contents;
+    if (file_read(&contents, arena, path, LARGEST_FILE, error) < 0)
+        return -1;
+    const char *name = string_equal(path, "-") ? "standard input" : path;
+    return resources_parse(out, arena, utf8_from_file(arena, contents), name, error);
+}
+
+static int read_folder(struct resources *out, struct arena *arena, const char *path, struct error **error)
+{
+    struct strings names = { 0 };
+    if (folder_list(&names, arena, path, error) < 0)
+        return -1;
+    size_t files = 0;
+    vector_each(name, &names) {
+        struct text extension = path_extension(text_of(*name));
+        if (!text_is(extension, ".yaml") && !text_is(extension, ".yml") && !text_is(extension, ".json"))
+            continue;
+        if (read_file(out, arena, path_join(arena, path, *name), error) < 0)
+            return -1;
+        files++;
+    }
+    return files ? 0 : error_set(error, "%s holds no .yaml, .yml or .json file", path);
+}
+
+static int read_release(struct targets *targets, struct resources *out, struct session *session, struct error **error)
+{
+    struct release *release;
+    if (store_get(&release, session->arena, &session->cluster, targets->release, 0, error) < 0)
+        return -1;
+    targets->revision = release->revision;
+    return resources_parse(out, session->arena, release->manifest, "the release's manifest", error);
+}
+
+static void set_unknown(struct target *target, struct arena *arena, const struct error *error)
+{
+    target->error = arena_strdup(arena, error->message);
+    target->verdict = (struct ready_verdict){ .status = READY_UNKNOWN, .reason = "Unreadable" };
+    snprintf(target->verdict.message, sizeof(target->verdict.message), "%s", error->message);
+}
+
+/* Any version that is served will do, since it is the object in the cluster that is judged. */
+static void find_address(struct target *target, struct session *session)
+{
+    struct resources one = { &target->resource, 1, 1 };
+    json_object *object = target->resource->object;
+    cleanup_error struct error *error = NULL;
+    if (resources_map(&one, session->arena, &session->cluster, NULL, MAP_STORED, &error) == 0 &&
+        !target->resource->ref.type)
+        error_record(&error, ERROR_NOT_FOUND, "the cluster does not serve %s in %s", object_kind(object),
+                     object_get_string(object, "apiVersion", ""));
+    else if (!error && !*object_name(object))
+        error_record(&error, ERROR_FAILED, "it has no metadata.name to look it up by");
+    if (error)
+        set_unknown(target, session->arena, error);
+    target->unserved = error_is(error, ERROR_NOT_FOUND);
+}
+
+static void fetch(struct targets *targets, struct session *session)
+{
+    VECTOR(struct kube_fetch) fetches = { 0 };
+    vector_each(target, targets) {
+        find_address(target, session);
+        if (!target->error)
+            vector_push(session->arena, &fetches, (struct kube_fetch){ target->resource->ref, .expected = true });
+    }
+    kube_fetch_all(session->cluster.client, fetches.items, fetches.count, targets->release ? OWNERSHIP_SELECTOR : NULL);
+
+    struct kube_fetch *next = fetches.items;
+    vector_each(target, targets) {
+        if (target->error)
+            continue;
+        cleanup_object json_object *object = next->object;
+        cleanup_error struct error *error = next++->error;
+        resource_set_live(target->resource, object);
+        mask_add_secret(targets->mask, object);
+        if (error)
+            set_unknown(target, session->arena, error);
+    }
+}
+
+/* A cluster that is out of reach is one error, and not one for each object. */
+static int reach_cluster(struct session *session, struct error **error)
+{
+    struct kube_version version;
+    return kube_discovery_version(&version, cluster_discovery(&session->cluster), error);
+}
+
+int targets_load(struct targets *out, struct session *session, const struct strings *files, bool live,
+                 struct error **error)
+{
+    struct arena *arena = session->arena;
+    const struct strings *operands = &session->invocation->operands;
+    if (!files->count == !operands->count)
+        return error_set_code(error, ERROR_USAGE, "name a release or give -f FILE%s", files->count ? ", not both" : "");
+
+    struct targets targets = { .release = operands->count ? operands->items[0] : NULL, .mask = mask_new(arena) };
+    struct resources resources = { 0 };
+    vector_each(path, files)
+        if ((folder_exists(*path) ? read_folder : read_file)(&resources, arena, *path, error) < 0)
+            return -1;
+    live = live && (targets.release || resources.count);
+    if (live && (session_connect(session, error) < 0 || reach_cluster(session, error) < 0))
+        return -1;
+    if (targets.release && read_release(&targets, &resources, session, error) < 0)
+        return -1;
+
+    vector_each(resource, &resources) {
+        if (ready_check_annotations((*resource)->object, error) < 0)
+            return error_wrap(error, "%s", (*resource)->path);
+        mask_add_secret(targets.mask, (*resource)->object);
+        vector_push(arena, &targets, (struct target){ *resource });
+    }
+    if (live)
+        fetch(&targets, session);
+    *out = targets;
+    return 0;
+}
+
+void targets_await(struct targets *targets, struct waiter *waiter, enum await_goal goal, int64_t timeout)
+{
+    vector_each(target, targets) {
+        json_object *live = target->resource->live;
+        struct await await = {
+            .ref = target->resource->ref, .goal = goal, .object = live, .absent = !live, .timeout = timeout
+        };
+        if (!target->error)
+            target->awaited = waiter_add(waiter, &await);
+    }
+}
+
+void targets_take_verdicts(struct targets *targets)
+{
+    vector_each(target, targets)
+        if (target->awaited)
+            target->verdict = steal_pointer(&target->awaited)->verdict;
+}
+
+static const char *namespace_of(const struct resource *resource)
+{
+    if (!resource->key)
+        return object_namespace(resource->object);
+    return resource->ref.namespace ? resource->ref.namespace : "";
+}
+
+static struct value target_to_value(struct arena *arena, const struct target *target)
+{
+    json_object *object = target->resource->object;
+    const char *const fields[][2] = {
+        { "apiVersion", object_get_string(object, "apiVersion", "") },
+        { "kind", object_kind(object) },
+        { "namespace", namespace_of(target->resource) },
+        { "name", object_name(object) },
+        { "status", ready_status_name(target->verdict.status) },
+        { "reason", target->verdict.reason },
+        { "message", target->verdict.message },
+        { "error", target->error },
+    };
+    struct map *map = map_new(arena);
+    map->type = &value_type_ordered_map;
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        if (fields[i][1])
+            map_set(map, text_of(fields[i][0]), value_cstring(fields[i][1]));
+    return value_map(map);
+}
+
+static void print_as_table(const struct targets *targets, struct arena *arena)
+{
+    static const char *const headings[] = { "NAMESPACE", "OBJECT", "STATUS", "REASON", "MESSAGE" };
+    struct strings cells = { 0 };
+    for (size_t i = 0; i < ARRAY_LENGTH(headings); i++)
+        vector_push(arena, &cells, headings[i]);
+    vector_each(target, targets) {
+        vector_push(arena, &cells, namespace_of(target->resource));
+        vector_push(arena, &cells, arena_strdup(arena, resource_label(target->resource).text));
+        vector_push(arena, &cells, ready_status_name(target->verdict.status));
+        vector_push(arena, &cells, target->verdict.reason);
+        vector_push(arena, &cells, target->verdict.message);
+    }
+    print_ragged_table(&cells, ARRAY_LENGTH(headings));
+}
+
+int targets_print(const struct targets *targets, struct arena *arena, enum output_format format, struct error **error)
+{
+    if (format == OUTPUT_TABLE) {
+        print_as_table(targets, arena);
+        return 0;
+    }
+    struct list *list = list_new(arena, targets->count);
+    vector_each(target, targets)
+        list_push(arena, list, target_to_value(arena, target));
+    return print_value(value_list(list), format, error);
+}
