@@ -13,3 +13,5 @@ fuzzers/%: $(srcdir)/tests/fuzz/%.c libhookrun.a
 check_PROGRAMS += tests/unit/test_command_line
 check_PROGRAMS += tests/unit/test_manual
 check_PROGRAMS += tests/unit/test_template
+check_PROGRAMS += tests/unit/test_mask
+check_PROGRAMS += tests/unit/test_selector

@@ -31,3 +31,5 @@ int print_value(struct value value, enum output_format format, struct error **er
 /* Prints `cells`, `columns` to a row, padded and tab-separated as Helm's tables are. Control characters in a cell are
  * made harmless. A `max_width` of 0 cuts nothing. */
 void print_table(const struct strings *cells, size_t columns, size_t max_width);
+/* For a table that ends in sentences: nothing is cut, and the last column is not padded. */
+void print_ragged_table(const struct strings *cells, size_t columns);

@@ -4,46 +4,49 @@
 
 #define LONGEST_LINE (16 * KIB)
 
-static bool continues_character(char byte)
+/* The start of `text` that is at most `limit` bytes long and does not end inside a character. */
+static struct text whole_characters(struct text text, size_t limit)
 {
-    return ((unsigned char)byte & 0xC0) == 0x80;
+    size_t length = MIN(text.length, limit);
+    for (int back = 0; back < 3 && length < text.length && (text.data[length] & 0xC0) == 0x80; back++)
+        length--;
+    return text_slice(text, 0, length);
 }
 
-static void pass_on(struct log_filter *filter, struct text masked)
+static void pass_on(struct log_filter *filter, struct text line)
 {
     cleanup_buffer struct buffer printable = { 0 };
-    do {
-        size_t length = MIN(masked.length, LONGEST_LINE);
-        for (int back = 0; back < 3 && length < masked.length && continues_character(masked.data[length]); back++)
-            length--;
-        printable.length = 0;
-        utf8_add_printable(&printable, text_slice(masked, 0, length));
-        filter->line(buffer_text(&printable), filter->context);
-        masked = text_from(masked, length);
-    } while (masked.length);
+    utf8_add_printable(&printable, line);
+    filter->line(buffer_text(&printable), filter->context);
 }
 
 void log_filter_add(struct log_filter *filter, struct text piece, bool partial)
 {
-    cleanup_buffer struct buffer masked = { 0 };
-    buffer_add(&filter->unfinished, piece);
-    struct text text = buffer_text(&filter->unfinished);
+    buffer_add(&filter->raw, piece);
+    struct text raw = buffer_text(&filter->raw);
+    if (partial) {
+        buffer_consume(&filter->raw, mask_apply_start(&filter->masked, filter->mask, raw));
+    } else {
+        raw.length -= text_has_suffix(raw, TEXT("\r"));
+        mask_apply(&filter->masked, filter->mask, raw);
+        filter->raw.length = 0;
+    }
+
+    while (filter->masked.length > LONGEST_LINE) {
+        struct text start = whole_characters(buffer_text(&filter->masked), LONGEST_LINE);
+        pass_on(filter, start);
+        buffer_consume(&filter->masked, start.length);
+    }
     if (!partial) {
-        if (text_has_suffix(text, TEXT("\r")))
-            text.length--;
-        mask_apply(&masked, filter->mask, text);
-        filter->unfinished.length = 0;
-        pass_on(filter, buffer_text(&masked));
-    } else if (text.length >= LONGEST_LINE) {
-        buffer_consume(&filter->unfinished, mask_apply_start(&masked, filter->mask, text));
-        if (masked.length)
-            pass_on(filter, buffer_text(&masked));
+        pass_on(filter, buffer_text(&filter->masked));
+        filter->masked.length = 0;
     }
 }
 
 void log_filter_finish(struct log_filter *filter)
 {
-    if (filter->unfinished.length)
+    if (filter->raw.length || filter->masked.length)
         log_filter_add(filter, TEXT(""), false);
-    buffer_free(&filter->unfinished);
+    buffer_free(&filter->raw);
+    buffer_free(&filter->masked);
 }

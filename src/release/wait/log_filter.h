@@ -9,7 +9,7 @@ struct log_filter {
     const struct mask *mask;
     void (*line)(struct text line, void *context);
     void *context;
-    struct buffer unfinished; /* private */
+    struct buffer raw, masked; /* private: the end and the start of an unfinished line */
 };
 
 /* Takes a line, or with `partial` a piece of one. A very long line comes out as several. */

@@ -1,0 +1,107 @@
+#include "unit.h"
+
+#include "release/wait/log_filter.h"
+
+static struct mask *mask_of(struct arena *arena, const char *fields)
+{
+    struct mask *mask = mask_new(arena);
+    mask_add_secret(mask, object_from_yaml(arena, arena_printf(arena, "{apiVersion: v1, kind: Secret, %s}", fields)));
+    return mask;
+}
+
+static void test_values_are_hidden(void **state)
+{
+    static const struct {
+        const char *secret, *text, *expected;
+    } cases[] = {
+        { "stringData: {a: hunter2}", "a hunter2, hunter2.", "a ***, ***." },
+        { "data: {a: aHVudGVyMg==}", "hunter2 aHVudGVyMg==", "*** ***" },
+        { "stringData: {a: hunter2}", "aHVudGVyMg==", "***" },
+        { "stringData: {a: 'long password'}", "bG9uZyBwYXNzd29yZAo=", "***ZAo=" },
+        { "stringData: {a: 'p@ss/word'}", "db://u:p%40ss%2Fword@h", "db://u:***@h" },
+        { "stringData: {a: \"hunter2\\n\"}", "[hunter2]", "[***]" },
+        { "stringData: {a: \"first line\\r\\n  second line\\n}\"}", "second line } first line", "*** } ***" },
+        { "stringData: {a: abcdef, b: abcdefgh}", "abcdefgh abcdefg", "*** ***g" },
+        { "stringData: {a: abcdefgh, b: efghijkl}", "<abcdefghijkl>", "<***>" },
+        { "stringData: {a: admin, b: '', c: null}", "admin YWRtaW4=", "admin YWRtaW4=" },
+        { "stringData: {a: 12345678}", "pin 12345678", "pin ***" },
+        { "data: {a: 'not base64!'}", "not base64!", "***" },
+        { "data: [hunter2]", "hunter2", "hunter2" },
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        cleanup_buffer struct buffer out = { 0 };
+        mask_apply(&out, mask_of(*state, cases[i].secret), text_of(cases[i].text));
+        assert_text_is(buffer_text(&out), cases[i].expected);
+    }
+}
+
+static void test_other_kinds_are_not_secret(void **state)
+{
+    struct mask *mask = mask_new(*state);
+    mask_add_secret(mask, object_from_yaml(*state, "{apiVersion: v1, kind: ConfigMap, data: {a: hunter22}}"));
+    mask_add_secret(mask, object_from_yaml(*state, "{apiVersion: x.io/v1, kind: Secret, stringData: {a: hunter22}}"));
+    cleanup_buffer struct buffer out = { 0 };
+    mask_apply(&out, mask, TEXT("hunter22"));
+    mask_apply(&out, NULL, TEXT(" hunter22"));
+    assert_text_is(buffer_text(&out), "hunter22 hunter22");
+}
+
+static void collect(struct text line, void *out)
+{
+    assert_true(line.length <= 16 * KIB);
+    buffer_add(out, line);
+}
+
+static void test_a_value_split_between_pieces_is_hidden(void **state)
+{
+    const struct mask *mask = mask_of(*state, "stringData: {a: hunter2}");
+    for (size_t padding = 16 * KIB - 16; padding < 16 * KIB + 2; padding++) {
+        for (size_t cut = 0; cut <= 7; cut++) {
+            cleanup_buffer struct buffer line = { 0 }, out = { 0 };
+            buffer_add_repeated(&line, '.', padding);
+            buffer_add_string(&line, "hunter2!");
+            struct log_filter filter = { mask, collect, &out };
+            log_filter_add(&filter, text_slice(buffer_text(&line), 0, padding + cut), true);
+            log_filter_add(&filter, text_from(buffer_text(&line), padding + cut), true);
+            log_filter_finish(&filter);
+            assert_text_is(text_from(buffer_text(&out), padding), "***!");
+        }
+    }
+}
+
+static void test_an_endless_line_is_not_hoarded(void **state)
+{
+    cleanup_buffer struct buffer piece = { 0 }, out = { 0 };
+    for (int i = 0; i < 3000; i++)
+        buffer_add_string(&piece, "€");
+    struct log_filter filter = { mask_of(*state, "stringData: {a: hunter2}"), collect, &out };
+    for (size_t i = 1; i <= 20; i++) {
+        log_filter_add(&filter, buffer_text(&piece), true);
+        assert_true(out.length + 32 * KIB > i * piece.length);
+    }
+    log_filter_finish(&filter);
+    assert_int_equal(out.length, 20 * piece.length); /* so no character was cut in two and escaped */
+}
+
+static void test_control_characters_are_escaped(UNUSED void **state)
+{
+    cleanup_buffer struct buffer out = { 0 };
+    struct log_filter filter = { NULL, collect, &out };
+    log_filter_add(&filter, TEXT("a\033[2J\rb\0c\r"), false);
+    log_filter_finish(&filter);
+    for (size_t i = 0; i < out.length; i++)
+        assert_true(out.data[i] >= ' ');
+    assert_true(text_has_suffix(buffer_text(&out), TEXT("c")));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        unit_test_with_arena(test_values_are_hidden),
+        unit_test_with_arena(test_other_kinds_are_not_secret),
+        unit_test_with_arena(test_a_value_split_between_pieces_is_hidden),
+        unit_test_with_arena(test_an_endless_line_is_not_hoarded),
+        cmocka_unit_test(test_control_characters_are_escaped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
