@@ -16,7 +16,7 @@ static int read_file(struct resources *out, struct arena *arena, const char *pat
     if (file_read(&contents, arena, path, LARGEST_FILE, error) < 0)
         return -1;
     const char *name = string_equal(path, "-") ? "standard input" : path;
-    return resources_parse(out, arena, utf8_from_file(arena, contents), name, error);
+    return resources_read(out, arena, utf8_from_file(arena, contents), name, error);
 }
 
 static int read_folder(struct resources *out, struct arena *arena, const char *path, struct error **error)
@@ -42,7 +42,7 @@ static int read_release(struct targets *targets, struct resources *out, struct s
     if (store_get(&release, session->arena, &session->cluster, targets->release, 0, error) < 0)
         return -1;
     targets->revision = release->revision;
-    return resources_parse(out, session->arena, release->manifest, "the release's manifest", error);
+    return resources_read(out, session->arena, release->manifest, "the release's manifest", error);
 }
 
 static void set_unknown(struct target *target, struct arena *arena, const struct error *error)

@@ -24,14 +24,14 @@ struct targets {
 };
 
 /* The -f flag, for a struct strings. */
-#define TARGET_FILES_FLAG(type, field)                                                                           \
-    {                                                                                                            \
+#define TARGET_FILES_FLAG(type, field)                                                                                \
+    {                                                                                                                 \
         "filename", FLAG_LIST, offsetof(type, field), "take the objects from a file, a folder or - (standard input)", \
-            'f', .placeholder = "FILE"                                                                           \
+            'f', .placeholder = "FILE"                                                                                \
     }
 
-/* Reads the objects of `files` or, if there are none, of the release that is the command's operand. With `live`, which a
- * release needs, it connects the session and fetches each one. An object that cannot be fetched is no error. */
+/* Reads the objects of `files` or, if there are none, of the release that is the command's operand. With `live`, which
+ * a release needs, it connects the session and fetches each one. An object that cannot be fetched is no error. */
 int targets_load(struct targets *out, struct session *session, const struct strings *files, bool live,
                  struct error **error);
 

@@ -97,7 +97,8 @@ static int wait_for_targets(struct session *session, struct error **error)
     int result = run_phase(&targets, session, &waiting, error);
     session_end_report(session, *error);
     /* The progress has already told a person all that the table would. */
-    if (options->output != OUTPUT_TABLE && targets_print(&targets, session->arena, options->output, result ? NULL : error) < 0)
+    if (options->output != OUTPUT_TABLE &&
+        targets_print(&targets, session->arena, options->output, result ? NULL : error) < 0)
         return -1;
     return result;
 }

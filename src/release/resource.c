@@ -67,8 +67,6 @@ static int add_object(struct resources *out, struct arena *arena, json_object *o
         return 0;
     }
 
-    if (check_metadata(object, error) < 0)
-        return -1;
     struct resource *resource = arena_make(arena, struct resource);
     *resource = (struct resource){ json_object_get(object), path };
     arena_defer(arena, release_resource, resource);
@@ -92,14 +90,27 @@ static int add_document(struct resources *out, struct arena *arena, struct text 
     return 0;
 }
 
-int resources_parse(struct resources *out, struct arena *arena, struct text manifest, const char *path,
-                    struct error **error)
+int resources_read(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                   struct error **error)
 {
     struct manifest_documents documents = { 0 };
     manifest_split(&documents, arena, manifest);
     vector_each(document, &documents) {
         if (add_document(out, arena, document->contents, *document->path ? document->path : path, error) < 0)
             return -1;
+    }
+    return 0;
+}
+
+int resources_parse(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                    struct error **error)
+{
+    size_t first = out->count;
+    if (resources_read(out, arena, manifest, path, error) < 0)
+        return -1;
+    for (size_t i = first; i < out->count; i++) {
+        if (check_metadata(out->items[i]->object, error) < 0)
+            return error_wrap(error, "%s", out->items[i]->path);
     }
     return 0;
 }

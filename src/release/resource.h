@@ -25,6 +25,9 @@ struct resources {
  * `path` names documents that have no "# Source:" line. */
 int resources_parse(struct resources *out, struct arena *arena, struct text manifest, const char *path,
                     struct error **error);
+/* The same for objects that are only looked at, and so need no name nor anything else that the server would ask for. */
+int resources_read(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                   struct error **error);
 
 /* The kinds that CRDs define, so that their instances can be addressed before the server knows of them.
  * A zeroed one is empty. */
