@@ -71,7 +71,8 @@ def test_secrets_and_control_characters_are_harmless(hookrun, namespace, make_ch
 
 @pytest.mark.parametrize("mode, shown", [("live", ["good", "bad"]), ("failed", ["bad"]), ("none", [])])
 def test_hook_logs_flag(hookrun, make_chart, proxy, mode, shown):
-    chart = make_chart(hook_pod("good", weight=1, log="said good"), hook_pod("bad", weight=2, log="said bad", exit_code=4))
+    chart = make_chart(hook_pod("good", weight=1, log="said good"),
+                       hook_pod("bad", weight=2, log="said bad", exit_code=4))
     stderr = hookrun.fails("install", chart, f"--hook-logs={mode}", "--kubeconfig", proxy.kubeconfig)
     assert [name for name in ("good", "bad") if logged(stderr, f"{name}/main")] == shown
     error = stderr.partition("Error: ")[2]
@@ -81,7 +82,8 @@ def test_hook_logs_flag(hookrun, make_chart, proxy, mode, shown):
 
 def test_only_the_end_of_a_long_log_is_kept(hookrun, namespace, make_chart):
     lines = [f"{index} {'x' * 100}" for index in range(1500)]
-    stderr = hookrun.fails("install", make_chart(hook_pod("long", log="\n".join(lines), exit_code=1)), "--hook-logs=failed")
+    chart = make_chart(hook_pod("long", log="\n".join(lines), exit_code=1))
+    stderr = hookrun.fails("install", chart, "--hook-logs=failed")
     shown = logged(stderr, "long/main")
     assert 400 < len(shown) < 700 and shown == lines[-len(shown):]
     assert f"the first {len(lines) - len(shown)} lines" in stderr
@@ -131,7 +133,7 @@ class TestOnARealNode:
         assert (logged(stderr, "again/main"), logged(stderr, "again/main#2")) == (["first"], ["second"])
 
     def test_a_container_that_never_ends_does_not_hold_up_the_error(self, hookrun, namespace, make_chart):
-        spec = {"containers": [container("main", "echo done"), container("proxy", "while echo alive; do sleep 1; done")]}
+        spec = {"containers": [container("main", "echo done"), container("proxy", "echo alive; sleep 600")]}
         running = hookrun.start("install", make_chart(hook_pod("mesh", spec=spec)), "--hook-timeout", "8s")
         stderr = running.wait(status=1, timeout=30).stderr
         assert logged(stderr, "mesh/main") == ["done"] and "alive" in logged(stderr, "mesh/proxy")
@@ -143,7 +145,8 @@ class TestOnARealNode:
 
     @pytest.mark.parametrize("spec, cause", [
         ({"containers": [container("main", "true", image="absent:1")]}, "ErrImageNeverPull"),
-        ({"containers": [container("main", "true", image="localhost:1/absent", imagePullPolicy="Always")]}, "localhost:1"),
+        ({"containers": [container("main", "true", image="localhost:1/absent", imagePullPolicy="Always")]},
+         "localhost:1"),
         ({"containers": [container("main", "true", envFrom=[{"secretRef": {"name": "db"}}])]}, 'secret "db" not found'),
         ({"containers": [container("main", "true", volumeMounts=[{"name": "tls", "mountPath": "/tls"}])],
           "volumes": [{"name": "tls", "secret": {"secretName": "tls"}}]}, 'secret "tls" not found'),

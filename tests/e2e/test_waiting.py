@@ -1,4 +1,5 @@
 """When a wait ends, what it says about trouble, and what it costs the API server."""
+import re
 import time
 
 import pytest
@@ -7,13 +8,15 @@ from support import eventually
 from support.api import allow, has_condition
 from support.charts import (claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, pod, resource, service,
                             to_bytes)
-from support.events import read_events, select
 
 ALL_BUT_WATCH = "get list create update patch delete"
 
 
 def only_pod(api, app):
-    return eventually(lambda: [item for item in api.list("Pod", f"app={app}") if "containerStatuses" in item["status"]])[0]
+    def started():
+        return [item for item in api.list("Pod", f"app={app}") if "containerStatuses" in item["status"]]
+
+    return eventually(started)[0]
 
 
 def set_container(api, app, state, ready=False):
@@ -156,7 +159,8 @@ def test_a_timeout_lists_all_that_is_not_ready(hookrun, api):
     for item in objects:
         api.create(item)
     only_pod(api, "pull")
-    result = hookrun("wait", "-f", "-", "--timeout", "1500ms", "--stuck-timeout", "0", input=to_bytes(objects), status=1)
+    result = hookrun("wait", "-f", "-", "--timeout", "1500ms", "--stuck-timeout", "0", input=to_bytes(objects),
+                     status=1)
     head, *rows = result.stderr.partition("Error: ")[2].splitlines()
     assert head == "timed out after 1.5s with 3 objects not ready:"
     assert [row.split()[0] for row in rows] == ["Deployment/pull:", "Service/front:", "PersistentVolumeClaim/data:"]
@@ -254,10 +258,8 @@ def test_many_workloads_share_their_watches(hookrun, api, make_chart, proxy, tmp
     chart = make_chart(*(deployment(f"web-{index}", waiting="ErrImagePull") for index in range(40)))
     running = hookrun.start("install", chart, "--wait", "--kubeconfig", proxy.kubeconfig, "--events", "e",
                             "--stuck-timeout", "0")
-    eventually(lambda: (tmp_path / "e").exists() and (tmp_path / "e").read_text().count('"reason":"ErrImagePull"') >= 40)
-    running.process.terminate()
-    running.wait(status=1)
-    assert len({each["name"] for each in select(read_events(tmp_path / "e"), "ResourceUpdate", reason="ErrImagePull")}) == 40
+    running.wait_for("ErrImagePull")
+    eventually(lambda: len(set(re.findall(r'"(web-\d+)".*ErrImagePull', (tmp_path / "e").read_text()))) == 40)
     watched = [request.path.rpartition("/")[2] for request in proxy.requests if request.is_watch]
     assert watched.count("deployments") == 1
     assert watched.count("pods") < 8 and watched.count("replicasets") < 8 and watched.count("events") < 40
