@@ -3,6 +3,13 @@
 #include "base/embedded.h"
 #include "cli/command_line.h"
 #include "cli/print.h"
+#include "cli/session.h"
+#include "release/store.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#define PATIENCE_SECONDS 3
 
 /* completions/local.mk lists the scripts in the order of their shells. */
 extern const struct embedded_file completion_scripts[];
@@ -74,6 +81,40 @@ static void offer_help_topics(const struct completion *completion)
         offer_commands(completion, topic.command);
 }
 
+static void give_up(UNUSED int signal_number)
+{
+    _exit(0);
+}
+
+static int list_releases(struct session *session, struct error **error)
+{
+    struct releases releases = { 0 };
+    if (session_connect(session, error) < 0 ||
+        store_list(&releases, session->arena, &session->cluster, session->cluster.namespace, NULL, error) < 0)
+        return -1;
+    const char *previous = NULL;
+    vector_each(release, &releases) {
+        if (!string_equal((*release)->name, previous))
+            offer(session->options, (*release)->name, NULL);
+        previous = (*release)->name;
+    }
+    return 0;
+}
+
+/* The user's shell is waiting, so whatever goes wrong or takes long, an exec plugin included, just offers nothing. */
+static void offer_releases(struct completion *completion)
+{
+    signal(SIGALRM, give_up);
+    alarm(PATIENCE_SECONDS);
+
+    cleanup_error struct error *ignored = NULL;
+    if (flag_set_fill_defaults(completion->arena, &completion->line.flags, &(struct warnings){ 0 }, &ignored) < 0)
+        return;
+    global_options_finish(completion->line.global, completion->arena);
+    struct invocation invocation = { completion->arena, completion->line.global, completion };
+    session_run(&invocation, NULL, list_releases, &ignored);
+}
+
 static void offer_operands(struct completion *completion)
 {
     const struct command *command = completion->line.command;
@@ -82,6 +123,8 @@ static void offer_operands(struct completion *completion)
         return;
     if (command->completes == OPERAND_COMMAND)
         offer_help_topics(completion);
+    else if (command->completes == OPERAND_RELEASE && (position == 0 || command->max_operands == ANY_NUMBER))
+        offer_releases(completion);
     else if (command->completes == OPERAND_CHOICE && position == 0)
         offer_choices(completion, command->choices);
     else
@@ -103,7 +146,7 @@ static int complete_run(struct invocation *invocation, UNUSED struct error **err
         offer_flags(&completion);
     else if (is_sound && completion.line.command->subcommands)
         offer_commands(&completion, completion.line.command);
-    else
+    else if (is_sound)
         offer_operands(&completion);
     return 0;
 }

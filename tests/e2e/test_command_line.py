@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from support.proxy import hold
+
 
 def test_version(hookrun):
     number = hookrun("version", "--short").stdout
@@ -91,3 +93,16 @@ def test_completion(complete):
 
 def test_completion_leaves_files_to_the_shell(hookrun):
     assert hookrun("__complete", "--", "version", "--kubeconfig", "").stdout == ":files\n"
+
+
+def test_completion_knows_release_names(hookrun, helm, make_chart, namespace):
+    for name in ("shop", "shop", "shed", "mill"):
+        helm("upgrade", "--install", name, make_chart())
+    words = ("__complete", "--", "wait", "-n", namespace, "sh")
+    assert hookrun(*words, env={"HELM_NAMESPACE": "default"}).stdout == "shed\nshop\n"
+
+
+def test_completion_gives_up_on_a_silent_cluster(hookrun, proxy):
+    proxy.rule = lambda request: hold(60)
+    assert hookrun("__complete", "--", "wait", "--kubeconfig", proxy.kubeconfig, "", timeout=30).stdout == ""
+    assert proxy.requests
