@@ -5,3 +5,6 @@ dist_man_MANS += man/hookrun-ready.1
 dist_man_MANS += man/hookrun-version.1
 dist_man_MANS += man/hookrun-wait.1
 dist_man_MANS += man/hookrun.1
+dist_man_MANS += man/hookrun-lint.1
+dist_man_MANS += man/hookrun-show.1
+dist_man_MANS += man/hookrun-template.1

@@ -31,7 +31,7 @@ static const char *const default_api_versions[] = {
 
 int kube_version_parse(struct kube_version *out, struct arena *arena, const char *version, struct error **error)
 {
-    if (!version)
+    if (!version || !*version)
         version = DEFAULT_KUBE_RELEASE ".0";
     const char *start = version + (version[0] == 'v'), *end = start;
     struct strings parts = { 0 };

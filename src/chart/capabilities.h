@@ -10,7 +10,7 @@ struct kube_version {
     const char *major, *minor;
 };
 
-/* NULL gives the version that Helm assumes. */
+/* NULL or "" gives the version that Helm assumes. */
 int kube_version_parse(struct kube_version *out, struct arena *arena, const char *version, struct error **error);
 
 /* Also refuses a Kubernetes version outside the chart's kubeVersion; `chart` may be NULL to skip that. */

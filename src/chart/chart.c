@@ -22,6 +22,19 @@ bool chart_is_misnamed_metadata(const char *name)
     return false;
 }
 
+struct chart *chart_copy(struct arena *arena, const struct chart *chart)
+{
+    struct chart *copy = arena_make(arena, struct chart);
+    *copy = *chart;
+    copy->subcharts = (struct chart_list){ 0 };
+    vector_each(subchart, &chart->subcharts) {
+        struct chart *inner = chart_copy(arena, *subchart);
+        inner->parent = copy;
+        vector_push(arena, &copy->subcharts, inner);
+    }
+    return copy;
+}
+
 bool chart_is_library(const struct chart *chart)
 {
     return string_equal(shape_string(chart->metadata, "type"), "library");

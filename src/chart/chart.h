@@ -64,6 +64,10 @@ int chart_check_installable(const struct chart *chart, const struct warnings *wa
 /* Adds the names of the dependencies that Chart.yaml declares and charts/ lacks. */
 void chart_missing_dependencies(struct strings *out, struct arena *arena, const struct chart *chart);
 
+/* A tree of its own for chart_resolve_dependencies() to change. Files, values and metadata stay shared: those are
+ * replaced, and never changed in place. */
+struct chart *chart_copy(struct arena *arena, const struct chart *chart);
+
 bool chart_is_library(const struct chart *chart);
 
 /* Such as "shop/charts/database". */

@@ -35,18 +35,12 @@ static bool is_declared(const struct chart *subchart, const struct list *depende
     return false;
 }
 
-/* Each alias gets a tree of its own to resolve. Files, values and metadata are never changed in place, and are shared.
- */
-static struct chart *copy_chart(struct resolver *resolver, const struct chart *chart, struct chart *parent)
+static size_t count_charts(const struct chart *chart)
 {
-    struct chart *copy = arena_make(resolver->arena, struct chart);
-    *copy = *chart;
-    copy->parent = parent;
-    copy->subcharts = (struct chart_list){ 0 };
-    resolver->copies++;
+    size_t count = 1;
     vector_each(subchart, &chart->subcharts)
-        vector_push(resolver->arena, &copy->subcharts, copy_chart(resolver, *subchart, copy));
-    return copy;
+        count += count_charts(*subchart);
+    return count;
 }
 
 static const char *dependency_name(const struct map *dependency)
@@ -69,7 +63,8 @@ static int apply_aliases(struct resolver *resolver, struct chart *chart, struct 
         vector_each(subchart, &chart->subcharts) {
             if (!satisfies(*subchart, dependency->map))
                 continue;
-            struct chart *copy = copy_chart(resolver, *subchart, chart);
+            struct chart *copy = chart_copy(arena, *subchart);
+            resolver->copies += count_charts(copy);
             copy->name = dependency_name(dependency->map);
             copy->metadata = shape_with(arena, &metadata_shape, copy->metadata, "name", value_cstring(copy->name));
             vector_push(arena, &subcharts, copy);

@@ -1,8 +1,6 @@
 /* Sorts the files of a folder or archive into a chart and its subcharts. */
 #include "chart/chart.h"
 
-#include "base/file.h"
-#include "base/gzip.h"
 #include "base/table.h"
 #include "chart/metadata.h"
 #include "chart/unpack.h"
@@ -155,7 +153,7 @@ static int load_files(struct chart **out, struct unpacker *unpacker, const struc
 }
 
 /* Helm holds only the top chart to an apiVersion that it knows. */
-static int load_root(struct chart **out, struct unpacker *unpacker, const struct chart_files *files,
+int chart_load_files(struct chart **out, struct unpacker *unpacker, const struct chart_files *files,
                      struct error **error)
 {
     if (load_files(out, unpacker, files, 0, error) < 0)
@@ -173,25 +171,15 @@ int chart_load_archive(struct chart **out, struct arena *arena, struct text arch
     struct chart_files files = { 0 };
     if (unpack_archive(&files, &unpacker, archive, error) < 0)
         return error_wrap(error, "unable to load chart archive");
-    return load_root(out, &unpacker, &files, error);
+    return chart_load_files(out, &unpacker, &files, error);
 }
 
 int chart_load(struct chart **out, struct arena *arena, const char *path, const struct warnings *warnings,
                struct error **error)
 {
-    if (folder_exists(path)) {
-        struct unpacker unpacker = { arena, warnings, CHART_UNPACKED_LIMIT };
-        struct chart_files files = { 0 };
-        if (unpack_folder(&files, &unpacker, path, error) < 0)
-            return -1;
-        return load_root(out, &unpacker, &files, error);
-    }
-
-    cleanup_arena struct arena *scratch = arena_new();
-    struct text archive;
-    if (file_read(&archive, scratch, path, CHART_UNPACKED_LIMIT, error) < 0)
+    struct unpacker unpacker = { arena, warnings, CHART_UNPACKED_LIMIT };
+    struct chart_files files = { 0 };
+    if (unpack_path(&files, &unpacker, path, error) < 0)
         return -1;
-    if (!gzip_is_compressed(archive))
-        return error_set(error, "file '%s' does not appear to be a gzipped archive", path);
-    return chart_load_archive(out, arena, archive, warnings, error);
+    return chart_load_files(out, &unpacker, &files, error);
 }

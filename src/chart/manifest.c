@@ -109,8 +109,8 @@ int manifest_read_head(struct manifest_head *out, struct arena *arena, struct te
     return 0;
 }
 
-void manifest_annotation_words(struct strings *out, struct arena *arena, const struct manifest_head *head,
-                               const char *key)
+/* Adds the comma-separated words of an annotation, trimmed and in lower case. */
+static void add_words(struct strings *out, struct arena *arena, const struct manifest_head *head, const char *key)
 {
     struct value annotation = map_get(head->annotations, key);
     if (annotation.kind == VALUE_NIL)
@@ -137,23 +137,30 @@ const char *const manifest_hook_events[] = {
     "post-rollback", "pre-delete",   "post-delete", "test",         NULL,
 };
 
-int manifest_read_hook(struct manifest_hook *out, struct arena *arena, const struct manifest_head *head,
-                       struct error **error)
+bool manifest_is_hook(const struct manifest_head *head)
+{
+    return map_get(head->annotations, HOOK_ANNOTATION).kind != VALUE_NIL;
+}
+
+void manifest_read_hook(struct manifest_hook *out, struct arena *arena, const struct manifest_head *head)
 {
     *out = (struct manifest_hook){ .name = head->name, .kind = head->kind };
-    manifest_annotation_words(&out->events, arena, head, HOOK_ANNOTATION);
-    manifest_annotation_words(&out->delete_policies, arena, head, HOOK_DELETE_ANNOTATION);
-    manifest_annotation_words(&out->log_policies, arena, head, HOOK_LOG_ANNOTATION);
+    add_words(&out->events, arena, head, HOOK_ANNOTATION);
+    add_words(&out->delete_policies, arena, head, HOOK_DELETE_ANNOTATION);
+    add_words(&out->log_policies, arena, head, HOOK_LOG_ANNOTATION);
     if (!text_to_integer(&out->weight, value_text(map_get(head->annotations, HOOK_WEIGHT_ANNOTATION))))
         out->weight = 0;
-
-    vector_each(event, &out->events) {
+    vector_each(event, &out->events)
         if (string_equal(*event, "test-success"))
             *event = "test";
+}
+
+const char *manifest_unknown_event(const struct manifest_hook *hook)
+{
+    vector_each(event, &hook->events)
         if (!manifest_hook_events[position_in(manifest_hook_events, *event)])
-            return error_set(error, "unknown hook event \"%s\"", *event);
-    }
-    return 0;
+            return *event;
+    return NULL;
 }
 
 /* clang-format off */

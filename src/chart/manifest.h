@@ -38,10 +38,6 @@ int manifest_read_head(struct manifest_head *out, struct arena *arena, struct te
 /* The words that a helm.sh/hook annotation may hold. Ends with NULL. */
 extern const char *const manifest_hook_events[];
 
-/* Adds the comma-separated words of an annotation, trimmed and in lower case. */
-void manifest_annotation_words(struct strings *out, struct arena *arena, const struct manifest_head *head,
-                               const char *key);
-
 /* A document with a helm.sh/hook annotation. The lists hold Helm's words, such as "pre-install". */
 struct manifest_hook {
     const char *name, *kind, *path;
@@ -55,9 +51,13 @@ struct manifest_hooks {
     size_t count, capacity;
 };
 
-/* Reads the hook annotations into all of *out but its path and contents. Fails on an event that Helm does not know. */
-int manifest_read_hook(struct manifest_hook *out, struct arena *arena, const struct manifest_head *head,
-                       struct error **error);
+bool manifest_is_hook(const struct manifest_head *head);
+
+/* Fills in all of *out but its path and contents. Its name and kind are borrowed from `head`. */
+void manifest_read_hook(struct manifest_hook *out, struct arena *arena, const struct manifest_head *head);
+
+/* The first of its events that Helm does not know, for which it leaves the hook out of the release; or NULL. */
+const char *manifest_unknown_event(const struct manifest_hook *hook);
 
 /* Compare two kinds, as strcmp does, by the order in which Helm installs or uninstalls them. */
 int manifest_compare_install(const char *kind, const char *other);

@@ -167,10 +167,11 @@ static void add_hook(struct rendering *out, const struct renderer *renderer, con
 {
     struct arena *arena = renderer->arena;
     struct manifest_hook hook;
-    cleanup_error struct error *failure = NULL;
-    if (manifest_read_hook(&hook, arena, &headed->head, &failure) < 0) {
-        warnings_add(&renderer->options->warnings, "%s: %s: %s/%s is left out", headed->document.path, failure->message,
-                     headed->head.kind, headed->head.name);
+    manifest_read_hook(&hook, arena, &headed->head);
+    const char *unknown = manifest_unknown_event(&hook);
+    if (unknown) {
+        warnings_add(&renderer->options->warnings, "%s: %s/%s is left out, because \"%s\" is not a hook event",
+                     headed->document.path, hook.kind, hook.name, unknown);
         return;
     }
     hook.name = arena_strdup(arena, hook.name);
@@ -232,10 +233,8 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
         chart_crds(&crds, arena, chart);
     vector_each(crd, &crds)
         vector_push(arena, &out->documents, (struct manifest_document){ crd->name, crd->contents });
-    vector_each(headed, &sorted) {
-        bool is_hook = map_get(headed->head.annotations, HOOK_ANNOTATION).kind != VALUE_NIL;
-        (is_hook ? add_hook : add_document)(out, &renderer, headed);
-    }
+    vector_each(headed, &sorted)
+        (manifest_is_hook(&headed->head) ? add_hook : add_document)(out, &renderer, headed);
     write_manifest(out, arena);
     return 0;
 }

@@ -158,6 +158,24 @@ int shape_read(struct map **out, struct arena *arena, const struct shape *shape,
     return 0;
 }
 
+const char *shape_find_unknown_key(struct arena *arena, const struct shape *shape, struct value document)
+{
+    const char *unknown = NULL;
+    for (size_t i = 0; document.kind == VALUE_LIST && i < document.list->count && !unknown; i++)
+        unknown = shape_find_unknown_key(arena, shape, document.list->items[i]);
+    for (size_t i = 0; document.kind == VALUE_MAP && i < document.map->count && !unknown; i++) {
+        const struct map_entry *entry = map_sorted(document.map)[i];
+        const struct shape_field *field = shape->fields;
+        while (field->key && !text_equal_ignoring_case(entry->key, text_of(field->key)))
+            field++;
+        if (!field->key)
+            unknown = arena_string(arena, entry->key);
+        else if (field->shape)
+            unknown = shape_find_unknown_key(arena, field->shape, entry->value);
+    }
+    return unknown;
+}
+
 struct map *shape_with(struct arena *arena, const struct shape *shape, const struct map *fields, const char *key,
                        struct value value)
 {

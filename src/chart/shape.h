@@ -32,6 +32,9 @@ struct shape {
 int shape_read(struct map **out, struct arena *arena, const struct shape *shape, struct value document,
                struct error **error);
 
+/* A key in `document`, at any depth, that shape_read() would drop; NULL if there is none. */
+const char *shape_find_unknown_key(struct arena *arena, const struct shape *shape, struct value document);
+
 /* A copy of what shape_read() gave, with one field replaced. */
 struct map *shape_with(struct arena *arena, const struct shape *shape, const struct map *fields, const char *key,
                        struct value value);

@@ -165,3 +165,19 @@ int unpack_archive(struct chart_files *out, struct unpacker *unpacker, struct te
         return error_set(error, "no files in chart archive");
     return found;
 }
+
+int unpack_path(struct chart_files *out, struct unpacker *unpacker, const char *path, struct error **error)
+{
+    if (folder_exists(path))
+        return unpack_folder(out, unpacker, path, error);
+
+    cleanup_arena struct arena *scratch = arena_new();
+    struct text archive;
+    if (file_read(&archive, scratch, path, CHART_UNPACKED_LIMIT, error) < 0)
+        return -1;
+    if (!gzip_is_compressed(archive))
+        return error_set(error, "file '%s' does not appear to be a gzipped archive", path);
+    if (unpack_archive(out, unpacker, archive, error) < 0)
+        return error_wrap(error, "unable to load chart archive %s", path);
+    return 0;
+}

@@ -16,3 +16,10 @@ int unpack_folder(struct chart_files *out, struct unpacker *unpacker, const char
 
 /* Adds the files of a gzipped tar archive, named without their top folder. No name can lead out of the chart. */
 int unpack_archive(struct chart_files *out, struct unpacker *unpacker, struct text archive, struct error **error);
+
+/* One or the other, according to what is at `path`. */
+int unpack_path(struct chart_files *out, struct unpacker *unpacker, const char *path, struct error **error);
+
+/* Makes a chart of the files, and unpacks the archives among its subcharts. */
+int chart_load_files(struct chart **out, struct unpacker *unpacker, const struct chart_files *files,
+                     struct error **error);

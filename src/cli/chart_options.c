@@ -1,7 +1,9 @@
 #include "cli/chart_options.h"
 
 #include "base/file.h"
+#include "chart/names.h"
 #include "cli/print.h"
+#include "http/download.h"
 #include "template/template.h"
 
 #include <inttypes.h>
@@ -42,24 +44,21 @@ const struct flag name_flags[] = {
     { 0 },
 };
 
-static bool is_dns_label(struct text label)
+static int fetch(struct text *out, struct arena *arena, const char *url, UNUSED void *context, struct error **error)
 {
-    for (size_t i = 0; i < label.length; i++) {
-        char byte = label.data[i];
-        bool is_inside = i > 0 && i + 1 < label.length;
-        if (!(byte >= 'a' && byte <= 'z') && !(byte >= '0' && byte <= '9') && !(byte == '-' && is_inside))
-            return false;
-    }
-    return label.length > 0;
+    struct http_response response;
+    if (http_get(&response, arena, NULL, &(struct http_request){ .url = url }, error) < 0)
+        return -1;
+    *out = response.body;
+    return 0;
 }
+
+const struct chart_fetcher web_fetcher = { fetch };
 
 int release_name_check(const char *name, struct error **error)
 {
     enum { MAX_LENGTH = 53 };
-    bool is_valid = strlen(name) <= MAX_LENGTH;
-    for (struct text rest = text_of(name), label; text_split(&label, &rest, '.');)
-        is_valid &= is_dns_label(label);
-    if (!is_valid)
+    if (strlen(name) > MAX_LENGTH || !name_is_subdomain(text_of(name)))
         return error_set(error,
                          "release name \"%s\": invalid release name: use at most %d lower-case letters, digits, dashes "
                          "and dots, with a letter or digit at each end and around each dot",
@@ -142,6 +141,7 @@ static int open_installable(struct chart_input *input, const struct invocation *
 static struct render_options render_options_from(struct arena *arena, const struct chart_options *options)
 {
     struct render_options render = {
+        .fetcher = web_fetcher,
         .warnings = print_warnings,
         .skip_schema_validation = options->skip_schema_validation,
         .subchart_notes = options->subchart_notes,

@@ -43,5 +43,8 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
 /* Loads the chart that a CHART operand names, be it installable or not. */
 int chart_open(struct chart **out, const struct invocation *invocation, const char *reference, struct error **error);
 
+/* Gets values files and schemas over HTTP and HTTPS. */
+extern const struct chart_fetcher web_fetcher;
+
 /* Refuses a name that Helm would not give a release. */
 int release_name_check(const char *name, struct error **error);

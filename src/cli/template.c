@@ -170,8 +170,7 @@ static int template_run(struct invocation *invocation, struct error **error)
     input.render.revision = 1;
     input.render.is_upgrade = options->is_upgrade;
     input.render.include_crds = options->include_crds;
-    input.render.capabilities.kube_version =
-        options->kube_version && *options->kube_version ? options->kube_version : NULL;
+    input.render.capabilities.kube_version = options->kube_version;
     input.render.capabilities.api_versions = options->api_versions;
 
     struct rendering rendering;
