@@ -1,0 +1,72 @@
+"""hookrun lint reports what Helm reports, and mistakes in hooks besides."""
+import pytest
+
+from support.charts import annotate, config_map, hook_job, resource, write_chart
+
+KEPT = annotate(config_map("a"), {"helm.sh/resource-policy": "keep"})
+NAMES = [("Service", "1a"), ("Service", "a" * 64), ("Pod", "A"), ("Namespace", "a.b"), ("Namespace", "A"), ("Role", "a/b%"),
+         ("Role", ".."), ("Role", "system:reader"), ("CertificateSigningRequest", "A")]
+
+CHARTS = {
+    "clean": dict(icon="https://example.com/a.png", values={}, files={"templates/a.yaml": config_map("a")}),
+    "metadata": dict(apiVersion=None, version=1.0, appVersion=2, type="application", icon="x", sources=["x"], extra=1,
+                     maintainers=[{"email": "a"}], dependencies=[{"name": "a"}]),
+    "email": dict(version="v1.2", maintainers=[{"name": "a", "email": "a"}]),
+    "url": dict(version="x", maintainers=[{"name": "a", "email": "a@example.com", "url": "a b"}]),
+    "repeated": dict(files={"Chart.yaml": "apiVersion: v2\nversion: 1.0.0\nname: a\nname: b\n"}),
+    "nameless": dict(files={"Chart.yaml": "apiVersion: v4\nmaintainers: [null]", "templates/a.yaml": ""}),
+    "names": dict(files={"templates/a.yaml": [resource("v1", kind, name) for kind, name in NAMES]}),
+    "objects": dict(files={
+        "templates/a.yaml": [resource("extensions/v1beta1", "Deployment", "a"), resource("v1", "Endpoints", "a")],
+        "templates/b.yaml": " kind: Role\n", "templates/c.json": "{}", "templates/d.yml": "a: [\n",
+        "templates/e.yaml": resource("v1", "List", "a", items=[KEPT])}),
+    "demands": dict(files={"templates/a.yaml": '# {{ required "a" .Values.a }}{{ fail "b" }}', "crds": ""}),
+    "syntax": dict(files={"templates/a.yaml": "{{ nothing }}"}),
+    "schema": dict(values={}, files={"values.schema.json": '{"required": ["a"]}', "templates/a.yaml": ""}),
+    "crds": dict(files={"crds/a.yaml": config_map("a"), "crds/b.yaml": "a: [\n", "templates": ""}),
+}
+
+
+def outcome(run, *arguments):
+    result = run("lint", *arguments, status=None)
+    return result.returncode, result.stdout, result.stderr.partition("Error: ")[2]
+
+
+@pytest.mark.parametrize("flags", [[], ["--quiet", "--strict", "--kube-version", "1.20", "--set", "a=1"]], ids=" ".join)
+def test_helms_rules(hookrun, helm, make_chart, flags):
+    charts = [make_chart(name=name, **options) for name, options in CHARTS.items()]
+    assert outcome(hookrun, *charts, *flags) == outcome(helm, *charts, *flags)
+
+
+def test_subcharts(hookrun, helm, make_chart):
+    chart = make_chart(dependencies=[{"name": "absent"}])
+    write_chart(chart / "charts" / "undeclared", [config_map("A")])
+    assert outcome(hookrun, chart, "--with-subcharts") == outcome(helm, chart, "--with-subcharts")
+
+
+def test_a_clean_chart_in_the_current_folder_is_quiet(hookrun, make_chart):
+    chart = make_chart(hook_job("a", "pre-install, test-success", weight="+5", delete=""), hook_job("b", delete="Hook-Failed"))
+    assert hookrun("lint", "--quiet", "--strict", cwd=chart).stdout == ""
+
+
+@pytest.mark.parametrize("job, complaint", [
+    (hook_job("a", "pre-instal"), 'unknown hook event "pre-instal", so it is left out of the release: did you mean "pre-install"?'),
+    (hook_job("a", "pre-install,"), "use one of pre-install, post-install"),
+    (hook_job("a", delete="hook-succeded"), 'did you mean "hook-succeeded"?'),
+    (annotate(hook_job("a"), {"helm.sh/hook-output-log-policy": "failed"}), 'unknown log policy "failed"'),
+    (hook_job("a", weight="1.5"), 'hook weight "1.5", which is not an integer'),
+])
+def test_hook_mistakes(hookrun, make_chart, job, complaint):
+    report = hookrun("lint", make_chart(job), status=1).stdout
+    assert "[ERROR] templates/0000-job.yaml: Job/a has the " in report and complaint in report
+
+
+@pytest.mark.parametrize("name", ["Chart.yaml", "values.yaml"])
+def test_broken_yaml_is_located(hookrun, make_chart, name):
+    report = hookrun("lint", make_chart(files={name: "a:\n\tb: 1\n"}), status=1).stdout
+    assert f"[ERROR] {name}: unable to parse YAML" in report and f"{name}:2:1" in report
+
+
+def test_no_chart(hookrun, tmp_path):
+    report = hookrun("lint", tmp_path, "none.tgz", status=1)
+    assert "Chart.yaml file is missing" in report.stdout and "2 chart(s) failed" in report.stderr
