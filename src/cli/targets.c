@@ -10,13 +10,38 @@
 
 #define LARGEST_FILE (100 * MIB)
 
+/* Objects and arrays of them, one after another as jq prints them, made into one array. NULL unless all is JSON. */
+static json_object *parse_json(struct text text)
+{
+    cleanup_object json_object *all = json_object_new_array();
+    for (struct text rest = text_trim_start(text); rest.length;) {
+        cleanup_object json_object *value = NULL;
+        if ((*rest.data != '{' && *rest.data != '[') || object_parse_next(&value, &rest, NULL) < 0)
+            return NULL;
+        if (json_object_is_type(value, json_type_object))
+            json_object_array_add(all, json_object_get(value));
+        array_each(item, value)
+            json_object_array_add(all, json_object_get(item));
+    }
+    return steal_pointer(&all);
+}
+
 static int read_file(struct resources *out, struct arena *arena, const char *path, struct error **error)
 {
     struct text contents;
     if (file_read(&contents, arena, path, LARGEST_FILE, error) < 0)
         return -1;
     const char *name = string_equal(path, "-") ? "standard input" : path;
-    return resources_read(out, arena, utf8_from_file(arena, contents), name, error);
+    contents = utf8_from_file(arena, contents);
+
+    /* Not all JSON is YAML 1.1, which has no surrogate pairs. */
+    cleanup_object json_object *objects = parse_json(contents);
+    if (!objects)
+        return resources_read(out, arena, contents, name, error);
+    array_each(object, objects)
+        if (resources_add(out, arena, object, name, error) < 0)
+            return error_wrap(error, "%s", name);
+    return 0;
 }
 
 static int read_folder(struct resources *out, struct arena *arena, const char *path, struct error **error)

@@ -10,6 +10,13 @@ void reporter_say(struct reporter *reporter, enum event_type type, const char *f
     reporter_emit(reporter, &(struct event){ .type = type, .message = buffer_string(&message) });
 }
 
+void event_describe_verdict(struct buffer *out, const struct ready_verdict *verdict)
+{
+    buffer_add_string(out, verdict->message);
+    if (verdict->trouble != TROUBLE_NONE && !strstr(verdict->message, verdict->reason))
+        buffer_printf(out, " (%s)", verdict->reason);
+}
+
 static void warn(void *reporter, const char *message)
 {
     reporter_emit(reporter, &(struct event){ .type = EVENT_WARNING, .message = message });

@@ -78,5 +78,8 @@ static inline void reporter_emit(struct reporter *reporter, const struct event *
 /* Emits an EVENT_NOTICE or EVENT_WARNING. */
 void reporter_say(struct reporter *reporter, enum event_type type, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Adds the verdict's message and, if it tells of trouble without naming it, the reason. */
+void event_describe_verdict(struct buffer *out, const struct ready_verdict *verdict);
+
 /* Turns a module's warnings into events. */
 struct warnings reporter_warnings(struct reporter *reporter);

@@ -48,8 +48,8 @@ static int check_metadata(json_object *object, struct error **error)
     return 0;
 }
 
-static int add_object(struct resources *out, struct arena *arena, json_object *object, const char *path,
-                      struct error **error)
+int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                  struct error **error)
 {
     if (!*object_kind(object) || !*object_get_string(object, "apiVersion", ""))
         return error_set(error, "a document has no %s", *object_kind(object) ? "apiVersion" : "kind");
@@ -61,7 +61,7 @@ static int add_object(struct resources *out, struct arena *arena, json_object *o
                 object_set_string(item, "kind", arena_string(arena, text_slice(kind, 0, kind.length - 4)));
                 object_set_string(item, "apiVersion", object_get_string(object, "apiVersion", ""));
             }
-            if (add_object(out, arena, item, path, error) < 0)
+            if (resources_add(out, arena, item, path, error) < 0)
                 return -1;
         }
         return 0;
@@ -84,7 +84,7 @@ static int add_document(struct resources *out, struct arena *arena, struct text 
     vector_each(value, values) {
         cleanup_object json_object *object = NULL;
         if (object_from_value(&object, *value, error) < 0 ||
-            (object && add_object(out, arena, object, path, error) < 0))
+            (object && resources_add(out, arena, object, path, error) < 0))
             return error_wrap(error, "%s", path);
     }
     return 0;

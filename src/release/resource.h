@@ -28,6 +28,9 @@ int resources_parse(struct resources *out, struct arena *arena, struct text mani
 /* The same for objects that are only looked at, and so need no name nor anything else that the server would ask for. */
 int resources_read(struct resources *out, struct arena *arena, struct text manifest, const char *path,
                    struct error **error);
+/* The same for one object or List, of which the resources take their own references. */
+int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                  struct error **error);
 
 /* The kinds that CRDs define, so that their instances can be addressed before the server knows of them.
  * A zeroed one is empty. */

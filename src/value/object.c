@@ -178,8 +178,9 @@ json_object *object_copy(json_object *object)
     return copy;
 }
 
-int object_parse(json_object **out, struct text json, struct error **error)
+int object_parse_next(json_object **out, struct text *rest, struct error **error)
 {
+    struct text json = *rest;
     if (json.length > INT32_MAX)
         return error_set(error, "the JSON is too large");
     json_tokener *tokener = must_allocate(json_tokener_new_ex(MAX_DEPTH));
@@ -194,8 +195,19 @@ int object_parse(json_object **out, struct text json, struct error **error)
 
     if (status != json_tokener_success)
         return error_set(error, "malformed JSON at byte %zu: %s", end, json_tokener_error_desc(status));
-    if (text_trim(text_from(json, end)).length)
-        return error_set(error, "malformed JSON at byte %zu: more follows the value", end);
+    *rest = text_trim_start(text_from(json, end));
+    *out = steal_pointer(&object);
+    return 0;
+}
+
+int object_parse(json_object **out, struct text json, struct error **error)
+{
+    cleanup_object json_object *object = NULL;
+    struct text rest = json;
+    if (object_parse_next(&object, &rest, error) < 0)
+        return -1;
+    if (rest.length)
+        return error_set(error, "malformed JSON at byte %zu: more follows the value", json.length - rest.length);
     *out = steal_pointer(&object);
     return 0;
 }

@@ -65,6 +65,8 @@ void object_remove(json_object *object, const char *path);
 /* The caller owns the trees that these return. */
 json_object *object_copy(json_object *object);
 int object_parse(json_object **out, struct text json, struct error **error);
+/* Takes the first of several values, and the space after it, off the front of *rest. */
+int object_parse_next(json_object **out, struct text *rest, struct error **error);
 int object_from_value(json_object **out, struct value value, struct error **error);
 
 /* Whole numbers become int64. Everything is copied into `arena`. */

@@ -64,6 +64,11 @@ def test_ready_takes_objects_as_they_are_written(hookrun):
     assert statuses(hookrun("ready", "-f", "-", "-o", "json", input=json.dumps(nameless))) == {"": "Current"}
 
 
+def test_ready_reads_json_as_jq_prints_it(hookrun):
+    text = json.dumps(config_map("a", mood="\N{ROCKET}")) + "\n" + json.dumps([config_map("b"), config_map("c")])
+    assert list(statuses(hookrun("ready", "-f", "-", "-o", "json", input=text))) == ["a", "b", "c"]
+
+
 def test_ready_reads_folders_and_utf16(hookrun, tmp_path):
     (tmp_path / "a.yml").write_text(yaml.safe_dump(config_map("a")), encoding="utf-16")
     (tmp_path / "b.json").write_text(json.dumps(config_map("b")))

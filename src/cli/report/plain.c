@@ -7,7 +7,8 @@
 #define TALLY_INTERVAL SECONDS(5)
 #define REMINDER_INTERVAL SECONDS(30)
 
-/* How many objects of one phase get lines of their own. As many again do if they are in trouble. */
+/* How many objects of one phase get lines of their own. As many again do if they are in trouble. It is also how
+ * many lines one object gets before they are spaced out. */
 #define MOST_NAMED 25
 #define MOST_REMINDED 10
 
@@ -50,31 +51,46 @@ static void say_tally(const struct plain *plain, const struct phase *phase, cons
         say(plain, 1, "%s", buffer_string(&tally));
 }
 
-static bool may_name(struct plain *plain, struct item *item)
+static bool may_name(struct plain *plain, const struct item *item)
 {
-    if (!item->named && (item->hook || plain->named / (item->troubled ? 2 : 1) < plain->most_named)) {
-        item->named = true;
-        plain->named += !item->hook;
-    }
-    plain->crowded |= !item->named;
-    return item->named;
+    if (item->hook || item->lines.count)
+        return true;
+    bool has_room = plain->named / (item->troubled ? 2 : 1) < plain->most_named;
+    plain->named += has_room;
+    plain->crowded |= !has_room;
+    return has_room;
 }
 
 /* A failing pull flips between two messages for as long as it lasts, and is one problem all the same. */
 static bool repeats_itself(struct item *item)
 {
-    uint32_t hash = item->troubled ? text_hash(buffer_text(&item->message)) : 0;
-    if (hash && (hash == item->said[0] || hash == item->said[1]))
+    uint32_t *last = item->lines.last, hash = item->troubled ? text_hash(buffer_text(&item->message)) : 0;
+    if (hash && (hash == last[0] || hash == last[1]))
         return true;
-    item->said[1] = hash ? item->said[0] : 0;
-    item->said[0] = hash;
+    last[1] = hash ? last[0] : 0;
+    last[0] = hash;
     return false;
 }
 
 static void say_state(struct plain *plain, struct item *item)
 {
-    if (may_name(plain, item) && !repeats_itself(item))
-        say(plain, 1, "%s: %s", item->label, buffer_string(&item->message));
+    item->lines.owed = false;
+    if (!may_name(plain, item) || repeats_itself(item))
+        return;
+    say(plain, 1, "%s: %s", item->label, buffer_string(&item->message));
+    item->lines.count++;
+}
+
+/* A line waits for the next tick if it is about a workload that keeps changing, or about a deletion: nearly all of
+ * those are over in a moment, and only the others are news. */
+static void show_verdict(struct plain *plain, const struct event *event, struct item *item)
+{
+    if (event->verdict.verdict->status == (item->deleting ? READY_NOT_FOUND : READY_CURRENT))
+        item->lines.owed = false;
+    else if (item->deleting ? !item->lines.count : item->lines.count >= plain->most_named)
+        item->lines.owed = true;
+    else
+        say_state(plain, item);
 }
 
 static void remind(struct plain *plain, int64_t now)
@@ -101,10 +117,8 @@ static void on_tick(void *context)
     int64_t now = clock_monotonic();
     timer_start(&plain->tick, plain->loop, now + TICK);
 
-    /* Nearly every deletion is over in a moment, and only the others are news. */
     vector_each(item, &progress->items)
-        if ((*item)->deleting && !(*item)->named && (*item)->span.state == PROGRESS_RUNNING &&
-            span_length((*item)->span, now) >= TICK / 2)
+        if ((*item)->lines.owed && (*item)->span.state == PROGRESS_RUNNING && now - (*item)->span.started >= TICK / 2)
             say_state(plain, *item);
 
     if (plain->crowded && progress->phase && progress->phase->reached != plain->tallied && now >= plain->next_tally) {
@@ -185,12 +199,10 @@ static void show(struct display *display, const struct event *event, struct item
         show_change(plain, event);
         break;
     case EVENT_VERDICT:
-        if (item->deleting ? item->named && event->verdict.verdict->status != READY_NOT_FOUND
-                           : event->verdict.verdict->status != READY_CURRENT)
-            say_state(plain, item);
+        show_verdict(plain, event, item);
         break;
     case EVENT_RELEASED:
-        if (item && item->named && event->reached)
+        if (item && item->lines.count && event->reached)
             show_end(plain, item);
         break;
     case EVENT_LOG:

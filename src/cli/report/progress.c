@@ -132,9 +132,7 @@ static struct item *judge_item(struct progress *progress, const struct event *ev
     item->delayed |= verdict->status != (item->deleting ? READY_NOT_FOUND : READY_CURRENT);
     item->troubled = verdict->trouble != TROUBLE_NONE;
     item->message.length = 0;
-    buffer_add_string(&item->message, verdict->message);
-    if (item->troubled && !strstr(verdict->message, verdict->reason))
-        buffer_printf(&item->message, " (%s)", verdict->reason);
+    event_describe_verdict(&item->message, verdict);
     return item;
 }
 

@@ -23,8 +23,12 @@ struct item {
     bool troubled;
     struct buffer message; /* the latest verdict's */
 
-    bool named;       /* for the plain lines: one has been about it */
-    uint32_t said[2]; /* and the hashes of its last two messages */
+    /* Kept by the plain display. */
+    struct {
+        size_t count;
+        uint32_t last[2]; /* the hashes of the last two messages of trouble */
+        bool owed;        /* one is being held back */
+    } lines;
 };
 
 struct phase {

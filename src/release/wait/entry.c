@@ -203,7 +203,7 @@ static void fail(struct entry *entry, struct ready_verdict verdict, enum failure
 static void fail_for(struct entry *entry, enum failure failure, enum ready_status status, const char *reason,
                      const char *message)
 {
-    struct ready_verdict verdict = { .status = status, .trouble = TROUBLE_FINAL };
+    struct ready_verdict verdict = { .status = status };
     snprintf(verdict.reason, sizeof(verdict.reason), "%s", reason);
     snprintf(verdict.message, sizeof(verdict.message), "%s", message);
     fail(entry, verdict, failure);

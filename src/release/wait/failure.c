@@ -110,13 +110,6 @@ static void add_name(struct buffer *out, const struct entry *entry, bool with_na
         buffer_printf(out, " in %s", entry->ref.namespace);
 }
 
-static void add_verdict(struct buffer *out, const struct ready_verdict *verdict)
-{
-    buffer_add_string(out, verdict->message);
-    if (verdict->trouble != TROUBLE_NONE && !strstr(verdict->message, verdict->reason))
-        buffer_printf(out, " (%s)", verdict->reason);
-}
-
 static int report_timeout(struct entry *first, struct error **error)
 {
     struct waiter *waiter = first->waiter;
@@ -132,7 +125,7 @@ static int report_timeout(struct entry *first, struct error **error)
         buffer_add_string(&list, "\n  ");
         add_name(&list, entry, with_namespace);
         buffer_add_string(&list, ": ");
-        add_verdict(&list, &entry->view.verdict);
+        event_describe_verdict(&list, &entry->view.verdict);
         if (logs_shown < MOST_LOGS_SHOWN && add_last_lines(&list, entry))
             logs_shown++;
     }
@@ -156,10 +149,7 @@ int failure_report(struct entry *entry, struct error **error)
     if (entry->failure == FAILURE_STUCK)
         buffer_printf(&message, " has been stuck for %s", duration_label(entry->waiter->options.stuck_timeout).text);
     buffer_add_string(&message, ": ");
-    if (entry->failure == FAILURE_DELETED || entry->failure == FAILURE_UNREADABLE)
-        buffer_add_string(&message, verdict->message);
-    else
-        add_verdict(&message, verdict);
+    event_describe_verdict(&message, verdict);
     add_last_lines(&message, entry);
     if (entry->failure == FAILURE_STUCK)
         buffer_add_string(&message, "\nIf this clears up by itself, allow it longer with --stuck-timeout.");
