@@ -38,9 +38,7 @@ static const struct signal *worst_signal(const struct signals *signals, enum sig
 static const struct signal *deciding_signal(const struct signals *signals)
 {
     const struct signal *widest = worst_signal(signals, SCOPE_READY);
-    if (!widest)
-        widest = worst_signal(signals, SCOPE_SUMMARY);
-    return widest && widest->verdict.status == READY_CURRENT ? widest : worst_signal(signals, SCOPE_DETAIL);
+    return widest && widest->verdict.status == READY_CURRENT ? widest : worst_signal(signals, SCOPE_PART);
 }
 
 static bool reads_readiness(const char *json_path)
@@ -121,7 +119,7 @@ bool generic_describe(struct ready_verdict *out, json_object *object, enum ready
     cleanup_arena struct arena *arena = arena_new();
     struct signals signals = signals_read(arena, object);
     const struct signal *signal =
-        status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_DETAIL);
+        status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_PART);
     if (!signal || (signal->verdict.status == READY_CURRENT) != (status == READY_CURRENT))
         return false;
     *out = signal->verdict;

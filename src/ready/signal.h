@@ -5,7 +5,8 @@
 
 /* How much of the object a signal speaks for, from the least to the most. */
 enum signal_scope {
-    SCOPE_DETAIL,  /* a part of it, or a hint: DatabaseReady, a count of replicas, an error message */
+    SCOPE_PART, /* something that it is made of or attached to, which has a status of its own */
+    SCOPE_DETAIL,  /* one side of it: DatabaseReady, a count of replicas, an error message */
     SCOPE_SUMMARY, /* all of it: a phase, Available, Degraded */
     SCOPE_READY,   /* the Ready condition, which by convention sums up the others */
 };

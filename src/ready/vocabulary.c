@@ -61,6 +61,14 @@ bool name_mentions(const char *name, const char *words)
     return false;
 }
 
+bool name_ends_with(const char *name, const char *words)
+{
+    struct text last = TEXT("");
+    for (struct text word; next_word(&word, &name);)
+        last = word;
+    return word_is_among(last, words);
+}
+
 static enum tone tone_of_word(struct text word, bool is_name)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(lexicon); i++)

@@ -28,9 +28,12 @@
   failed: status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'False')
   current: kind != 'Operation' || status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'True')
 
-# A package is unhealthy while its pod starts, so that is no failure.
+# A package is also unhealthy while its pod starts, which is no failure.
 - apiVersion: pkg.crossplane.io/v1
   kind: [Provider, Configuration, Function]
+  failed: >-
+    status.conditions.exists(c, c.type == 'Healthy' && c.status == 'False' &&
+      !c.?message.orValue('').contains('minimum availability'))
   current: >-
     ['Installed', 'Healthy'].all(type, status.conditions.exists(c, c.type == type && c.status == 'True'))
 

@@ -1,4 +1,5 @@
-# The OpenTelemetry Operator. statusReplicas reads "READY/ALL". A sidecar has no pods of its own.
+# The OpenTelemetry Operator. statusReplicas reads "READY/ALL". A sidecar has no pods of its own, and a DaemonSet
+# may match no node.
 
 - apiVersion: opentelemetry.io/v1beta1
   kind: OpenTelemetryCollector
@@ -6,5 +7,5 @@
     spec.mode == 'sidecar' || spec.replicas == 0 || spec.managementState == 'unmanaged' ||
     (has(status.scale.statusReplicas) && has(status.scale.replicas) ?
       status.scale.statusReplicas == string(status.scale.replicas) + '/' + string(status.scale.replicas) &&
-      status.scale.replicas > 0 :
+      (status.scale.replicas > 0 || spec.mode == 'daemonset') :
       spec.mode == 'daemonset' && has(status.version))
