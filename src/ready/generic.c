@@ -10,12 +10,18 @@ static int severity(enum ready_status status)
     return status == READY_FAILED ? 2 : status == READY_IN_PROGRESS;
 }
 
+static bool is_good(const struct signal *signal)
+{
+    return signal && signal->verdict.status == READY_CURRENT;
+}
+
 /* Some operators keep their conditions as a history, in which Creating or Failed stays True after a later success. */
 static bool is_overcome(const struct signals *signals, const struct signal *signal)
 {
+    if (signal->since == 0 || signal->scope >= SCOPE_AVAILABLE)
+        return false;
     vector_each(other, signals)
-        if (other->scope >= SCOPE_SUMMARY && other->verdict.status == READY_CURRENT && signal->since > 0 &&
-            other->since > signal->since)
+        if (other->scope >= SCOPE_WHOLE && is_good(other) && other->since > signal->since)
             return true;
     return false;
 }
@@ -25,7 +31,7 @@ static const struct signal *worst_signal(const struct signals *signals, enum sig
 {
     const struct signal *worst = NULL;
     vector_each(signal, signals) {
-        if (signal->scope < narrowest || (signal->scope != SCOPE_READY && is_overcome(signals, signal)))
+        if (signal->scope < narrowest || is_overcome(signals, signal))
             continue;
         int excess = worst ? severity(signal->verdict.status) - severity(worst->verdict.status) : 1;
         if (excess > 0 || (excess == 0 && signal->scope > worst->scope))
@@ -34,11 +40,41 @@ static const struct signal *worst_signal(const struct signals *signals, enum sig
     return worst;
 }
 
-/* The widest signals decide whether the object is ready. If it is not, any signal may show that it has failed. */
+/* A summary often stays True through an update, which shows as work that began later. */
+static const struct signal *unless_updating(const struct signals *signals, const struct signal *ready)
+{
+    vector_each(signal, signals)
+        if (signal->is_activity && signal->since > ready->since)
+            return signal;
+    return ready;
+}
+
+/* Good news in a condition that sums up others is believed. Otherwise the worst news counts, wherever it is. */
 static const struct signal *deciding_signal(const struct signals *signals)
 {
-    const struct signal *widest = worst_signal(signals, SCOPE_READY);
-    return widest && widest->verdict.status == READY_CURRENT ? widest : worst_signal(signals, SCOPE_PART);
+    const struct signal *summary = worst_signal(signals, SCOPE_READY);
+    if (is_good(summary))
+        return unless_updating(signals, summary);
+    summary = worst_signal(signals, SCOPE_AVAILABLE);
+    if (!is_good(summary))
+        return worst_signal(signals, SCOPE_DETAIL);
+    const struct signal *whole = worst_signal(signals, SCOPE_WHOLE);
+    return is_good(whole) ? unless_updating(signals, summary) : whole;
+}
+
+/* What has been told to stand still will not become ready, and blocks no more than a paused Deployment does. */
+static bool is_paused(json_object *object)
+{
+    static const char *const flags[] = { "spec.paused", "spec.pause", "spec.suspend", "spec.suspended" };
+    for (size_t i = 0; i < ARRAY_LENGTH(flags); i++)
+        if (object_get_bool(object, flags[i], false))
+            return true;
+    array_each(condition, object_get(object, "status.conditions")) {
+        const char *type = condition_type(condition);
+        if (name_ends_with(type, "paused suspended") && !name_mentions(type, "not") && condition_if_true(object, type))
+            return true;
+    }
+    return false;
 }
 
 static bool reads_readiness(const char *json_path)
@@ -98,11 +134,12 @@ struct ready_verdict generic_check(const struct ready_input *input)
     cleanup_arena struct arena *arena = arena_new();
     struct signals signals = signals_read(arena, input->object);
     const struct signal *signal = deciding_signal(&signals);
-    if (!signal)
-        return expects_status(input) ? verdict_waiting("NoStatus", "its controller has not reported on it yet")
-                                     : verdict_current("Exists", "exists, and reports no readiness");
-
-    struct ready_verdict verdict = signal->verdict;
+    struct ready_verdict verdict = signal ? signal->verdict
+                                   : expects_status(input)
+                                       ? status_unreported()
+                                       : verdict_current("Exists", "exists, and reports no readiness");
+    if (verdict.status == READY_IN_PROGRESS && is_paused(input->object))
+        return verdict_current("Paused", "paused");
     if (verdict.status == READY_FAILED)
         verdict.trouble = TROUBLE_STUCK;
     return verdict;
@@ -119,8 +156,8 @@ bool generic_describe(struct ready_verdict *out, json_object *object, enum ready
     cleanup_arena struct arena *arena = arena_new();
     struct signals signals = signals_read(arena, object);
     const struct signal *signal =
-        status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_PART);
-    if (!signal || (signal->verdict.status == READY_CURRENT) != (status == READY_CURRENT))
+        status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_DETAIL);
+    if (!signal || is_good(signal) != (status == READY_CURRENT))
         return false;
     *out = signal->verdict;
     return true;

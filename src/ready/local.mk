@@ -32,6 +32,7 @@ ready_rules += src/ready/rules/elastic.yaml
 ready_rules += src/ready/rules/external-secrets.yaml
 ready_rules += src/ready/rules/flux.yaml
 ready_rules += src/ready/rules/gateway-api.yaml
+ready_rules += src/ready/rules/gloo.yaml
 ready_rules += src/ready/rules/karpenter.yaml
 ready_rules += src/ready/rules/keda.yaml
 ready_rules += src/ready/rules/olm.yaml

@@ -182,7 +182,7 @@ struct ready_needs ready_needs(struct arena *arena, const struct ready_input *gi
 
     const struct checker *checker = choose_checker(&input);
     bool wants_storage =
- (checker->traits & WANTS_STORAGE) && !string_equal(object_get_string(object, "status.phase", ""), "Bound");
+        (checker->traits & WANTS_STORAGE) && !string_equal(object_get_string(object, "status.phase", ""), "Bound");
     return (struct ready_needs){
         .pod_selector = checker->traits & WANTS_PODS ? related_pod_selector(arena, object) : NULL,
         .replica_sets = checker->traits & WANTS_REPLICA_SETS,

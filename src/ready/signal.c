@@ -16,25 +16,33 @@ struct reader {
     struct signals signals;
 };
 
-static void add_signal(struct reader *reader, enum signal_scope scope, int64_t since, struct ready_verdict verdict)
+static void add_signal(struct reader *reader, struct signal signal)
 {
     if (reader->signals.count < MAX_SIGNALS)
-        vector_push(reader->arena, &reader->signals, (struct signal){ scope, since, verdict });
+        vector_push(reader->arena, &reader->signals, signal);
 }
 
-static enum tone tone_of_state(const struct reader *reader, const char *state)
+static bool is_still_running(const struct reader *reader, const char *state)
 {
-    enum tone tone = tone_of_name(state);
-    return tone == TONE_GOOD && reader->runs_to_an_end && name_mentions(state, "running active") ? TONE_BUSY : tone;
+    return reader->runs_to_an_end && tone_of_name(state) == TONE_GOOD && name_mentions(state, "running active");
 }
 
 /* Something that should hold does not. Whether that is a failure or just early, only its reason and message tell. */
-static enum ready_status status_of_lack(const char *reason, const char *message)
+static enum tone tone_of_excuse(const char *reason, const char *message)
 {
     enum tone tone = tone_of_name(reason);
-    if (tone != TONE_BAD && tone != TONE_BUSY)
-        tone = tone_of_sentence(message);
-    return tone == TONE_BAD ? READY_FAILED : READY_IN_PROGRESS;
+    if (name_starts_with(message, "error failed"))
+        return TONE_BAD;
+    return tone >= TONE_BUSY ? tone : tone_of_sentence(message);
+}
+
+static enum ready_status status_of_lack(json_object *condition)
+{
+    const char *message = condition_message(condition);
+    enum tone tone = tone_of_excuse(condition_reason(condition), message);
+    /* These tell how an attempt ended, so being False is a failure even in words that we do not know. */
+    bool is_outcome = word_is_among(text_of(condition_type(condition)), "Synced Valid Accepted Admitted Compliant");
+    return tone == TONE_BAD || (is_outcome && *message && tone != TONE_BUSY) ? READY_FAILED : READY_IN_PROGRESS;
 }
 
 /* A condition that holds may still be bad news, as Complete is with the reason JobFailed. */
@@ -50,57 +58,86 @@ static enum ready_status status_of_attainment(json_object *condition)
     return READY_CURRENT;
 }
 
+/* As on a Deployment, Progressing may stay True after a success, and turn False on a failure. */
+static bool judge_activity(enum ready_status *out, const struct reader *reader, json_object *condition)
+{
+    const char *state = condition_status(condition), *reason = condition_reason(condition);
+    *out = string_equal(state, "False") ? READY_FAILED : READY_IN_PROGRESS;
+    if (string_equal(state, "False"))
+        return tone_of_name(reason) == TONE_BAD;
+    if (string_equal(state, "Unknown"))
+        return tone_of_excuse(reason, condition_message(condition)) == TONE_BUSY;
+    enum tone tone = tone_of_name(reason);
+if (tone == TONE_NONE)
+tone = tone_of_sentence(condition_message(condition));
+return tone != TONE_GOOD || is_still_running(reader, reason);
+}
+
+/* A type that merely ends in "ing" is as likely to be a steady state, such as ContinuousArchiving. */
+static enum tone tone_of_type(const struct reader *reader, const char *type)
+{
+    return is_still_running(reader, type) ? TONE_BUSY : tone_of_sentence(type);
+}
+
 /* False if the condition says nothing of readiness, as Degraded=False and Paused=True do not. */
 static bool judge_condition(enum ready_status *out, const struct reader *reader, json_object *condition)
 {
     const char *state = condition_status(condition), *reason = condition_reason(condition);
-    bool holds = string_equal(state, "True") || !*state, is_false = string_equal(state, "False");
-    enum ready_status lack = status_of_lack(reason, condition_message(condition));
+    bool holds = string_equal(state, "True") || !*state;
 
-    switch (tone_of_state(reader, condition_type(condition))) {
+    *out = status_of_lack(condition);
+    if (string_equal(state, "Unknown") && tone_of_name(reason) != TONE_BAD)
+        *out = READY_IN_PROGRESS;
+
+    switch (tone_of_type(reader, condition_type(condition))) {
     case TONE_GOOD:
-        *out = holds ? status_of_attainment(condition) : is_false ? lack : READY_IN_PROGRESS;
-        return holds || !name_mentions(reason, "disabled skipped required needed applicable");
+        if (holds)
+            *out = status_of_attainment(condition);
+        return holds || string_equal(condition_type(condition), "Ready") ||
+               !name_mentions(reason, "disabled skipped required needed applicable");
     case TONE_LACKING:
-        *out = lack;
         return holds;
     case TONE_BUSY:
-        /* As on a Deployment, Progressing may stay True after a success, and turn False on a failure. */
-        *out = holds ? READY_IN_PROGRESS : READY_FAILED;
-        return holds ? tone_of_state(reader, reason) != TONE_GOOD : is_false && tone_of_name(reason) == TONE_BAD;
+        return judge_activity(out, reader, condition);
     case TONE_BAD:
         *out = READY_FAILED;
-        return holds;
+        return holds && tone_of_name(reason) != TONE_GOOD;
     default:
         /* Which way round an unfamiliar condition is meant shows in its reason. */
-        *out = is_false ? lack : READY_IN_PROGRESS;
-        return !holds && tone_of_name(reason) >= TONE_BUSY;
+        return !holds && tone_of_sentence(reason) >= TONE_BUSY;
     }
 }
 
-static enum signal_scope scope_of_condition(const char *type)
+static enum signal_scope scope_of_condition(json_object *condition)
 {
-    if (text_equal_ignoring_case(text_of(type), TEXT("Ready")))
-        return SCOPE_READY;
-    static const char summaries[] =
-        "Available Healthy Succeeded Successful Success Complete Completed Running Reconciled Deployed Programmed "
-        "Established NotReady Failed Failure Error Degraded Invalid Progressing Reconciling Pending";
-    return word_is_among(text_of(type), summaries) ? SCOPE_SUMMARY : SCOPE_DETAIL;
+    struct text type = text_of(condition_type(condition));
+    /* To some operators, Ready says only that their last pass had no error. */
+    if (word_is_among(type, "Ready"))
+        return name_mentions(condition_reason(condition), "reconcile reconciliation") ? SCOPE_WHOLE : SCOPE_READY;
+    if (word_is_among(type, "Available Healthy Succeeded"))
+        return SCOPE_AVAILABLE;
+    static const char of_the_whole[] = "Successful Success Complete Completed Running Reconciled Deployed Programmed "
+                                       "Established NotReady Failed Failure Error Degraded Invalid Progressing Pending";
+    return word_is_among(type, of_the_whole) ? SCOPE_WHOLE : SCOPE_DETAIL;
 }
 
-static void read_conditions(struct reader *reader, json_object *conditions, enum signal_scope widest)
+static void read_condition(struct reader *reader, json_object *condition, bool is_nested)
 {
-    array_each(condition, conditions) {
-        enum signal_scope scope = scope_of_condition(condition_type(condition));
-        enum ready_status status;
-        scope = widest == SCOPE_SUMMARY ? scope : widest;
-        if (status_is_stale(reader->object, condition)) {
-            if (tone_of_name(condition_type(condition)) == TONE_GOOD)
-                add_signal(reader, scope, 0, status_unobserved());
-        } else if (judge_condition(&status, reader, condition)) {
-            add_signal(reader, scope, status_time(condition, "lastTransitionTime"),
-                       condition_verdict(status, TROUBLE_NONE, condition));
-        }
+    const char *type = condition_type(condition);
+    struct signal signal = { .scope = is_nested ? SCOPE_DETAIL : scope_of_condition(condition) };
+    enum ready_status status;
+
+    if (status_is_stale(reader->object, condition)) {
+        signal.verdict = status_unobserved();
+        if (tone_of_type(reader, type) == TONE_GOOD)
+            add_signal(reader, signal);
+    } else if (judge_condition(&status, reader, condition)) {
+        signal.verdict = condition_verdict(status, TROUBLE_NONE, condition);
+        signal.is_activity = !is_nested && status == READY_IN_PROGRESS && tone_of_type(reader, type) == TONE_BUSY;
+        /* Progressing is kept up to date, however long ago it last turned True. */
+        signal.since =
+            is_nested || string_equal(type, "Progressing") ? 0 : status_time(condition, "lastTransitionTime");
+        add_signal(reader, signal);
     }
 }
 
@@ -117,44 +154,57 @@ static const char *explanation(json_object *holder)
 static void read_phase(struct reader *reader, json_object *holder, const char *key, enum signal_scope scope)
 {
     const char *phase = object_get_string(object_member(holder, key), "", "");
-    enum tone tone = tone_of_state(reader, phase);
+    enum tone tone = is_still_running(reader, phase) ? TONE_BUSY : tone_of_name(phase);
     if (tone == TONE_NONE)
         return;
 
-    enum ready_status status = tone == TONE_GOOD   ? READY_CURRENT
-                               : tone == TONE_BAD  ? READY_FAILED
-                               : tone == TONE_BUSY ? READY_IN_PROGRESS
-                                                   : status_of_lack("", explanation(holder));
-    struct ready_verdict verdict = verdict_new(status, TROUBLE_NONE, phase, "%s is %s", key, phase);
+    bool has_failed = tone == TONE_BAD || (tone == TONE_LACKING && tone_of_sentence(explanation(holder)) == TONE_BAD);
+    enum ready_status status = has_failed ? READY_FAILED : tone == TONE_GOOD ? READY_CURRENT : READY_IN_PROGRESS;
+    struct signal signal = { scope, .verdict = verdict_new(status, TROUBLE_NONE, phase, "%s is %s", key, phase) };
     if (status != READY_CURRENT)
-        verdict_add_detail(&verdict, explanation(holder));
-    add_signal(reader, scope, 0, verdict);
+        verdict_add_detail(&signal.verdict, explanation(holder));
+    add_signal(reader, signal);
 }
 
 static void read_flag(struct reader *reader, const char *key, bool holds, enum signal_scope scope)
 {
-    if (!word_is_among(text_of(key), "ready readyToUse healthy available synced valid"))
-        return;
-    if (holds)
-        add_signal(reader, scope, 0, verdict_current("Ready", "%s is true", key));
-    else
-        add_signal(reader, scope, 0, verdict_waiting("NotReady", "%s is false", key));
+    if (word_is_among(text_of(key), "ready readyToUse healthy available synced valid"))
+        add_signal(reader,
+                   (struct signal){ scope, .verdict = holds ? verdict_current("Ready", "%s is true", key)
+                                                            : verdict_waiting("NotReady", "%s is false", key) });
+}
+
+static void read_error(struct reader *reader, json_object *field)
+{
+    const char *message = object_get_string(field, "message", object_get_string(field, "", ""));
+    if (*message)
+        add_signal(reader,
+                   (struct signal){ .verdict = verdict_new(READY_FAILED, TROUBLE_NONE, "Error", "%s", message) });
 }
 
 /* A resource that wraps a workload usually repeats its counts. */
-static void read_replicas(struct reader *reader, json_object *status)
+static void read_counts(struct reader *reader)
 {
-    static const char *const counts[] = { "readyReplicas", "availableReplicas", "updatedReplicas" };
-    json_object *wanted_field = object_get(reader->object, "spec.replicas");
-    int64_t wanted = status_count(wanted_field ? wanted_field : object_get(status, "replicas"), "", 0);
-
+    static const struct {
+        const char *have, *need;
+    } counts[] = {
+        { "status.readyReplicas", "spec.replicas" },
+        { "status.readyReplicas", "status.replicas" },
+        { "status.availableReplicas", "spec.replicas" },
+        { "status.availableReplicas", "status.replicas" },
+        { "status.updatedReplicas", "status.replicas" },
+        { "status.readyInstances", "spec.instances" },
+        { "status.numberReady", "status.desiredNumberScheduled" },
+    };
     for (size_t i = 0; i < ARRAY_LENGTH(counts); i++) {
-        int64_t have = status_count(status, counts[i], wanted);
-        if (object_get(status, counts[i]))
-            add_signal(reader, SCOPE_DETAIL, 0,
-                       verdict_new(have < wanted ? READY_IN_PROGRESS : READY_CURRENT, TROUBLE_NONE,
-                                   have < wanted ? "LessReady" : "Ready", "%s is %" PRId64 " of %" PRId64, counts[i],
-                                   have, wanted));
+        int64_t have = object_get_int(reader->object, counts[i].have, -1);
+        int64_t need = object_get_int(reader->object, counts[i].need, -1);
+        if (have < 0 || need < 0)
+            continue;
+        struct ready_verdict verdict = verdict_new(have < need ? READY_IN_PROGRESS : READY_CURRENT, TROUBLE_NONE,
+                                                   have < need ? "LessReady" : "Ready", "%s is %" PRId64 " of %" PRId64,
+                                                   counts[i].have + strlen("status."), have, need);
+        add_signal(reader, (struct signal){ .verdict = verdict });
     }
 }
 
@@ -163,22 +213,17 @@ static void read_map(struct reader *reader, json_object *map, int depth);
 static void read_field(struct reader *reader, json_object *holder, const char *key, int depth)
 {
     json_object *field = object_member(holder, key);
-    enum signal_scope scope = depth == 0 ? SCOPE_SUMMARY : SCOPE_PART;
+    enum signal_scope scope = depth == 0 ? SCOPE_WHOLE : SCOPE_DETAIL;
 
     if (string_equal(key, "conditions")) {
-        read_conditions(reader, field, scope);
-    } else if (name_mentions(key, "desired target previous history spec")) {
-        return;
+        array_each(condition, field)
+            read_condition(reader, condition, depth > 0);
     } else if (json_object_is_type(field, json_type_boolean)) {
         read_flag(reader, key, json_object_get_boolean(field), scope);
-    } else if (word_is_among(text_of(key), "error errorMessage failureMessage failureReason")) {
-        const char *message = object_get_string(field, "message", object_get_string(field, "", ""));
-        if (*message)
-            add_signal(reader, MIN(scope, SCOPE_DETAIL), 0,
-                       verdict_new(READY_FAILED, TROUBLE_NONE, "Error", "%s", message));
+    } else if (word_is_among(text_of(key), "error errorMessage errMsg failureMessage failureReason")) {
+        read_error(reader, field);
     } else if (json_object_is_type(field, json_type_string)) {
-        if (name_mentions(key, "phase state status health compliant") &&
-            !name_mentions(key, "message reason description time url"))
+        if (name_ends_with(key, "phase state status health compliant"))
             read_phase(reader, holder, key, scope);
     } else if (depth < MAX_NESTING) {
         read_map(reader, field, depth + 1);
@@ -192,7 +237,8 @@ static void read_map(struct reader *reader, json_object *map, int depth)
     if (!json_object_is_type(map, json_type_object))
         return;
     for (struct lh_entry *entry = lh_table_head(json_object_get_object(map)); entry; entry = lh_entry_next(entry))
-        read_field(reader, map, lh_entry_k(entry), depth);
+        if (!name_mentions(lh_entry_k(entry), "desired target previous history spec"))
+            read_field(reader, map, lh_entry_k(entry), depth);
 }
 
 /* A controller that has made room for its verdict, and left it empty, means to give one. */
@@ -216,9 +262,9 @@ struct signals signals_read(struct arena *arena, json_object *object)
     struct reader reader = { arena, object, runs_to_an_end(object_kind(object)) };
     json_object *status = object_get_map(object, "status");
 
-    read_replicas(&reader, status);
     read_map(&reader, status, 0);
+    read_counts(&reader);
     if (reader.signals.count == 0 && has_blank_verdict(status))
-        add_signal(&reader, SCOPE_PART, 0, verdict_waiting("NoStatus", "its controller has not reported on it yet"));
+        add_signal(&reader, (struct signal){ .verdict = status_unreported() });
     return reader.signals;
 }

@@ -5,15 +5,16 @@
 
 /* How much of the object a signal speaks for, from the least to the most. */
 enum signal_scope {
-    SCOPE_PART, /* something that it is made of or attached to, which has a status of its own */
-    SCOPE_DETAIL,  /* one side of it: DatabaseReady, a count of replicas, an error message */
-    SCOPE_SUMMARY, /* all of it: a phase, Available, Degraded */
-    SCOPE_READY,   /* the Ready condition, which by convention sums up the others */
+    SCOPE_DETAIL,    /* one side or part of it: DatabaseReady, a count of replicas, the phase of a member */
+    SCOPE_WHOLE,     /* all of it: a phase, Deployed, Degraded */
+    SCOPE_AVAILABLE, /* a condition such as Available, which sums up the details */
+    SCOPE_READY,     /* the Ready condition, which by convention sums up everything */
 };
 
 struct signal {
     enum signal_scope scope;
     int64_t since;                /* in seconds since 1970; 0 if it does not say */
+    bool is_activity;             /* work under way, such as Updating, as against something that is lacking */
     struct ready_verdict verdict; /* Current, InProgress or Failed */
 };
 

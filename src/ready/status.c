@@ -29,6 +29,11 @@ struct ready_verdict status_unobserved(void)
     return verdict_waiting("LatestGenerationNotObserved", "its controller has not yet seen the latest change");
 }
 
+struct ready_verdict status_unreported(void)
+{
+    return verdict_waiting("NoStatus", "its controller has not reported on it yet");
+}
+
 int64_t status_count(json_object *object, const char *path, int64_t fallback)
 {
     int64_t count = object_get_int(object, path, fallback);

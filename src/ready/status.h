@@ -10,6 +10,8 @@ bool status_is_stale(json_object *object, json_object *part);
 bool status_is_observed(json_object *object);
 /* The verdict for an object whose status is stale or not yet observed. */
 struct ready_verdict status_unobserved(void);
+/* The verdict for one whose status is still to come. */
+struct ready_verdict status_unreported(void);
 
 /* A field that Kubernetes keeps as a count in 32 bits, held to that range so that sums cannot overflow. */
 int64_t status_count(json_object *object, const char *path, int64_t fallback);

@@ -13,14 +13,15 @@ static const struct {
                 "unable cannot red critical backoff lost" },
     { TONE_BUSY, "pending progress inprogress waiting wait awaiting queued new init initial submitted requested "
                  "creating provisioning initializing starting installing deploying reconciling progressing updating "
-                 "upgrading scaling restarting yet" },
+                 "upgrading scaling restarting rolling "
+                 "migrating restoring bootstrapping preparing syncing issuing resizing deleting terminating yet" },
     { TONE_LACKING, "unavailable unready notready unknown missing unreachable unschedulable incomplete insufficient "
                     "unresolved unbound offline disconnected down outdated yellow" },
     { TONE_GOOD, "ready available healthy running succeeded successful successfully success complete completed done "
                  "finished active bound established deployed synced synchronized accepted admitted programmed "
                  "provisioned created installed reconciled applied configured online green ok up exists found "
                  "compliant valid validated verified approved connected stable resolved issued passed serving "
-                 "working operational" },
+                 "working operational listening watching streaming replicating" },
 };
 
 bool word_is_among(struct text word, const char *words)
@@ -61,6 +62,12 @@ bool name_mentions(const char *name, const char *words)
     return false;
 }
 
+bool name_starts_with(const char *name, const char *words)
+{
+    struct text first;
+    return next_word(&first, &name) && word_is_among(first, words);
+}
+
 bool name_ends_with(const char *name, const char *words)
 {
     struct text last = TEXT("");
@@ -82,20 +89,30 @@ static enum tone tone_of_word(struct text word, bool is_name)
     return is_name && is_participle && !word_is_among(word, nouns) ? TONE_BUSY : TONE_NONE;
 }
 
+/* NotReady is a lack and NonCompliant a fault. NoErrors is good, and NotPending says nothing. */
+static enum tone negate(enum tone tone, struct text negation)
+{
+    if (tone == TONE_GOOD)
+        return word_is_among(negation, "non") ? TONE_BAD : TONE_LACKING;
+    return tone == TONE_BAD ? TONE_GOOD : TONE_NONE;
+}
+
 static enum tone strongest_tone(const char *phrase, bool is_name)
 {
     enum tone strongest = TONE_NONE;
-    bool is_negated = false;
+    struct text negation = TEXT("");
     for (struct text word; next_word(&word, &phrase);) {
         enum tone tone = tone_of_word(word, is_name);
-        if (is_negated && tone != TONE_NONE && !text_equal_ignoring_case(word, TEXT("yet"))) {
-            tone = tone == TONE_GOOD ? TONE_LACKING : tone == TONE_BAD ? TONE_GOOD : TONE_NONE;
-            is_negated = false;
+        if (word_is_among(word, "no not non without")) {
+            negation = word;
+        } else if (negation.length > 0 && tone != TONE_NONE && !word_is_among(word, "yet")) {
+            tone = negate(tone, negation);
+            negation = TEXT("");
         }
-        is_negated |= word_is_among(word, "no not non without");
         strongest = MAX(strongest, tone);
     }
-    return strongest;
+    /* NotScheduled is a lack, though the lexicon does not know what is lacking. */
+    return is_name && word_is_among(negation, "not") ? MAX(strongest, TONE_LACKING) : strongest;
 }
 
 enum tone tone_of_name(const char *name)

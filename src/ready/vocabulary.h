@@ -22,5 +22,6 @@ enum tone tone_of_sentence(const char *sentence);
 bool word_is_among(struct text word, const char *words);
 /* Whether any word of `name` is. */
 bool name_mentions(const char *name, const char *words);
-/* Whether the last word of `name` is. */
+/* Whether its first word is, or its last. */
+bool name_starts_with(const char *name, const char *words);
 bool name_ends_with(const char *name, const char *words);

@@ -236,6 +236,22 @@ static int size(struct value *out, const struct cel_call *call, struct error **e
     return give(out, value_int64((int64_t)(value.kind == VALUE_LIST ? value.list->count : value.map->count)));
 }
 
+static int sum(struct value *out, const struct cel_call *call, struct error **error)
+{
+    if (call->arguments[0].kind != VALUE_LIST)
+        return wrong_types(call, error);
+    const struct list *list = call->arguments[0].list;
+    struct cel_call addition = { call->run, cel_function_find(TEXT("+"), 2) };
+    *out = value_int64(0);
+    for (size_t i = 0; i < list->count; i++) {
+        addition.arguments[0] = *out;
+        addition.arguments[1] = list->items[i];
+        if (cel_spend(call->run, 1, error) < 0 || arithmetic(out, &addition, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static struct text text_argument(const struct cel_call *call, size_t index)
 {
     return value_text(call->arguments[index]);
@@ -379,6 +395,7 @@ static const struct cel_function functions[] = {
     { "%", arithmetic, CEL_NUMBER, { CEL_NUMBER, CEL_NUMBER } },
     { "-", negate, CEL_NUMBER, { CEL_NUMBER } },
     { "size", size, CEL_NUMBER, { CEL_STRING | CEL_COLLECTION } },
+    { "sum", sum, CEL_NUMBER, { CEL_COLLECTION } },
     { "contains", contains, CEL_BOOL, { CEL_STRING, CEL_STRING } },
     { "startsWith", starts_with, CEL_BOOL, { CEL_STRING, CEL_STRING } },
     { "endsWith", ends_with, CEL_BOOL, { CEL_STRING, CEL_STRING } },

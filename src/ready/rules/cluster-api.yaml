@@ -23,7 +23,9 @@
   current: status.?currentHealthy.orValue(0) >= status.?expectedMachines.orValue(0)
 
 - apiVersion: controlplane.cluster.x-k8s.io/v1beta1
-  inProgress: status.updatedReplicas < status.replicas || status.upToDateReplicas < status.replicas
+  inProgress: >-
+    status.updatedReplicas < status.replicas || status.upToDateReplicas < status.replicas ||
+    status.conditions.exists(c, c.type.matches('(Creating|Updating|RollingOut)$') && c.status == 'True')
   failed: *failed
   current: >-
     kind.endsWith('Template') ||

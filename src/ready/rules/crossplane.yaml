@@ -7,16 +7,12 @@
     status.conditions.exists(c, c.type in ['Synced', 'LastAsyncOperation'] && c.status == 'False' &&
       c.reason != 'ReconcilePaused')
   current: &current >-
-    kind.endsWith('Config') && !has(spec.forProvider) || kind.endsWith('ConfigUsage') ||
-    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' || c.reason == 'ReconcilePaused')
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' || c.reason == 'ReconcilePaused') ||
+    !self.?spec.forProvider.hasValue() && !self.?status.conditions.orValue([]).exists(c, c.type == 'Ready')
 
 - apiVersion: "*.upbound.io/v1"
   failed: *failed
   current: *current
-
-- apiVersion: apiextensions.crossplane.io/v1
-  kind: [Composition, CompositionRevision, ManagedResourceActivationPolicy, ManagedResourceDefinition]
-  current: true
 
 - apiVersion: apiextensions.crossplane.io/v1
   kind: CompositeResourceDefinition
@@ -42,7 +38,3 @@
   current: >-
     status.conditions.exists(c, c.type.endsWith('Healthy')) &&
     status.conditions.all(c, c.status == 'True' || !c.type.endsWith('Healthy'))
-
-- apiVersion: pkg.crossplane.io/v1beta1
-  kind: Lock
-  current: true

@@ -5,7 +5,7 @@
   kind: Elasticsearch
   failed: status.phase in ['Invalid', 'Stalled'] || status.phase == 'Ready' && status.health == 'red'
   current: >-
-    status.phase == 'Ready' &&
+    status.phase == 'Ready' && status.availableNodes >= self.?spec.nodeSets.orValue([]).map(set, set.count).sum() &&
     (status.health == 'green' || status.health == 'yellow' && status.availableNodes == 1)
 
 # Red means only that no pod is available yet.

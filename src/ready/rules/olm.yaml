@@ -1,11 +1,12 @@
 # The Operator Lifecycle Manager.
 
-# An upgrade that waits for somebody's approval leaves the installed version running.
+# An upgrade that waits for somebody's approval leaves the installed version running, and old plans are cleared away.
 - apiVersion: operators.coreos.com/v1alpha1
   kind: Subscription
   failed: >-
-    status.state == 'UpgradeFailed' || status.conditions.exists(c, c.status == 'True' && c.type in
-      ['CatalogSourcesUnhealthy', 'InstallPlanFailed', 'InstallPlanMissing', 'ResolutionFailed', 'BundleUnpackFailed'])
+    status.state == 'UpgradeFailed' || status.conditions.exists(c, c.status == 'True' &&
+      (c.type in ['CatalogSourcesUnhealthy', 'InstallPlanFailed', 'ResolutionFailed', 'BundleUnpackFailed'] ||
+       c.type == 'InstallPlanMissing' && status.?state.orValue('') != 'AtLatestKnown'))
   current: >-
     status.state == 'AtLatestKnown' || has(status.installedCSV) &&
     status.conditions.exists(c, c.type == 'InstallPlanPending' && c.status == 'True' && c.reason == 'RequiresApproval')

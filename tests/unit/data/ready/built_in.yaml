@@ -1,0 +1,446 @@
+# The built-in rules.
+
+- name: Certificate, new
+  object: &Certificate {apiVersion: cert-manager.io/v1, kind: Certificate}
+  verdict: InProgress
+- name: Certificate, issued
+  object: *Certificate
+  with:
+    status.conditions: [{type: Ready, status: "True"}]
+  verdict: Current
+- name: Certificate, renewing
+  object: *Certificate
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Issuing, status: "True"}
+  verdict: InProgress
+- name: Certificate, given up
+  object: *Certificate
+  with:
+    status.conditions:
+      - {type: Ready, status: "False", reason: DoesNotExist}
+      - {type: Issuing, status: "False", reason: Failed}
+  verdict: Failed/stuck
+- name: Certificate, stale
+  object: *Certificate
+  with:
+    metadata.generation: 2
+    status.conditions: [{type: Ready, status: "True", observedGeneration: 1}]
+  verdict: InProgress
+
+- name: ClusterIssuer, broken
+  object: {apiVersion: cert-manager.io/v1, kind: ClusterIssuer}
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: ErrGetKeyPair}]
+  verdict: Failed/stuck ErrGetKeyPair
+
+- name: Gateway, without an address
+  object: &Gateway {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
+  with:
+    status.conditions:
+      - {type: Accepted, status: "True"}
+      - {type: Programmed, status: "False", reason: AddressNotAssigned}
+  verdict: InProgress
+- name: Gateway, programmed
+  object: *Gateway
+  with:
+    status.conditions: [{type: Programmed, status: "True"}]
+  verdict: Current
+- name: Gateway, refused
+  object: *Gateway
+  with:
+    status.conditions: [{type: Accepted, status: "False", reason: Invalid}]
+  verdict: Failed/stuck
+- name: Gateway, awaiting a certificate
+  object: *Gateway
+  with:
+    status.listeners: [{conditions: [{type: ResolvedRefs, status: "False", reason: InvalidCertificateRef}]}]
+    status.conditions: [{type: Programmed, status: "True"}]
+  verdict: InProgress
+
+- name: HTTPRoute, new
+  object: &HTTPRoute {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute}
+  with:
+    spec.parentRefs: [{name: a}]
+  verdict: InProgress
+- name: HTTPRoute, unattached
+  object: *HTTPRoute
+  with:
+    spec: {}
+  verdict: Current
+- name: HTTPRoute, accepted
+  object: *HTTPRoute
+  with:
+    spec: {}
+    status.parents: [{conditions: [{type: Accepted, status: "True", reason: Accepted}]}]
+  verdict: Current
+- name: HTTPRoute, without a backend
+  object: *HTTPRoute
+  with:
+    status.parents: [{conditions: [{type: ResolvedRefs, status: "False", reason: BackendNotFound}]}]
+  verdict: Failed/stuck BackendNotFound
+
+- name: BackendTLSPolicy, unused
+  object: {apiVersion: gateway.networking.k8s.io/v1, kind: BackendTLSPolicy}
+  verdict: Current
+
+- name: Application, healthy
+  object: &Application {apiVersion: argoproj.io/v1alpha1, kind: Application}
+  with:
+    spec: {}
+    status: {sync: {status: Synced}, health: {status: Healthy}}
+  verdict: Current
+- name: Application, synced by hand
+  object: *Application
+  with:
+    spec: {}
+    status.sync.status: OutOfSync
+  verdict: Current
+- name: Application, syncing
+  object: *Application
+  with:
+    spec.syncPolicy.automated: {}
+    status.sync.status: OutOfSync
+  verdict: InProgress
+- name: Application, degraded
+  object: *Application
+  with:
+    status.health.status: Degraded
+  verdict: Failed/stuck
+
+- name: Rollout, awaiting promotion
+  object: &Rollout {apiVersion: argoproj.io/v1alpha1, kind: Rollout}
+  with:
+    spec.strategy.canary.steps: [{pause: {}}]
+    status: {phase: Paused, currentStepIndex: 0}
+  verdict: Current
+- name: Rollout, in a timed pause
+  object: *Rollout
+  with:
+    spec.strategy.canary.steps: [{pause: {duration: 1m}}]
+    status: {phase: Paused, currentStepIndex: 0}
+  verdict: InProgress
+- name: Rollout, aborted
+  object: *Rollout
+  with:
+    status.phase: Degraded
+  verdict: Failed/stuck
+
+- name: Workflow, running
+  object: {apiVersion: argoproj.io/v1alpha1, kind: Workflow}
+  with:
+    status.phase: Running
+  verdict: InProgress
+
+- name: HelmRelease, retrying
+  object: &HelmRelease {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease}
+  with:
+    spec: {}
+    status.conditions: [{type: Ready, status: "False", reason: InstallFailed}]
+  verdict: Failed/stuck
+- name: HelmRelease, stalled
+  object: *HelmRelease
+  with:
+    status.conditions: [{type: Stalled, status: "True"}]
+  verdict: Failed/final
+- name: HelmRelease, awaiting another
+  object: *HelmRelease
+  with:
+    spec: {}
+    status.conditions: [{type: Ready, status: "False", reason: DependencyNotReady}]
+  verdict: InProgress
+- name: HelmRelease, suspended
+  object: *HelmRelease
+  with:
+    spec.suspend: true
+  verdict: Current
+
+- name: HelmRepository, of type oci
+  object: {apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository}
+  with:
+    spec.type: oci
+  verdict: Current
+
+- name: Bucket, new
+  object: &Bucket {apiVersion: s3.aws.upbound.io/v1beta1, kind: Bucket}
+  with:
+    spec.forProvider: {}
+  verdict: InProgress
+- name: Bucket, out of sync
+  object: *Bucket
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Synced, status: "False", reason: ReconcileError}
+  verdict: Failed/stuck
+- name: Bucket, ready
+  object: *Bucket
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Synced, status: "True"}
+  verdict: Current
+
+- name: EnvironmentConfig, without a spec
+  object: {apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig}
+  verdict: Current
+
+- name: Provider, starting
+  object: &Provider {apiVersion: pkg.crossplane.io/v1, kind: Provider}
+  with:
+    status.conditions:
+      - {type: Installed, status: "True"}
+      - {type: Healthy, status: "False", message: "does not have minimum availability"}
+  verdict: InProgress
+- name: Provider, healthy
+  object: *Provider
+  with:
+    status.conditions:
+      - {type: Installed, status: "True"}
+      - {type: Healthy, status: "True"}
+  verdict: Current
+
+- name: ExternalSecret, new
+  object: &ExternalSecret {apiVersion: external-secrets.io/v1, kind: ExternalSecret}
+  verdict: InProgress
+- name: ExternalSecret, broken
+  object: *ExternalSecret
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: SecretSyncedError}]
+  verdict: Failed/stuck
+
+- name: ClusterExternalSecret, recovered
+  object: &ClusterExternalSecret {apiVersion: external-secrets.io/v1, kind: ClusterExternalSecret}
+  with:
+    status.conditions:
+      - {type: NotReady, status: "True"}
+      - {type: Ready, status: "True"}
+  verdict: Current
+- name: ClusterExternalSecret, relapsed
+  object: *ClusterExternalSecret
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: NotReady, status: "True"}
+  verdict: Failed/stuck
+
+- name: ScaledObject, idle
+  object: &ScaledObject {apiVersion: keda.sh/v1alpha1, kind: ScaledObject}
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Active, status: "False"}
+  verdict: Current
+- name: ScaledObject, falling back
+  object: *ScaledObject
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Fallback, status: "True"}
+  verdict: Failed/stuck
+
+- name: NodePool, unsettled
+  object: &NodePool {apiVersion: karpenter.sh/v1, kind: NodePool}
+  with:
+    status.conditions: [{type: Ready, status: Unknown}]
+  verdict: InProgress
+- name: NodePool, ready
+  object: *NodePool
+  with:
+    status.conditions: [{type: Ready, status: "True"}]
+  verdict: Current
+
+- name: Cluster, coming up
+  object: &Cluster {apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster}
+  with:
+    status.phase: Provisioned
+    status.conditions: [{type: Ready, status: "False", severity: Info}]
+  verdict: InProgress
+- name: Cluster, in error
+  object: *Cluster
+  with:
+    status.conditions: [{type: Ready, status: "False", severity: Error}]
+  verdict: Failed/stuck
+- name: Cluster, provisioned
+  object: *Cluster
+  with:
+    status.phase: Provisioned
+    status.conditions: [{type: Ready, status: "True"}]
+  verdict: Current
+
+- name: MachineDeployment, rolling
+  object: {apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment}
+  with:
+    spec.replicas: 2
+    status: {replicas: 2, readyReplicas: 2, updatedReplicas: 1}
+  verdict: InProgress
+
+- name: Queue, synced
+  object: &Queue {apiVersion: sqs.services.k8s.aws/v1alpha1, kind: Queue}
+  with:
+    status.conditions: [{type: ACK.ResourceSynced, status: "True"}]
+  verdict: Current
+- name: Queue, terminal
+  object: *Queue
+  with:
+    status.conditions: [{type: ACK.Terminal, status: "True"}]
+  verdict: Failed/stuck
+
+- name: Alertmanager, starting
+  object: &Alertmanager {apiVersion: monitoring.coreos.com/v1, kind: Alertmanager}
+  with:
+    status.conditions:
+      - {type: Reconciled, status: "True"}
+      - {type: Available, status: "Degraded"}
+  verdict: InProgress
+- name: Alertmanager, available
+  object: *Alertmanager
+  with:
+    status.conditions: [{type: Available, status: "True"}]
+  verdict: Current
+- name: Alertmanager, misconfigured
+  object: *Alertmanager
+  with:
+    status.conditions: [{type: Reconciled, status: "False"}]
+  verdict: Failed/stuck
+
+- name: ServiceMonitor, without a status
+  object: {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}
+  verdict: Current
+
+- name: Kafka, being created
+  object: &Kafka {apiVersion: kafka.strimzi.io/v1beta2, kind: Kafka}
+  with:
+    status.conditions: [{type: NotReady, status: "True", reason: Creating}]
+  verdict: InProgress
+- name: Kafka, invalid
+  object: *Kafka
+  with:
+    status.conditions: [{type: NotReady, status: "True", reason: InvalidResourceException}]
+  verdict: Failed/stuck
+- name: Kafka, with a warning
+  object: *Kafka
+  with:
+    status.conditions:
+      - {type: Warning, status: "True"}
+      - {type: Ready, status: "True"}
+  verdict: Current
+
+- name: Cluster, healthy
+  object: &Cluster {apiVersion: postgresql.cnpg.io/v1, kind: Cluster}
+  with:
+    status.phase: Cluster in healthy state
+  verdict: Current
+- name: Cluster, failing over
+  object: *Cluster
+  with:
+    status.phase: Failing over
+  verdict: InProgress
+- name: Cluster, unable
+  object: *Cluster
+  with:
+    status.phase: Unable to create required cluster objects
+  verdict: Failed/stuck
+
+- name: Elasticsearch, of one node
+  object: &Elasticsearch {apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch}
+  with:
+    status: {phase: Ready, health: yellow, availableNodes: 1}
+  verdict: Current
+- name: Elasticsearch, short of a node
+  object: *Elasticsearch
+  with:
+    spec.nodeSets: [{count: 1}, {count: 2}]
+    status: {phase: Ready, health: green, availableNodes: 2}
+  verdict: InProgress
+
+- name: Kibana, starting
+  object: &Kibana {apiVersion: kibana.k8s.elastic.co/v1, kind: Kibana}
+  with:
+    status.health: red
+  verdict: InProgress
+- name: Kibana, cut off
+  object: *Kibana
+  with:
+    status.elasticsearchAssociationStatus: Failed
+  verdict: Failed/stuck
+
+- name: RabbitmqCluster, starting
+  object: &RabbitmqCluster {apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster}
+  with:
+    status.conditions:
+      - {type: ClusterAvailable, status: "True"}
+      - {type: AllReplicasReady, status: "False"}
+  verdict: InProgress
+- name: RabbitmqCluster, ready
+  object: *RabbitmqCluster
+  with:
+    status.conditions:
+      - {type: ClusterAvailable, status: "True"}
+      - {type: AllReplicasReady, status: "True"}
+  verdict: Current
+
+- name: OpenTelemetryCollector, starting
+  object: &OpenTelemetryCollector {apiVersion: opentelemetry.io/v1beta1, kind: OpenTelemetryCollector}
+  with:
+    status.scale: {replicas: 2, statusReplicas: 1/2}
+  verdict: InProgress
+- name: OpenTelemetryCollector, ready
+  object: *OpenTelemetryCollector
+  with:
+    status.scale: {replicas: 2, statusReplicas: 2/2}
+  verdict: Current
+- name: OpenTelemetryCollector, as a sidecar
+  object: *OpenTelemetryCollector
+  with:
+    spec.mode: sidecar
+  verdict: Current
+
+- name: Subscription, installed
+  object: &Subscription {apiVersion: operators.coreos.com/v1alpha1, kind: Subscription}
+  with:
+    status.state: AtLatestKnown
+  verdict: Current
+- name: Subscription, unresolved
+  object: *Subscription
+  with:
+    status.conditions: [{type: ResolutionFailed, status: "True"}]
+  verdict: Failed/stuck
+
+- name: Upstream, accepted
+  object: &Upstream {apiVersion: gloo.solo.io/v1, kind: Upstream}
+  with:
+    status.statuses: {a: {state: 1}}
+  verdict: Current
+- name: Upstream, rejected by one
+  object: *Upstream
+  with:
+    status.statuses: {a: {state: Accepted}, b: {state: Rejected}}
+  verdict: Failed/stuck
+
+- name: CloneSet, at its partition
+  object: &CloneSet {apiVersion: apps.kruise.io/v1alpha1, kind: CloneSet}
+  with:
+    spec.replicas: 3
+    status: {observedGeneration: 1, readyReplicas: 3, updatedReplicas: 1, expectedUpdatedReplicas: 1}
+  verdict: Current
+- name: CloneSet, starting
+  object: *CloneSet
+  with:
+    spec.replicas: 3
+    status: {observedGeneration: 1, replicas: 3}
+  verdict: InProgress
+
+- name: VirtualMachine, halted
+  object: &VirtualMachine {apiVersion: kubevirt.io/v1, kind: VirtualMachine}
+  with:
+    spec.runStrategy: Halted
+    status.conditions: [{type: Ready, status: "False"}]
+  verdict: Current
+- name: VirtualMachine, starting
+  object: *VirtualMachine
+  with:
+    spec.runStrategy: Always
+    status.conditions: [{type: Ready, status: "False"}]
+  verdict: InProgress

@@ -1,0 +1,362 @@
+# The generic rule.
+- widget: &widget {apiVersion: example.com/v1, kind: Widget, metadata: {generation: 2}}
+  definition: &definition
+    kind: CustomResourceDefinition
+    spec:
+      group: example.com
+      names: {kind: Widget}
+      versions: [{additionalPrinterColumns: [{jsonPath: '.status.conditions[?(@.type=="Ready")].status'}]}]
+
+- name: no status
+  object: *widget
+  verdict: Current
+- name: a status is promised
+  object: *widget
+  related:
+    - *definition
+  verdict: InProgress NoStatus
+- name: by another kind's definition
+  object: *widget
+  related:
+    - {<<: *definition, with: {spec.names.kind: Gadget}}
+  verdict: Current
+- name: a column that reads no condition
+  object: *widget
+  related:
+    - {<<: *definition, with: {spec.versions: [{additionalPrinterColumns: [{jsonPath: .spec.ready}]}]}}
+  verdict: Current
+- name: a Table's path
+  object: *widget
+  related:
+    - {kind: Table, columnDefinitions: [{name: Up, description: 'JSONPath: .status.conditions[?(@.type=="Ready")]'}]}
+  verdict: InProgress
+- name: a Table's name
+  object: *widget
+  related:
+    - {kind: Table, columnDefinitions: [{name: Age}, {name: READY, description: whether it works}]}
+  verdict: InProgress
+- name: a Table's path beats its name
+  object: *widget
+  related:
+    - {kind: Table, columnDefinitions: [{name: Ready, description: 'JSONPath: .spec.ready'}]}
+  verdict: Current
+
+- name: ready
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: CacheReady, status: "False"}
+  verdict: Current
+- name: in lower case
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "true"}]
+  verdict: Current
+- name: not ready
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False"}]
+  verdict: InProgress
+- name: not ready for a bad reason
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: InvalidSpec}]
+  verdict: Failed/stuck InvalidSpec
+- name: or with a bad message
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: Apply, message: "cannot reach the server"}]
+  verdict: Failed/stuck
+- name: a busy reason excuses the message
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: Creating, message: "cannot serve yet"}]
+  verdict: InProgress
+- name: unless that is an error
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: Applying, message: "Error: syntax"}]
+  verdict: Failed/stuck
+- name: unknown is not failed
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: Unknown, message: "probe failed"}]
+  verdict: InProgress
+- name: Ready is never optional
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: ApprovalRequired}]
+  verdict: InProgress
+- name: a detail shows the failure
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "False"}
+      - {type: DiskReady, status: "False", reason: ProvisionFailed}
+  verdict: Failed/stuck ProvisionFailed
+- name: stalled
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Stalled, status: "True"}
+  verdict: Failed/final
+- name: reconciling
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Reconciling, status: "True"}
+  verdict: InProgress
+- name: stale success
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "True", observedGeneration: 1}]
+  verdict: InProgress
+- name: stale failure
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "False", reason: Failed, observedGeneration: 1}
+      - {type: Stalled, status: "True", observedGeneration: 1}
+  verdict: InProgress
+- name: generation never filled in
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "True", observedGeneration: 0}]
+  verdict: Current
+- name: stale status in a string
+  object: *widget
+  with:
+    status.observedGeneration: "1"
+    status.conditions: [{type: Ready, status: "True"}]
+  verdict: InProgress
+- name: a hash for a generation
+  object: *widget
+  with:
+    status.observedGeneration: "7596845"
+    status.conditions: [{type: Ready, status: "True"}]
+  verdict: Current
+- name: an update after Ready
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+      - {type: Updating, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+  verdict: InProgress
+- name: an update before it
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+      - {type: Updating, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+  verdict: Current
+- name: a steady state that ends in ing
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Deployed, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+      - {type: ContinuousArchiving, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+  verdict: Current
+- name: Available sums up the details
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Available, status: "True"}
+      - {type: BalancerReady, status: "False"}
+      - {type: Degraded, status: "False"}
+  verdict: Current
+- name: but not Degraded
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Available, status: "True"}
+      - {type: Degraded, status: "True"}
+  verdict: Failed/stuck
+- name: done progressing
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Available, status: "True"}
+      - {type: Progressing, status: "True", reason: NewReplicaSetAvailable}
+  verdict: Current
+- name: still progressing
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Available, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+      - {type: Progressing, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+  verdict: InProgress
+- name: gave up progressing
+  object: *widget
+  with:
+    status.conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]
+  verdict: Failed/stuck
+- name: maybe progressing
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Available, status: "True"}
+      - {type: Progressing, status: Unknown, message: "waiting for a pod"}
+  verdict: InProgress
+- name: a history
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Failed, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+      - {type: Running, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+  verdict: Current
+- name: NotReady
+  object: *widget
+  with:
+    status.conditions: [{type: NotReady, status: "True"}]
+  verdict: InProgress
+- name: an unused feature
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Deployed, status: "True"}
+      - {type: BackupReady, status: "False", reason: Disabled}
+  verdict: Current
+- name: an outcome
+  object: *widget
+  with:
+    status.conditions: [{type: Synced, status: "False", message: "the key does not fit"}]
+  verdict: Failed/stuck
+- name: complete and failed
+  object: *widget
+  with:
+    status.conditions: [{type: Complete, status: "True", reason: JobFailed}]
+  verdict: Failed/stuck
+- name: an unfamiliar condition
+  object: *widget
+  with:
+    status.conditions: [{type: Published, status: "False", reason: PublishError}]
+  verdict: Failed/stuck
+- name: and a harmless one
+  object: *widget
+  with:
+    status.conditions: [{type: Drifted, status: "False"}]
+  verdict: Current
+- name: a playbook at work
+  object: *widget
+  with:
+    status.conditions: [{type: Running, status: "True", reason: Running, message: "Running reconciliation"}]
+  verdict: InProgress
+- name: only the last pass was fine
+  object: *widget
+  with:
+    status.members: [{phase: Pending}]
+    status.conditions: [{type: Ready, status: "True", reason: ReconcileSucceeded}]
+  verdict: InProgress
+- name: paused
+  object: *widget
+  with:
+    spec.paused: true
+    status.conditions: [{type: Ready, status: "False"}]
+  verdict: Current Paused
+- name: says it is paused
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "False"}
+      - {type: Paused, status: "True"}
+  verdict: Current Paused
+- name: good phase
+  object: *widget
+  with:
+    status.phase: Running
+  verdict: Current
+- name: busy phase
+  object: *widget
+  with:
+    status.state: REBALANCING
+  verdict: InProgress
+- name: bad phase
+  object: *widget
+  with:
+    status.currentState: create_failed
+  verdict: Failed/stuck
+- name: negated phase
+  object: *widget
+  with:
+    status.phase: NotScheduled
+  verdict: InProgress
+- name: negated fault
+  object: *widget
+  with:
+    status.health: NoErrors
+  verdict: Current
+- name: noncompliant
+  object: *widget
+  with:
+    status.compliant: NonCompliant
+  verdict: Failed/stuck
+- name: a lack with an explanation
+  object: *widget
+  with:
+    status: {phase: Unavailable, message: access denied}
+  verdict: Failed/stuck
+- name: unfamiliar phase
+  object: *widget
+  with:
+    status.phase: Blue
+  verdict: Current
+- name: a running backup has not finished
+  object: *widget
+  with:
+    kind: DiskBackup
+    status.phase: Running
+  verdict: InProgress
+- name: the desired state is not the state
+  object: *widget
+  with:
+    status.desiredState: Failed
+  verdict: Current
+- name: history is not the state
+  object: *widget
+  with:
+    status: {phase: Ready, history: [{phase: Failed}]}
+  verdict: Current
+- name: nested phase
+  object: *widget
+  with:
+    status.result: {status: failed}
+  verdict: Failed/stuck
+- name: flag
+  object: *widget
+  with:
+    status.readyToUse: false
+  verdict: InProgress
+- name: error
+  object: *widget
+  with:
+    status: {readyToUse: false, error: {message: no disk}}
+  verdict: Failed/stuck
+- name: replicas
+  object: *widget
+  with:
+    spec.replicas: 3
+    status.readyReplicas: 2
+  verdict: InProgress LessReady
+- name: all replicas
+  object: *widget
+  with:
+    status: {replicas: 3, readyReplicas: 3}
+  verdict: Current
+- name: room left for conditions
+  object: *widget
+  with:
+    status.conditions: []
+  verdict: InProgress
+- name: a status of another shape
+  object: *widget
+  with:
+    status: [1]
+  verdict: Current
+- name: an attached policy
+  object: *widget
+  with:
+    status.ancestors: [{conditions: [{type: Accepted, status: "False", reason: Conflicted}]}]
+  verdict: Failed/stuck
