@@ -8,3 +8,4 @@ dist_man_MANS += man/hookrun.1
 dist_man_MANS += man/hookrun-lint.1
 dist_man_MANS += man/hookrun-show.1
 dist_man_MANS += man/hookrun-template.1
+dist_man_MANS += man/hookrun-readiness.7

@@ -15,3 +15,5 @@ check_PROGRAMS += tests/unit/test_manual
 check_PROGRAMS += tests/unit/test_template
 check_PROGRAMS += tests/unit/test_mask
 check_PROGRAMS += tests/unit/test_selector
+check_PROGRAMS += tests/unit/test_cel
+check_PROGRAMS += tests/unit/test_ready

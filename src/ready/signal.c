@@ -68,9 +68,9 @@ static bool judge_activity(enum ready_status *out, const struct reader *reader, 
     if (string_equal(state, "Unknown"))
         return tone_of_excuse(reason, condition_message(condition)) == TONE_BUSY;
     enum tone tone = tone_of_name(reason);
-if (tone == TONE_NONE)
-tone = tone_of_sentence(condition_message(condition));
-return tone != TONE_GOOD || is_still_running(reader, reason);
+    if (tone == TONE_NONE)
+        tone = tone_of_sentence(condition_message(condition));
+    return tone != TONE_GOOD || is_still_running(reader, reason);
 }
 
 /* A type that merely ends in "ing" is as likely to be a steady state, such as ContinuousArchiving. */

@@ -5,23 +5,30 @@
 static const struct {
     enum tone tone;
     const char *words;
+    const char *alone; /* these have the tone only as a whole name: New, but not NewReplicaSetAvailable */
 } lexicon[] = {
-    { TONE_BAD, "fail fails failed failing failure failures error errors errored err exception fatal panic invalid "
-                "degraded unhealthy broken faulted crash crashed rejected refused denied forbidden unauthorized "
-                "aborted cancelled canceled timeout timed exceeded expired conflict conflicted conflicting stalled "
-                "unsupported unrecoverable irrecoverable noncompliant violation violations misconfigured malformed "
-                "unable cannot red critical backoff lost" },
-    { TONE_BUSY, "pending progress inprogress waiting wait awaiting queued new init initial submitted requested "
-                 "creating provisioning initializing starting installing deploying reconciling progressing updating "
-                 "upgrading scaling restarting rolling "
-                 "migrating restoring bootstrapping preparing syncing issuing resizing deleting terminating yet" },
-    { TONE_LACKING, "unavailable unready notready unknown missing unreachable unschedulable incomplete insufficient "
-                    "unresolved unbound offline disconnected down outdated yellow" },
-    { TONE_GOOD, "ready available healthy running succeeded successful successfully success complete completed done "
-                 "finished active bound established deployed synced synchronized accepted admitted programmed "
-                 "provisioned created installed reconciled applied configured online green ok up exists found "
-                 "compliant valid validated verified approved connected stable resolved issued passed serving "
-                 "working operational listening watching streaming replicating" },
+    { TONE_BAD,
+      "aborted backoff broken canceled cancelled cannot conflict conflicted conflicting crash crashed critical "
+      "degraded denied err error errored errors exceeded exception expired fail failed failing fails failure failures "
+      "fatal faulted forbidden invalid irrecoverable lost malformed misconfigured noncompliant panic refused rejected "
+      "stalled timed timeout unable unauthorized unhealthy unrecoverable unsupported violation violations",
+      "red" },
+    { TONE_BUSY,
+      "awaiting bootstrapping creating deleting deploying init initializing inprogress installing issuing migrating "
+      "pending preparing progress progressing provisioning queued reconciling requested resizing restarting restoring "
+      "rolling scaling starting submitted syncing terminating updating upgrading wait waiting yet",
+      "initial new" },
+    { TONE_LACKING,
+      "disconnected incomplete insufficient missing notready offline outdated unavailable unbound unknown unreachable "
+      "unready unresolved unschedulable",
+      "down OutOfSync yellow" },
+    { TONE_GOOD,
+      "accepted active admitted applied approved available bound complete completed compliant configured connected "
+      "created deployed done established exists finished found healthy installed issued listening ok online "
+      "operational passed programmed provisioned ready reconciled replicating resolved running serving stable "
+      "streaming succeeded success successful successfully synced synchronized valid validated verified watching "
+      "working",
+      "green InSync up UpToDate" },
 };
 
 bool word_is_among(struct text word, const char *words)
@@ -115,12 +122,27 @@ static enum tone strongest_tone(const char *phrase, bool is_name)
     return is_name && word_is_among(negation, "not") ? MAX(strongest, TONE_LACKING) : strongest;
 }
 
+static enum tone tone_of_phrase(const char *phrase, bool is_name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(lexicon); i++)
+        if (word_is_among(text_of(phrase), lexicon[i].alone))
+            return lexicon[i].tone;
+
+    /* In ProvisioningSucceeded the work is over, but not in WaitingForPodsReady. */
+    enum tone tone = strongest_tone(phrase, is_name);
+    bool is_over =
+        tone == TONE_BUSY && !name_mentions(phrase, "awaiting no not pending until wait waiting") &&
+        name_ends_with(phrase,
+                       "active available complete completed done finished healthy ready succeeded success successful");
+    return is_over ? TONE_GOOD : tone;
+}
+
 enum tone tone_of_name(const char *name)
 {
-    return strongest_tone(name, true);
+    return tone_of_phrase(name, true);
 }
 
 enum tone tone_of_sentence(const char *sentence)
 {
-    return strongest_tone(sentence, false);
+    return tone_of_phrase(sentence, false);
 }

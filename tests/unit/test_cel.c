@@ -12,7 +12,8 @@ static const char subject[] = "kind: Widget\n"
 static int run(bool *out, struct arena *arena, const char *source, struct error **error)
 {
     const struct cel_node *expression = NULL;
-    assert_succeeds(cel_compile(&expression, arena, text_of(source), error));
+    if (cel_compile(&expression, arena, text_of(source), error) < 0)
+        fail_msg("%s: %s", source, unit_error_text(*error));
     return cel_test(out, expression, object_to_value(arena, object_from_yaml(arena, subject)), error);
 }
 

@@ -360,3 +360,18 @@
   with:
     status.ancestors: [{conditions: [{type: Accepted, status: "False", reason: Conflicted}]}]
   verdict: Failed/stuck
+- name: work that is over
+  object: *widget
+  with:
+    status.conditions: [{type: ProvisioningSucceeded, status: "True"}]
+  verdict: Current
+- name: work that is awaited
+  object: *widget
+  with:
+    status.phase: WaitingForPodsReady
+  verdict: InProgress
+- name: a word that counts only alone
+  object: *widget
+  with:
+    status.phase: New
+  verdict: InProgress

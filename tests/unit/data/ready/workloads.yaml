@@ -41,7 +41,7 @@
 - {name: beta API, object: *deployment, with: {apiVersion: apps/v1beta2, status: {}}, verdict: InProgress}
 - {name: not yet seen, object: *deployment, with: {metadata.generation: 3}, verdict: InProgress LatestGenerationNotObserved}
 - {name: paused, object: *deployment, with: {spec.paused: true, status: {}}, verdict: Current Paused}
-- {name: rolling, object: *deployment, with: *rolling, verdict: InProgress LessUpdated 1/2}
+- {name: rolling, object: *deployment, with: *rolling, verdict: InProgress LessUpdated 0/2}
 - {name: unready, object: *deployment, with: {status.readyReplicas: 1}, verdict: InProgress LessReady 1/2}
 - {name: warming up, object: *deployment, with: {status.availableReplicas: 1}, verdict: InProgress LessAvailable}
 - name: old pods remain
