@@ -1,5 +1,6 @@
 #include "cli/targets.h"
 #include "cli/wait_options.h"
+#include "ready/index.h"
 
 /* How long the pods and Events that explain a verdict are waited for. */
 #define CAUSE_PATIENCE SECONDS(10)
@@ -21,14 +22,13 @@ static const struct flag ready_flags[] = {
 
 static void judge_as_written(struct targets *targets, struct arena *arena, const struct ready_rules *rules)
 {
-    VECTOR(json_object *) all = { 0 };
+    struct ready_index index = { arena };
     vector_each(target, targets)
-        vector_push(arena, &all, target->resource->object);
-    struct ready_input input = {
-        .related = all.items, .related_count = all.count, .now = timestamp_now().seconds, .rules = rules
-    };
+        ready_index_add(&index, target->resource->object);
+    struct ready_input input = { .now = timestamp_now().seconds, .rules = rules };
     vector_each(target, targets) {
         input.object = target->resource->object;
+        ready_index_lend(&index, &input);
         target->verdict = ready_check(&input);
     }
 }

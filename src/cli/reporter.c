@@ -23,17 +23,17 @@ const struct flag report_flags[] = {
 
 struct console {
     struct reporter reporter;
-    struct progress progress;
+    struct timeline timeline;
     struct display *display; /* NULL with --progress=none */
     const char *events_path;
     int events; /* the file, or -1 */
 };
 
 /* After a failed write the file may end in half a line, so nothing more goes into it. */
-static void write_event(struct console *console, const struct event *event, const struct item *item)
+static void write_event(struct console *console, const struct event *event, const struct timeline_item *item)
 {
     cleanup_buffer struct buffer line = { 0 };
-    event_add_json(&line, event, &console->progress, item);
+    event_add_json(&line, event, &console->timeline, item);
     if (file_write_all(console->events, buffer_text(&line)) == 0)
         return;
     const char *why = strerror(errno);
@@ -48,7 +48,7 @@ static void report(struct reporter *reporter, const struct event *event)
     struct display *display = console->display;
     if (display && event->type == EVENT_STARTED)
         display->finish(display);
-    struct item *item = progress_update(&console->progress, event, clock_monotonic());
+    struct timeline_item *item = timeline_update(&console->timeline, event, clock_monotonic());
     if (display)
         display->show(display, event, item);
     else if (event->type == EVENT_WARNING)
@@ -65,14 +65,14 @@ static bool can_redraw(void)
     return isatty(STDERR_FILENO) && !string_equal(terminal, "dumb") && !in_ci;
 }
 
-static struct display *choose_display(struct progress *progress, struct loop *loop, enum progress_mode mode,
+static struct display *choose_display(struct timeline *timeline, struct loop *loop, enum progress_mode mode,
                                       const struct global_options *global)
 {
     if (mode == PROGRESS_NONE)
         return NULL;
     if (mode == PROGRESS_AUTO && !global->debug && can_redraw())
-        return live_display_new(progress, loop, global_options_use_color(global, STDERR_FILENO));
-    return plain_display_new(progress, loop, global->debug);
+        return live_display_new(timeline, loop, global_options_use_color(global, STDERR_FILENO));
+    return plain_display_new(timeline, loop, global->debug);
 }
 
 /* Standard streams are shared and not opened again, which would write over what else goes to them. */
@@ -96,11 +96,11 @@ int reporter_open(struct reporter **out, struct loop *loop, const struct report_
     struct console *console = arena_make(arena, struct console);
     *console = (struct console){
         .reporter = { report },
-        .progress = { .arena = arena, .started = clock_monotonic() },
+        .timeline = { .arena = arena, .started = clock_monotonic() },
         .events_path = options->events_path,
         .events = events,
     };
-    console->display = choose_display(&console->progress, loop, options->progress, global);
+    console->display = choose_display(&console->timeline, loop, options->progress, global);
     *out = &console->reporter;
     return 0;
 }
@@ -113,11 +113,11 @@ void reporter_close(struct reporter *reporter, const struct error *error)
     if (console->display) {
         cleanup_buffer struct buffer summary = { 0 };
         console->display->finish(console->display);
-        progress_add_summary(&summary, &console->progress, error != NULL, clock_monotonic());
+        timeline_add_summary(&summary, &console->timeline, error != NULL, clock_monotonic());
         if (summary.length)
             print_note("%s", buffer_string(&summary));
     }
     if (console->events >= 0)
         close(console->events);
-    arena_free(console->progress.arena);
+    arena_free(console->timeline.arena);
 }

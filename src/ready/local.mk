@@ -47,3 +47,4 @@ nodist_libhookrun_a_SOURCES += src/ready/rules_data.c
 
 src/ready/rules_data.c: $(ready_rules) build-aux/embed src/ready/local.mk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EMBED) ready_rule_files $(srcdir) $(ready_rules) >$@.tmp && mv $@.tmp $@
+libhookrun_a_SOURCES += src/ready/index.c src/ready/index.h

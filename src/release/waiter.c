@@ -15,7 +15,7 @@ struct waiter *waiter_new(struct kube_client *client, struct reporter *reporter,
         .reporter = reporter,
         .options = *options,
         .tracker = tracker_new(arena, client, options->labels),
-        .archive = archive_new(arena, client, reporter_warnings(reporter)),
+        .gatherer = gatherer_new(arena, client, reporter_warnings(reporter)),
         .logs = { arena, client, reporter, options->mask, options->logs == LOGS_LIVE },
         .next_due = NEVER,
     };
@@ -28,14 +28,14 @@ void waiter_free(struct waiter *waiter)
         return;
     vector_each(entry, &waiter->entries)
         entry_close(*entry);
-    archive_close(waiter->archive);
+    gatherer_close(waiter->gatherer);
     arena_free(waiter->arena);
 }
 
 static void dispatch(struct waiter *waiter)
 {
     tracker_dispatch(waiter->tracker);
-    archive_dispatch(waiter->archive);
+    gatherer_dispatch(waiter->gatherer);
 }
 
 const struct awaited *waiter_add(struct waiter *waiter, const struct await *await)

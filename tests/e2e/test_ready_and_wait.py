@@ -7,7 +7,7 @@ import yaml
 
 from support import eventually
 from support.api import allow, has_condition
-from support.charts import annotate, config_map, deployment, job, pod, resource, service, to_bytes
+from support.charts import annotate, claim, config_map, deployment, job, pod, resource, service, to_bytes
 from support.events import read_events, select
 
 
@@ -57,6 +57,25 @@ def test_other_objects_in_a_list_explain_a_verdict(hookrun):
     rows = hookrun("ready", "-f", "-", "-o", "json", input=listing, status=1).json()
     assert [row["name"] for row in rows] == ["migrate", "migrate-1"]
     assert "migrate-1" in rows[0]["message"] and "7" in rows[0]["message"]
+
+
+def test_causes_are_followed_through_owners_and_events(hookrun, manifest):
+    def owned(item, kind, name):
+        item["metadata"]["ownerReferences"] = [{"kind": kind, "name": name}]
+        return item
+
+    path = manifest(
+        {**deployment("web"), "status": {"replicas": 1, "updatedReplicas": 1}},
+        owned(resource("apps/v1", "ReplicaSet", "web-1"), "Deployment", "web"),
+        owned(pod("web-1-a"), "ReplicaSet", "web-1"), owned(config_map("loop"), "ConfigMap", "loop"),
+        resource("v1", "Event", "e", type="Warning", reason="FailedMount", message="no such volume",
+                 involvedObject={"kind": "Pod", "name": "web-1-a"}),
+        resource("storage.k8s.io/v1", "StorageClass", "lazy", volumeBindingMode="WaitForFirstConsumer"),
+        claim("idle", "lazy"), claim("used", "lazy"),
+        pod("user", spec={"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "used"}}]}))
+    result = hookrun("ready", "-f", path, "-o", "json", status=1)
+    assert "no such volume" in result.json()[0]["message"]
+    assert (statuses(result)["idle"], statuses(result)["used"]) == ("Current", "InProgress")
 
 
 def test_ready_takes_objects_as_they_are_written(hookrun):

@@ -72,8 +72,8 @@ static void set_verdict(struct map *fields, const struct event *event)
     set_string(fields, "awaiting", event->verdict.deleting ? "delete" : "ready");
 }
 
-static void set_details(struct map *fields, const struct event *event, const struct progress *progress,
-                        const struct item *item)
+static void set_details(struct map *fields, const struct event *event, const struct timeline *timeline,
+                        const struct timeline_item *item)
 {
     switch (event->type) {
     case EVENT_STARTED:
@@ -85,7 +85,7 @@ static void set_details(struct map *fields, const struct event *event, const str
         break;
     case EVENT_PHASE_FINISHED:
         set_string(fields, "phase", event->phase.name);
-        set_outcome(fields, event->phase.failed, progress->phase ? progress->phase->span : (struct span){ 0 });
+        set_outcome(fields, event->phase.failed, timeline->phase ? timeline->phase->span : (struct span){ 0 });
         break;
     case EVENT_HOOK_STARTED:
         set_hook(fields, event);
@@ -95,7 +95,7 @@ static void set_details(struct map *fields, const struct event *event, const str
         set_outcome(fields, event->hook.failed, item ? item->span : (struct span){ 0 });
         break;
     case EVENT_CHANGED:
-        set_string(fields, "action", progress_change_name(event->change));
+        set_string(fields, "action", timeline_change_name(event->change));
         break;
     case EVENT_VERDICT:
         set_verdict(fields, event);
@@ -110,7 +110,7 @@ static void set_details(struct map *fields, const struct event *event, const str
         if (event->type != EVENT_COMPLETED)
             set_string(fields, "message", event->message);
         if (event->type == EVENT_COMPLETED || event->type == EVENT_ABORTED)
-            set_number(fields, "durationMs", clock_monotonic() - progress->started);
+            set_number(fields, "durationMs", clock_monotonic() - timeline->started);
     }
 }
 
@@ -125,8 +125,8 @@ static const char *format_now(struct arena *arena)
     return buffer_finish(&time, arena).data;
 }
 
-void event_add_json(struct buffer *out, const struct event *event, const struct progress *progress,
-                    const struct item *item)
+void event_add_json(struct buffer *out, const struct event *event, const struct timeline *timeline,
+                    const struct timeline_item *item)
 {
     if (!type_names[event->type])
         return;
@@ -136,10 +136,10 @@ void event_add_json(struct buffer *out, const struct event *event, const struct 
     set_string(fields, "time", format_now(arena));
     set_string(fields, "type", type_names[event->type]);
     if (event->ref.type) {
-        set_string(fields, "phase", progress->phase ? progress->phase->name : "");
+        set_string(fields, "phase", timeline->phase ? timeline->phase->name : "");
         set_object(fields, event->ref);
     }
-    set_details(fields, event, progress, item);
+    set_details(fields, event, timeline, item);
     if (json_write(out, value_map(fields), JSON_RAW_HTML, NULL) == 0)
         buffer_add_byte(out, '\n');
 }

@@ -26,7 +26,7 @@ static const struct marks ascii_marks = { ".", "+", "x", { "|", "/", "-", "\\" }
 
 struct live {
     struct display display;
-    struct progress *progress;
+    struct timeline *timeline;
     struct loop *loop;
     struct timer frame;
     struct screen screen;
@@ -39,7 +39,7 @@ struct live {
 struct frame {
     int64_t now;
     bool last; /* it stays on the screen */
-    struct item *items[MOST_ITEMS];
+    struct timeline_item *items[MOST_ITEMS];
     size_t item_count, left_out;
     size_t spare_rows; /* for causes that need more than the rest of their item's row */
     size_t time_column;
@@ -58,29 +58,29 @@ static bool locale_is_utf8(void)
 
 enum interest { INTEREST_NONE, INTEREST_DONE, INTEREST_RUNNING, INTEREST_TROUBLE };
 
-static enum interest interest_of(const struct live *live, const struct frame *frame, const struct item *item)
+static enum interest interest_of(const struct live *live, const struct frame *frame, const struct timeline_item *item)
 {
     bool brief_deletion = item->deleting && span_length(item->span, frame->now) < 5 * FRAME_INTERVAL;
     if (brief_deletion || (!item->hook && !item->delayed))
         return INTEREST_NONE;
-    if (item->span.state != PROGRESS_DONE)
+    if (item->span.state != SPAN_DONE)
         return item->troubled ? INTEREST_TROUBLE : INTEREST_RUNNING;
-    return item->phase && (item->hook || item->phase == live->progress->phase) ? INTEREST_DONE : INTEREST_NONE;
+    return item->phase && (item->hook || item->phase == live->timeline->phase) ? INTEREST_DONE : INTEREST_NONE;
 }
 
 /* Chooses up to `room` items: those in trouble, then those that are running, then the latest that are done. */
 static void choose_items(struct frame *frame, const struct live *live, size_t room)
 {
-    struct item **items = live->progress->items.items;
+    struct timeline_item **items = live->timeline->items.items;
     size_t counts[INTEREST_TROUBLE + 1] = { 0 }, allowed[INTEREST_TROUBLE + 1] = { 0 };
-    for (size_t i = live->first_item; i < live->progress->items.count; i++)
+    for (size_t i = live->first_item; i < live->timeline->items.count; i++)
         counts[interest_of(live, frame, items[i])]++;
     for (int interest = INTEREST_TROUBLE; interest > INTEREST_NONE; interest--) {
         allowed[interest] = MIN(counts[interest], room);
         room -= allowed[interest];
         frame->left_out += interest > INTEREST_DONE ? counts[interest] - allowed[interest] : 0;
     }
-    for (size_t i = live->first_item; i < live->progress->items.count; i++) {
+    for (size_t i = live->first_item; i < live->timeline->items.count; i++) {
         enum interest interest = interest_of(live, frame, items[i]);
         bool too_old = interest == INTEREST_DONE && counts[interest]-- > allowed[interest];
         if (allowed[interest] && !too_old) {
@@ -98,19 +98,19 @@ static void draw_start_of_row(struct live *live, const struct frame *frame, size
         const char *mark;
         enum style style;
     } looks[] = {
-        [PROGRESS_PLANNED] = { marks->planned, STYLE_DIM },
-        [PROGRESS_RUNNING] = { frame->last ? marks->planned
-                                           : marks->spinner[(size_t)(frame->now / FRAME_INTERVAL) % marks->frames],
-                               STYLE_BUSY },
-        [PROGRESS_DONE] = { marks->done, STYLE_GOOD },
-        [PROGRESS_FAILED] = { marks->failed, STYLE_BAD },
+        [SPAN_PLANNED] = { marks->planned, STYLE_DIM },
+        [SPAN_RUNNING] = { frame->last ? marks->planned
+                                       : marks->spinner[(size_t)(frame->now / FRAME_INTERVAL) % marks->frames],
+                           STYLE_BUSY },
+        [SPAN_DONE] = { marks->done, STYLE_GOOD },
+        [SPAN_FAILED] = { marks->failed, STYLE_BAD },
     };
     struct screen *screen = &live->screen;
     screen_pad(screen, indent);
     screen_add(screen, looks[span.state].style, text_of(looks[span.state].mark), false);
     screen_pad(screen, indent + 2);
-    screen_add(screen, span.state == PROGRESS_PLANNED ? STYLE_DIM : STYLE_PLAIN, text_of(label), false);
-    if (span.state == PROGRESS_PLANNED)
+    screen_add(screen, span.state == SPAN_PLANNED ? STYLE_DIM : STYLE_PLAIN, text_of(label), false);
+    if (span.state == SPAN_PLANNED)
         return;
     char time[sizeof(struct duration_label) + 4];
     snprintf(time, sizeof(time), " %*s  ", TIME_WIDTH, duration_label(span_length(span, frame->now)).text);
@@ -118,11 +118,11 @@ static void draw_start_of_row(struct live *live, const struct frame *frame, size
     screen_add(screen, STYLE_DIM, text_of(time), false);
 }
 
-static void draw_item(struct live *live, struct frame *frame, const struct item *item)
+static void draw_item(struct live *live, struct frame *frame, const struct timeline_item *item)
 {
     struct screen *screen = &live->screen;
     draw_start_of_row(live, frame, 4, item->label, item->span);
-    struct text message = item->span.state == PROGRESS_DONE ? TEXT("") : buffer_text(&item->message);
+    struct text message = item->span.state == SPAN_DONE ? TEXT("") : buffer_text(&item->message);
     /* After the last frame comes the error, with the whole cause. */
     size_t more_rows = item->troubled && !frame->last ? MIN(frame->spare_rows, MOST_CAUSE_ROWS) : 0;
     for (;; more_rows--, frame->spare_rows--) {
@@ -134,12 +134,12 @@ static void draw_item(struct live *live, struct frame *frame, const struct item 
     }
 }
 
-static void draw_items(struct live *live, struct frame *frame, const struct phase *phase)
+static void draw_items(struct live *live, struct frame *frame, const struct timeline_phase *phase)
 {
     for (size_t i = 0; i < frame->item_count; i++)
         if (frame->items[i]->phase == phase)
             draw_item(live, frame, frame->items[i]);
-    if (phase == live->progress->phase && frame->left_out) {
+    if (phase == live->timeline->phase && frame->left_out) {
         char more[64];
         snprintf(more, sizeof(more), "      and %zu more", frame->left_out);
         screen_add(&live->screen, STYLE_DIM, text_of(more), false);
@@ -147,10 +147,10 @@ static void draw_items(struct live *live, struct frame *frame, const struct phas
     }
 }
 
-static void draw_phase(struct live *live, struct frame *frame, const struct phase *phase)
+static void draw_phase(struct live *live, struct frame *frame, const struct timeline_phase *phase)
 {
     cleanup_buffer struct buffer tally = { 0 };
-    progress_add_tally(&tally, phase);
+    timeline_add_tally(&tally, phase);
     draw_start_of_row(live, frame, 2, phase->name, phase->span);
     screen_add(&live->screen, STYLE_PLAIN, buffer_text(&tally), false);
     screen_end_row(&live->screen);
@@ -160,10 +160,10 @@ static void draw_phase(struct live *live, struct frame *frame, const struct phas
 /* Rows that scroll off the top cannot be erased, so the view must fit: a low window shows only the present phase. */
 static void draw_operation(struct live *live, struct frame *frame)
 {
-    const struct progress *progress = live->progress;
+    const struct timeline *timeline = live->timeline;
     struct screen *screen = &live->screen;
     const size_t other_rows = 3; /* the title, "and more", and the cursor's */
-    size_t phase_count = progress->phases.count - progress->first_phase;
+    size_t phase_count = timeline->phases.count - timeline->first_phase;
     bool low = screen->rows < other_rows + phase_count + 2;
     size_t room = screen->rows - MIN(screen->rows, other_rows + (low ? 1 : phase_count));
     choose_items(frame, live, MIN(room - MIN(room / 4, MOST_CAUSE_ROWS), MOST_ITEMS));
@@ -173,24 +173,24 @@ static void draw_operation(struct live *live, struct frame *frame)
         live->time_column = MAX(live->time_column, 6 + MIN(utf8_count(text_of(frame->items[i]->label)), WIDEST_LABEL));
     frame->time_column = MIN(live->time_column, screen->columns / 2);
 
-    screen_add(screen, STYLE_BOLD, text_of(progress->title), false);
+    screen_add(screen, STYLE_BOLD, text_of(timeline->title), false);
     screen_end_row(screen);
     draw_items(live, frame, NULL);
-    for (size_t i = progress->first_phase; i < progress->phases.count; i++)
-        if (!low || progress->phases.items[i] == progress->phase)
-            draw_phase(live, frame, progress->phases.items[i]);
+    for (size_t i = timeline->first_phase; i < timeline->phases.count; i++)
+        if (!low || timeline->phases.items[i] == timeline->phase)
+            draw_phase(live, frame, timeline->phases.items[i]);
 }
 
 static void draw(struct live *live, bool last)
 {
     struct frame frame = { .now = clock_monotonic(), .last = last };
     screen_begin(&live->screen);
-    if (live->progress->title)
+    if (live->timeline->title)
         draw_operation(live, &frame);
     screen_flush(&live->screen);
     if (last)
         screen_keep(&live->screen);
-    else if (live->progress->title)
+    else if (live->timeline->title)
         timer_start(&live->frame, live->loop, frame.now + FRAME_INTERVAL);
 }
 
@@ -210,14 +210,14 @@ static size_t add_line_above(struct live *live, enum style style, struct text pr
 static void show_log(struct live *live, const struct event *event)
 {
     cleanup_buffer struct buffer source = { 0 };
-    progress_add_log_source(&source, event);
+    timeline_add_log_source(&source, event);
     buffer_add_string(&source, " | ");
     if (add_line_above(live, STYLE_DIM, buffer_text(&source), event->log.line) > MOST_WAITING_BYTES ||
-        !live->progress->title)
+        !live->timeline->title)
         draw(live, false);
 }
 
-static void show(struct display *display, const struct event *event, UNUSED struct item *item)
+static void show(struct display *display, const struct event *event, UNUSED struct timeline_item *item)
 {
     struct live *live = (struct live *)display;
     if (event->type == EVENT_LOG) {
@@ -227,7 +227,7 @@ static void show(struct display *display, const struct event *event, UNUSED stru
                        text_of(event->message));
         draw(live, false);
     } else if (event->type == EVENT_STARTED) {
-        live->first_item = live->progress->items.count;
+        live->first_item = live->timeline->items.count;
         draw(live, false);
     }
 }
@@ -244,18 +244,18 @@ static void free_screen(void *screen)
     screen_free(screen);
 }
 
-struct display *live_display_new(struct progress *progress, struct loop *loop, bool color)
+struct display *live_display_new(struct timeline *timeline, struct loop *loop, bool color)
 {
-    struct live *live = arena_make(progress->arena, struct live);
+    struct live *live = arena_make(timeline->arena, struct live);
     *live = (struct live){
         .display = { show, finish },
-        .progress = progress,
+        .timeline = timeline,
         .loop = loop,
         .frame = { on_frame, live },
         .screen.color = color,
         .marks = locale_is_utf8() ? &unicode_marks : &ascii_marks,
         .time_column = NARROWEST_TIME_COLUMN,
     };
-    arena_defer(progress->arena, free_screen, &live->screen);
+    arena_defer(timeline->arena, free_screen, &live->screen);
     return &live->display;
 }

@@ -14,7 +14,7 @@
 
 struct plain {
     struct display display;
-    struct progress *progress;
+    struct timeline *timeline;
     struct loop *loop;
     struct timer tick;
     size_t most_named;
@@ -36,14 +36,14 @@ PRINTF_LIKE(3, 4) static void say(const struct plain *plain, int depth, const ch
     for (size_t i = 0; i < text.length; i++)
         if (text.data[i] == '\n')
             text.data[i] = ' ';
-    double seconds = (double)(clock_monotonic() - plain->progress->started) / 1000;
+    double seconds = (double)(clock_monotonic() - plain->timeline->started) / 1000;
     print_note("%6.1fs  %*s%s", seconds, 2 * depth, "", buffer_string(&text));
 }
 
-static void say_tally(const struct plain *plain, const struct phase *phase, const char *outcome)
+static void say_tally(const struct plain *plain, const struct timeline_phase *phase, const char *outcome)
 {
     cleanup_buffer struct buffer tally = { 0 };
-    progress_add_tally(&tally, phase);
+    timeline_add_tally(&tally, phase);
     if (outcome)
         say(plain, 0, "%s %s %s%s%s", phase->name, outcome, duration_label(span_length(phase->span, 0)).text,
             tally.length ? ": " : "", buffer_string(&tally));
@@ -51,7 +51,7 @@ static void say_tally(const struct plain *plain, const struct phase *phase, cons
         say(plain, 1, "%s", buffer_string(&tally));
 }
 
-static bool may_name(struct plain *plain, const struct item *item)
+static bool may_name(struct plain *plain, const struct timeline_item *item)
 {
     if (item->hook || item->lines.count)
         return true;
@@ -62,7 +62,7 @@ static bool may_name(struct plain *plain, const struct item *item)
 }
 
 /* A failing pull flips between two messages for as long as it lasts, and is one problem all the same. */
-static bool repeats_itself(struct item *item)
+static bool repeats_itself(struct timeline_item *item)
 {
     uint32_t *last = item->lines.last, hash = item->troubled ? text_hash(buffer_text(&item->message)) : 0;
     if (hash && (hash == last[0] || hash == last[1]))
@@ -72,7 +72,7 @@ static bool repeats_itself(struct item *item)
     return false;
 }
 
-static void say_state(struct plain *plain, struct item *item)
+static void say_state(struct plain *plain, struct timeline_item *item)
 {
     item->lines.owed = false;
     if (!may_name(plain, item) || repeats_itself(item))
@@ -83,7 +83,7 @@ static void say_state(struct plain *plain, struct item *item)
 
 /* A line waits for the next tick if it is about a workload that keeps changing, or about a deletion: nearly all of
  * those are over in a moment, and only the others are news. */
-static void show_verdict(struct plain *plain, const struct event *event, struct item *item)
+static void show_verdict(struct plain *plain, const struct event *event, struct timeline_item *item)
 {
     if (event->verdict.verdict->status == (item->deleting ? READY_NOT_FOUND : READY_CURRENT))
         item->lines.owed = false;
@@ -95,13 +95,13 @@ static void show_verdict(struct plain *plain, const struct event *event, struct 
 
 static void remind(struct plain *plain, int64_t now)
 {
-    const struct progress *progress = plain->progress;
+    const struct timeline *timeline = plain->timeline;
     size_t count = 0;
     say(plain, 1, "still waiting for:");
     for (int troubled = 1; troubled >= 0; troubled--) {
-        vector_each(each, &progress->items) {
-            struct item *item = *each;
-            if (item->span.state == PROGRESS_RUNNING && item->troubled == troubled && count++ < MOST_REMINDED)
+        vector_each(each, &timeline->items) {
+            struct timeline_item *item = *each;
+            if (item->span.state == SPAN_RUNNING && item->troubled == troubled && count++ < MOST_REMINDED)
                 say(plain, 2, "%s (%s)%s%s", item->label, duration_label(span_length(item->span, now)).text,
                     item->message.length ? ": " : "", buffer_string(&item->message));
         }
@@ -113,21 +113,21 @@ static void remind(struct plain *plain, int64_t now)
 static void on_tick(void *context)
 {
     struct plain *plain = context;
-    const struct progress *progress = plain->progress;
+    const struct timeline *timeline = plain->timeline;
     int64_t now = clock_monotonic();
     timer_start(&plain->tick, plain->loop, now + TICK);
 
-    vector_each(item, &progress->items)
-        if ((*item)->lines.owed && (*item)->span.state == PROGRESS_RUNNING && now - (*item)->span.started >= TICK / 2)
+    vector_each(item, &timeline->items)
+        if ((*item)->lines.owed && (*item)->span.state == SPAN_RUNNING && now - (*item)->span.started >= TICK / 2)
             say_state(plain, *item);
 
-    if (plain->crowded && progress->phase && progress->phase->reached != plain->tallied && now >= plain->next_tally) {
-        say_tally(plain, progress->phase, NULL);
-        plain->tallied = progress->phase->reached;
+    if (plain->crowded && timeline->phase && timeline->phase->reached != plain->tallied && now >= plain->next_tally) {
+        say_tally(plain, timeline->phase, NULL);
+        plain->tallied = timeline->phase->reached;
         plain->next_tally = now + TALLY_INTERVAL;
     }
     if (now >= plain->next_reminder) {
-        if (progress->running)
+        if (timeline->running)
             remind(plain, now);
         plain->next_reminder += REMINDER_INTERVAL * ((now - plain->next_reminder) / REMINDER_INTERVAL + 1);
     }
@@ -135,18 +135,18 @@ static void on_tick(void *context)
 
 static void show_change(struct plain *plain, const struct event *event)
 {
-    const struct phase *phase = plain->progress->phase;
+    const struct timeline_phase *phase = plain->timeline->phase;
     if (event->change == CHANGE_UNCHANGED || (phase && phase->hooks) || plain->changes_named++ > plain->most_named)
         return;
     cleanup_buffer struct buffer label = { 0 };
-    progress_add_label(&label, plain->progress, event->ref);
+    timeline_add_label(&label, plain->timeline, event->ref);
     if (plain->changes_named > plain->most_named)
         say(plain, 1, "and more; --debug lists them all");
     else
-        say(plain, 1, "%s %s", buffer_string(&label), progress_change_name(event->change));
+        say(plain, 1, "%s %s", buffer_string(&label), timeline_change_name(event->change));
 }
 
-static void show_hook_start(const struct plain *plain, const struct event *event, struct item *item)
+static void show_hook_start(const struct plain *plain, const struct event *event, struct timeline_item *item)
 {
     static const char *const origins[] = {
         [HOOK_CREATED] = "started",
@@ -156,27 +156,27 @@ static void show_hook_start(const struct plain *plain, const struct event *event
     say(plain, 1, "%s %s", item->label, origins[event->hook.origin]);
 }
 
-static void show_end(struct plain *plain, const struct item *item)
+static void show_end(struct plain *plain, const struct timeline_item *item)
 {
     const char *outcome = item->hook ? "succeeded in" : item->deleting ? "gone after" : "ready after";
-    say(plain, 1, "%s %s %s", item->label, item->span.state == PROGRESS_FAILED ? "failed after" : outcome,
+    say(plain, 1, "%s %s %s", item->label, item->span.state == SPAN_FAILED ? "failed after" : outcome,
         duration_label(span_length(item->span, 0)).text);
 }
 
 static void show_log(const struct plain *plain, const struct event *event)
 {
     cleanup_buffer struct buffer source = { 0 };
-    progress_add_log_source(&source, event);
+    timeline_add_log_source(&source, event);
     say(plain, 2, "%s | %.*s", buffer_string(&source), TEXT_ARG(event->log.line));
 }
 
-static void show(struct display *display, const struct event *event, struct item *item)
+static void show(struct display *display, const struct event *event, struct timeline_item *item)
 {
     struct plain *plain = (struct plain *)display;
-    const struct progress *progress = plain->progress;
+    const struct timeline *timeline = plain->timeline;
     switch (event->type) {
     case EVENT_STARTED:
-        print_note("%s", progress->title);
+        print_note("%s", timeline->title);
         timer_start(&plain->tick, plain->loop, clock_deadline(TICK));
         break;
     case EVENT_PHASE_STARTED:
@@ -185,8 +185,8 @@ static void show(struct display *display, const struct event *event, struct item
         say(plain, 0, "%s", event->phase.name);
         break;
     case EVENT_PHASE_FINISHED:
-        if (progress->phase)
-            say_tally(plain, progress->phase, event->phase.failed ? "failed after" : "done in");
+        if (timeline->phase)
+            say_tally(plain, timeline->phase, event->phase.failed ? "failed after" : "done in");
         break;
     case EVENT_HOOK_STARTED:
         show_hook_start(plain, event, item);
@@ -224,16 +224,16 @@ static void finish(struct display *display)
     timer_stop(&((struct plain *)display)->tick);
 }
 
-struct display *plain_display_new(struct progress *progress, struct loop *loop, bool verbose)
+struct display *plain_display_new(struct timeline *timeline, struct loop *loop, bool verbose)
 {
-    struct plain *plain = arena_make(progress->arena, struct plain);
+    struct plain *plain = arena_make(timeline->arena, struct plain);
     *plain = (struct plain){
         .display = { show, finish },
-        .progress = progress,
+        .timeline = timeline,
         .loop = loop,
         .tick = { on_tick, plain },
         .most_named = verbose ? SIZE_MAX : MOST_NAMED,
-        .next_reminder = progress->started + REMINDER_INTERVAL,
+        .next_reminder = timeline->started + REMINDER_INTERVAL,
     };
     return &plain->display;
 }

@@ -13,14 +13,14 @@ static const struct kube_type storage_classes = { "storage.k8s.io/v1", "StorageC
 
 /* A StorageClass or CRD, which is read once for all who need it. */
 struct lookup {
-    struct archive *archive;
+    struct gatherer *gatherer;
     struct kube_ref table_of; /* what to ask for as a Table if the object may not be read; no type for nothing */
     VECTOR(struct dossier *) readers;
     json_object *object;
     bool complete;
 };
 
-struct archive {
+struct gatherer {
     struct arena *arena;
     struct kube_client *client;
     struct warnings warnings;
@@ -38,7 +38,7 @@ struct part {
 };
 
 struct dossier {
-    struct archive *archive;
+    struct gatherer *gatherer;
     struct kube_ref ref;
     struct dossier_listener listener;
     struct subscription pods, replica_sets, claim_users;
@@ -49,26 +49,26 @@ struct dossier {
     bool closed;
 };
 
-struct archive *archive_new(struct arena *arena, struct kube_client *client, struct warnings warnings)
+struct gatherer *gatherer_new(struct arena *arena, struct kube_client *client, struct warnings warnings)
 {
-    struct archive *archive = arena_make(arena, struct archive);
-    *archive = (struct archive){ .arena = arena, .client = client, .warnings = warnings };
-    archive->labels = label_feed_new(arena, client, &archive->warnings);
-    archive->events = event_feed_new(arena, client, &archive->warnings);
-    return archive;
+    struct gatherer *gatherer = arena_make(arena, struct gatherer);
+    *gatherer = (struct gatherer){ .arena = arena, .client = client, .warnings = warnings };
+    gatherer->labels = label_feed_new(arena, client, &gatherer->warnings);
+    gatherer->events = event_feed_new(arena, client, &gatherer->warnings);
+    return gatherer;
 }
 
-void archive_dispatch(struct archive *archive)
+void gatherer_dispatch(struct gatherer *gatherer)
 {
-    label_feed_dispatch(archive->labels);
+    label_feed_dispatch(gatherer->labels);
 }
 
-void archive_close(struct archive *archive)
+void gatherer_close(struct gatherer *gatherer)
 {
-    if (!archive->requests.pending)
+    if (!gatherer->requests.pending)
         return;
-    kube_batch_stop(archive->client, &archive->requests);
-    kube_batch_wait(archive->client, &archive->requests);
+    kube_batch_stop(gatherer->client, &gatherer->requests);
+    kube_batch_wait(gatherer->client, &gatherer->requests);
 }
 
 static void on_changed(void *context)
@@ -86,11 +86,11 @@ static void send_lookup(struct lookup *lookup, struct kube_ref ref, bool as_tabl
         .verb = KUBE_GET,
         .ref = ref,
         .as_table = as_table,
-        .batch = &lookup->archive->requests,
+        .batch = &lookup->gatherer->requests,
         .done = on_looked_up,
         .context = lookup,
     };
-    kube_send(lookup->archive->client, &request);
+    kube_send(lookup->gatherer->client, &request);
 }
 
 static void on_looked_up(struct kube_reply *reply, void *context)
@@ -102,7 +102,7 @@ static void on_looked_up(struct kube_reply *reply, void *context)
         return;
     }
     if (!reply->error && reply->object)
-        lookup->object = object_keep(lookup->archive->arena, json_object_get(reply->object));
+        lookup->object = object_keep(lookup->gatherer->arena, json_object_get(reply->object));
     lookup->complete = true;
     vector_each(reader, &lookup->readers)
         on_changed(*reader);
@@ -110,18 +110,18 @@ static void on_looked_up(struct kube_reply *reply, void *context)
 
 static struct lookup *look_up(struct dossier *dossier, const struct kube_type *type, const char *name)
 {
-    struct archive *archive = dossier->archive;
-    struct text key = text_of(arena_printf(archive->arena, "%s %s", type->kind, name));
-    struct lookup *lookup = table_get(&archive->lookups, key);
+    struct gatherer *gatherer = dossier->gatherer;
+    struct text key = text_of(arena_printf(gatherer->arena, "%s %s", type->kind, name));
+    struct lookup *lookup = table_get(&gatherer->lookups, key);
     if (!lookup) {
-        lookup = arena_make(archive->arena, struct lookup);
-        lookup->archive = archive;
+        lookup = arena_make(gatherer->arena, struct lookup);
+        lookup->gatherer = gatherer;
         if (type == &kube_definitions)
             lookup->table_of = dossier->ref;
-        table_set(archive->arena, &archive->lookups, key, lookup);
+        table_set(gatherer->arena, &gatherer->lookups, key, lookup);
         send_lookup(lookup, (struct kube_ref){ type, NULL, name }, false);
     }
-    vector_push(archive->arena, &lookup->readers, dossier);
+    vector_push(gatherer->arena, &lookup->readers, dossier);
     return lookup;
 }
 
@@ -133,7 +133,7 @@ static void drop_events(struct event_topic **topic)
 
 static void store_part(struct dossier *dossier, json_object *object, bool gone)
 {
-    struct arena *arena = dossier->archive->arena;
+    struct arena *arena = dossier->gatherer->arena;
     struct text uid = text_of(object_uid(object));
     struct part *part = table_get(&dossier->parts_by_uid, uid);
     if (!part) {
@@ -163,11 +163,11 @@ static void on_pod(json_object *pod, bool gone, void *context)
     on_part(pod, gone, dossier);
 }
 
-struct dossier *dossier_open(struct archive *archive, struct kube_ref ref, struct dossier_listener listener)
+struct dossier *dossier_open(struct gatherer *gatherer, struct kube_ref ref, struct dossier_listener listener)
 {
-    struct dossier *dossier = arena_make(archive->arena, struct dossier);
+    struct dossier *dossier = arena_make(gatherer->arena, struct dossier);
     *dossier = (struct dossier){
-        .archive = archive,
+        .gatherer = gatherer,
         .ref = ref,
         .listener = listener,
         .pods = { on_pod, dossier },
@@ -203,7 +203,7 @@ static bool is_in_difficulty(json_object *part)
 static void follow_events(struct dossier *dossier, struct event_topic **topic, json_object *object)
 {
     if (!*topic)
-        *topic = event_feed_follow(dossier->archive->events, object, on_changed, dossier);
+        *topic = event_feed_follow(dossier->gatherer->events, object, on_changed, dossier);
 }
 
 static void subscribe(struct dossier *dossier, struct subscription *subscription, const struct kube_type *type,
@@ -211,7 +211,7 @@ static void subscribe(struct dossier *dossier, struct subscription *subscription
 {
     struct kube_ref collection = { type, dossier->ref.namespace };
     if (!subscription->started)
-        label_feed_subscribe(dossier->archive->labels, subscription, collection, labels, fields);
+        label_feed_subscribe(dossier->gatherer->labels, subscription, collection, labels, fields);
 }
 
 void dossier_gather(struct dossier *dossier, json_object *object, const struct ready_needs *needs, bool part_events)
@@ -225,8 +225,8 @@ void dossier_gather(struct dossier *dossier, json_object *object, const struct r
     if (needs->storage_class && !dossier->storage_class)
         dossier->storage_class = look_up(dossier, &storage_classes, needs->storage_class);
     if (needs->definition && !dossier->definition) {
-        const char *name =
-            arena_printf(dossier->archive->arena, "%s.%.*s", dossier->ref.type->plural, TEXT_ARG(object_group(object)));
+        const char *name = arena_printf(dossier->gatherer->arena, "%s.%.*s", dossier->ref.type->plural,
+                                        TEXT_ARG(object_group(object)));
         dossier->definition = look_up(dossier, &kube_definitions, name);
     }
     if (needs->events)
@@ -241,26 +241,26 @@ void dossier_gather(struct dossier *dossier, json_object *object, const struct r
     }
 }
 
-static void lend(struct archive *archive, json_object *object, const struct event_topic *topic)
+static void lend(struct gatherer *gatherer, json_object *object, const struct event_topic *topic)
 {
     if (object)
-        vector_push(archive->arena, &archive->lent, object);
+        vector_push(gatherer->arena, &gatherer->lent, object);
     if (topic)
         vector_each(event, &topic->events)
-            vector_push(archive->arena, &archive->lent, *event);
+            vector_push(gatherer->arena, &gatherer->lent, *event);
 }
 
 void dossier_lend(struct dossier *dossier, struct ready_input *input)
 {
-    struct archive *archive = dossier->archive;
-    archive->lent.count = 0;
-    lend(archive, dossier->storage_class ? dossier->storage_class->object : NULL, NULL);
-    lend(archive, dossier->definition ? dossier->definition->object : NULL, NULL);
-    lend(archive, NULL, dossier->events);
+    struct gatherer *gatherer = dossier->gatherer;
+    gatherer->lent.count = 0;
+    lend(gatherer, dossier->storage_class ? dossier->storage_class->object : NULL, NULL);
+    lend(gatherer, dossier->definition ? dossier->definition->object : NULL, NULL);
+    lend(gatherer, NULL, dossier->events);
     vector_each(part, &dossier->parts)
-        lend(archive, (*part)->object, (*part)->events);
-    input->related = archive->lent.items;
-    input->related_count = archive->lent.count;
+        lend(gatherer, (*part)->object, (*part)->events);
+    input->related = gatherer->lent.items;
+    input->related_count = gatherer->lent.count;
 }
 
 static bool is_outstanding(const struct subscription *subscription)

@@ -6,11 +6,11 @@
 #include "ready/ready.h"
 
 /* What the dossiers of one wait share: streams, and what has been looked up. All of it lives in `arena`. */
-struct archive *archive_new(struct arena *arena, struct kube_client *client, struct warnings warnings);
+struct gatherer *gatherer_new(struct arena *arena, struct kube_client *client, struct warnings warnings);
 /* Starts the watches that dossiers have asked for since the last call. */
-void archive_dispatch(struct archive *archive);
+void gatherer_dispatch(struct gatherer *gatherer);
 /* Gives up the requests that are under way. Close the dossiers first. */
-void archive_close(struct archive *archive);
+void gatherer_close(struct gatherer *gatherer);
 
 struct dossier_listener {
     void (*changed)(void *context);
@@ -18,8 +18,8 @@ struct dossier_listener {
     void *context;
 };
 
-/* The strings of `ref` must last as long as the archive. */
-struct dossier *dossier_open(struct archive *archive, struct kube_ref ref, struct dossier_listener listener);
+/* The strings of `ref` must last as long as the gatherer. */
+struct dossier *dossier_open(struct gatherer *gatherer, struct kube_ref ref, struct dossier_listener listener);
 void dossier_close(struct dossier *dossier);
 
 /* Starts gathering whatever in `needs` is not being gathered yet. With `part_events`, that includes the Events of those

@@ -247,7 +247,7 @@ static void gather(struct entry *entry, const struct ready_input *input, bool cu
             !wanted.definition)
             return;
         struct dossier_listener listener = { mark_stale, on_pod, entry };
-        entry->dossier = dossier_open(entry->waiter->archive, entry->ref, listener);
+        entry->dossier = dossier_open(entry->waiter->gatherer, entry->ref, listener);
     }
     dossier_gather(entry->dossier, input->object, &wanted, explaining);
 }

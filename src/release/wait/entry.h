@@ -48,7 +48,7 @@ struct waiter {
     struct reporter *reporter;
     struct waiter_options options;
     struct tracker *tracker;
-    struct archive *archive;
+    struct gatherer *gatherer;
     struct hook_log_setup logs;
 
     VECTOR(struct entry *) entries;

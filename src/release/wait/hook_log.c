@@ -16,7 +16,7 @@
 enum run_state { RUN_QUEUED, RUN_READING, RUN_POSTPONED, RUN_READ };
 
 /* One run of one container. */
-struct run {
+struct container_run {
     struct hook_log *log;
     const char *pod, *container;
     int attempt;
@@ -32,14 +32,14 @@ struct run {
 
 /* Where a line is in the tail. */
 struct kept_line {
-    const struct run *run;
+    const struct container_run *run;
     size_t start, text_start, end;
 };
 
 struct hook_log {
     struct hook_log_setup *setup;
     struct kube_ref hook;
-    VECTOR(struct run *) runs;
+    VECTOR(struct container_run *) runs;
     struct table runs_by_key; /* by pod, container and restart count */
     struct table latest_runs; /* by container */
     size_t first_queued;      /* no run before this one is queued */
@@ -59,7 +59,7 @@ struct hook_log *hook_log_new(struct hook_log_setup *setup, struct kube_ref hook
     return log;
 }
 
-static void emit_line(const struct run *run, struct text line)
+static void emit_line(const struct container_run *run, struct text line)
 {
     struct event event = { .type = EVENT_LOG, .ref = run->log->hook };
     event.log.pod = run->pod;
@@ -88,7 +88,7 @@ static void trim_tail(struct hook_log *log)
 
 static void on_line(struct text line, void *context)
 {
-    const struct run *run = context;
+    const struct container_run *run = context;
     struct hook_log *log = run->log;
     struct kept_line kept = { .run = run, .start = log->tail->length };
     if (run->attempt > 1)
@@ -108,13 +108,13 @@ static void on_line(struct text line, void *context)
 
 static void on_piece(struct text piece, bool partial, void *context)
 {
-    struct run *run = context;
+    struct container_run *run = context;
     run->heard = true;
     run->log->last_heard = clock_monotonic();
     log_filter_add(&run->filter, piece, partial);
 }
 
-static void warn_of_loss(struct run *run, const char *why)
+static void warn_of_loss(struct container_run *run, const char *why)
 {
     struct hook_log *log = run->log;
     if (!log->warned)
@@ -123,7 +123,7 @@ static void warn_of_loss(struct run *run, const char *why)
     log->warned = true;
 }
 
-static void close_run(struct run *run)
+static void close_run(struct container_run *run)
 {
     run->state = RUN_READ;
     run->stream = NULL;
@@ -135,7 +135,7 @@ static void read_queued(struct hook_log *log);
 
 static void on_end(const struct error *error, void *context)
 {
-    struct run *run = context;
+    struct container_run *run = context;
     struct hook_log_setup *setup = run->log->setup;
     close_run(run);
     if (error_is(error, ERROR_FORBIDDEN)) {
@@ -152,7 +152,7 @@ static void on_end(const struct error *error, void *context)
     read_queued(run->log);
 }
 
-static void start_reading(struct run *run)
+static void start_reading(struct container_run *run)
 {
     struct hook_log *log = run->log;
     struct kube_log_request request = {
@@ -176,7 +176,7 @@ static void start_reading(struct run *run)
 /* Logs of runs that have ended are read one after another, so that they come out in the order they were written. */
 static bool must_queue(const struct hook_log *log, size_t index)
 {
-    const struct run *before = index ? log->runs.items[index - 1] : NULL;
+    const struct container_run *before = index ? log->runs.items[index - 1] : NULL;
     bool backlog = before && before->state == RUN_READING && before->ended && log->runs.items[index]->ended;
     return backlog || log->reading == MOST_STREAMS;
 }
@@ -184,7 +184,7 @@ static bool must_queue(const struct hook_log *log, size_t index)
 static void read_queued(struct hook_log *log)
 {
     for (; log->first_queued < log->runs.count && !log->setup->refused; log->first_queued++) {
-        struct run *run = log->runs.items[log->first_queued];
+        struct container_run *run = log->runs.items[log->first_queued];
         if (run->state != RUN_QUEUED)
             continue;
         if (must_queue(log, log->first_queued))
@@ -193,18 +193,18 @@ static void read_queued(struct hook_log *log)
     }
 }
 
-static struct run *find_run(struct hook_log *log, json_object *pod, const char *container, int64_t restarts)
+static struct container_run *find_run(struct hook_log *log, json_object *pod, const char *container, int64_t restarts)
 {
     struct arena *arena = log->setup->arena;
     cleanup_buffer struct buffer key = { 0 };
     buffer_printf(&key, "%s %s %lld", object_uid(pod), container, (long long)restarts);
-    struct run *run = table_get(&log->runs_by_key, buffer_text(&key));
+    struct container_run *run = table_get(&log->runs_by_key, buffer_text(&key));
     if (run)
         return run;
 
-    const struct run *latest = table_get(&log->latest_runs, text_of(container));
-    run = arena_make(arena, struct run);
-    *run = (struct run){
+    const struct container_run *latest = table_get(&log->latest_runs, text_of(container));
+    run = arena_make(arena, struct container_run);
+    *run = (struct container_run){
         .log = log,
         .pod = arena_strdup(arena, object_name(pod)),
         .container = arena_strdup(arena, container),
@@ -216,7 +216,7 @@ static struct run *find_run(struct hook_log *log, json_object *pod, const char *
     return run;
 }
 
-static void update_run(struct run *run, bool ended, bool superseded)
+static void update_run(struct container_run *run, bool ended, bool superseded)
 {
     run->ended |= ended;
     run->superseded |= superseded;
@@ -266,7 +266,7 @@ void hook_log_stop(struct hook_log *log)
         return;
     log->stopped = true;
     vector_each(each, &log->runs) {
-        struct run *run = *each;
+        struct container_run *run = *each;
         if (run->state == RUN_POSTPONED)
             warn_of_loss(run, run->failure);
         if (run->state == RUN_READING) {
@@ -293,10 +293,10 @@ void hook_log_replay(const struct hook_log *log)
 void hook_log_last_lines(struct strings *out, const struct hook_log *log, const char *pod, const char *container,
                          size_t count)
 {
-    const struct run *chosen = NULL;
+    const struct container_run *chosen = NULL;
     size_t available = 0;
     for (size_t i = log->kept.count; i-- > 0;) {
-        const struct run *run = log->kept.items[i].run;
+        const struct container_run *run = log->kept.items[i].run;
         if (!chosen && (!*pod || (string_equal(run->pod, pod) && string_equal(run->container, container))))
             chosen = run;
         available += run == chosen;

@@ -1,22 +1,22 @@
-/* progress.h: the state of an operation, as its events have told it, and the phrases that describe it.
+/* timeline.h: the state of an operation, as its events have told it, and the phrases that describe it.
  * The plain lines and the live view are both drawn from this. */
 #pragma once
 
 #include "base/table.h"
 #include "release/event.h"
 
-enum progress_state { PROGRESS_PLANNED, PROGRESS_RUNNING, PROGRESS_DONE, PROGRESS_FAILED };
+enum span_state { SPAN_PLANNED, SPAN_RUNNING, SPAN_DONE, SPAN_FAILED };
 
 /* When something ran, on the monotonic clock. */
 struct span {
-    enum progress_state state;
+    enum span_state state;
     int64_t started, finished;
 };
 
 /* A hook, or an object that is awaited. */
-struct item {
-    const char *label;   /* "Job/migrate" */
-    struct phase *phase; /* NULL outside of any */
+struct timeline_item {
+    const char *label;            /* "Job/migrate" */
+    struct timeline_phase *phase; /* NULL outside of any */
     struct span span;
     bool hook, deleting;
     bool delayed; /* it was not ready at first sight */
@@ -31,7 +31,7 @@ struct item {
     } lines;
 };
 
-struct phase {
+struct timeline_phase {
     const char *name;
     struct span span;
     size_t steps;
@@ -39,34 +39,34 @@ struct phase {
     size_t hooks, hooks_done;
     size_t awaited, reached; /* objects that are not hooks */
     bool deleting;           /* they are awaited to be gone */
-    const struct item *slowest;
+    const struct timeline_item *slowest;
 };
 
-struct progress {
+struct timeline {
     struct arena *arena;
     int64_t started;       /* the command */
     const char *title;     /* of the operation; NULL before one has started */
     const char *namespace; /* the one that goes without saying */
-    VECTOR(struct phase *) phases;
-    size_t first_phase;  /* of the present operation */
-    struct phase *phase; /* the one that is running, or NULL */
-    VECTOR(struct item *) items;
+    VECTOR(struct timeline_phase *) phases;
+    size_t first_phase;           /* of the present operation */
+    struct timeline_phase *phase; /* the one that is running, or NULL */
+    VECTOR(struct timeline_item *) items;
     struct table items_by_label;
     size_t running; /* items */
 };
 
 /* Takes in an event, and returns the item that it is about, if there is one. */
-struct item *progress_update(struct progress *progress, const struct event *event, int64_t now);
+struct timeline_item *timeline_update(struct timeline *timeline, const struct event *event, int64_t now);
 
 int64_t span_length(struct span span, int64_t now);
 
 /* "Job/migrate", with its namespace if that is not the usual one. */
-void progress_add_label(struct buffer *out, const struct progress *progress, struct kube_ref ref);
+void timeline_add_label(struct buffer *out, const struct timeline *timeline, struct kube_ref ref);
 /* "migrate/main", and "migrate/main#2" for the container's second run. */
-void progress_add_log_source(struct buffer *out, const struct event *event);
+void timeline_add_log_source(struct buffer *out, const struct event *event);
 /* "2 of 3 hooks", "1 created, 9 unchanged" or "4 of 12 ready". */
-void progress_add_tally(struct buffer *out, const struct phase *phase);
+void timeline_add_tally(struct buffer *out, const struct timeline_phase *phase);
 /* "Done in 8.1s: pre-upgrade 5.0s (Job/migrate 4.9s), ...". Adds nothing if no operation has started. */
-void progress_add_summary(struct buffer *out, const struct progress *progress, bool failed, int64_t now);
+void timeline_add_summary(struct buffer *out, const struct timeline *timeline, bool failed, int64_t now);
 
-const char *progress_change_name(enum event_change change);
+const char *timeline_change_name(enum event_change change);
