@@ -17,3 +17,6 @@ check_PROGRAMS += tests/unit/test_mask
 check_PROGRAMS += tests/unit/test_selector
 check_PROGRAMS += tests/unit/test_cel
 check_PROGRAMS += tests/unit/test_ready
+check_PROGRAMS += tests/unit/test_http
+check_PROGRAMS += tests/unit/test_kube_config
+check_PROGRAMS += tests/unit/test_kube_patch

@@ -12,7 +12,7 @@ struct http_download {
     struct loop *loop;
     struct http_request request;
     const char *url; /* where the redirects have led */
-    unsigned redirects, failures;
+    unsigned redirects, failures, silences;
     struct http_transfer *transfer;
     struct timer retry;
 };
@@ -47,8 +47,8 @@ static void on_response(struct http_response *response, void *context)
         timer_start(&download->retry, download->loop, AT_ONCE);
         return;
     }
-    unsigned allowed = response->fault == HTTP_SILENT ? MAX_SILENCES : MAX_FAILURES;
-    if (http_is_passing_fault(response) && ++download->failures < allowed) {
+    download->silences += response->fault == HTTP_SILENT;
+    if (http_is_passing_fault(response) && ++download->failures < MAX_FAILURES && download->silences < MAX_SILENCES) {
         timer_start(&download->retry, download->loop, clock_deadline(http_retry_delay(response, download->failures)));
         return;
     }

@@ -133,6 +133,7 @@ static size_t on_header(char *bytes, UNUSED size_t one, size_t length, void *con
     }
     if (text_has_prefix(line, TEXT("HTTP/"))) {
         response->headers.count = 0;
+        pool_note_protocol(loop_pool(transfer->loop), !text_has_prefix(line, TEXT("HTTP/1")));
     } else if (line.length) {
         vector_push(transfer->arena, &response->headers, arena_string(transfer->arena, line));
     } else {

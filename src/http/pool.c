@@ -12,13 +12,17 @@
 #define MAX_STREAMS 10000L
 /* Enough to keep the HTTP/1.1 connections of one burst for the next. */
 #define MAX_IDLE_CONNECTIONS 128L
+/* Servers allow 100 streams or more. This leaves a margin, and room for connections that are being wound down. */
+#define STREAMS_PER_CONNECTION 48
+#define SPARE_CONNECTIONS 2
 
 struct pool {
     CURLM *multi;
     LIST_HEAD(, pool_member) members;
+    size_t member_count;
     VECTOR(curl_socket_t) sockets;
     int64_t last_life;
-    bool has_newcomers;
+    bool has_newcomers, multiplexes;
 };
 
 static void set_up_curl(void)
@@ -76,12 +80,14 @@ void pool_add(struct pool *pool, struct pool_member *member)
     curl_easy_setopt(member->handle, CURLOPT_CLOSESOCKETDATA, pool);
     curl_multi_add_handle(pool->multi, member->handle);
     LIST_INSERT_HEAD(&pool->members, member, link);
+    pool->member_count++;
     pool->has_newcomers = true;
 }
 
 void pool_remove(struct pool *pool, struct pool_member *member)
 {
     LIST_REMOVE(member, link);
+    pool->member_count--;
     curl_multi_remove_handle(pool->multi, member->handle);
 }
 
@@ -92,10 +98,19 @@ bool pool_wait(struct pool *pool, int descriptor, int timeout)
     return extra.revents != 0;
 }
 
+/* Once an HTTP/2 connection is full or lost, libcurl opens a new one for every transfer that comes along until the
+ * first of them is ready: a hundred TLS handshakes where one would do. */
+static void limit_connections(struct pool *pool)
+{
+    size_t limit = pool->multiplexes ? SPARE_CONNECTIONS + pool->member_count / STREAMS_PER_CONNECTION : 0;
+    curl_multi_setopt(pool->multi, CURLMOPT_MAX_HOST_CONNECTIONS, (long)limit);
+}
+
 void pool_run(struct pool *pool)
 {
     int count;
     pool->has_newcomers = false;
+    limit_connections(pool);
     curl_multi_perform(pool->multi, &count);
     for (CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
         char *address = NULL;
@@ -114,6 +129,11 @@ void pool_flush(struct pool *pool)
 void pool_note_life(struct pool *pool, int64_t now)
 {
     pool->last_life = now;
+}
+
+void pool_note_protocol(struct pool *pool, bool multiplexes)
+{
+    pool->multiplexes = multiplexes;
 }
 
 void pool_break_if_silent(struct pool *pool, int64_t moment)

@@ -28,6 +28,8 @@ void pool_run(struct pool *pool);
 /* The same, but only if a member has been added since. */
 void pool_flush(struct pool *pool);
 
+/* Records whether the latest response came by HTTP/2. */
+void pool_note_protocol(struct pool *pool, bool multiplexes);
 /* Records that bytes have arrived. */
 void pool_note_life(struct pool *pool, int64_t now);
 /* If none have arrived since `moment`, breaks every connection. libcurl would go on using one that has died without

@@ -26,6 +26,7 @@ static struct kube_client *client_new(struct arena *arena, struct loop *loop, co
         .config = config,
         .credentials = credentials,
         .slots = DEFAULT_BURST,
+        .window = DEFAULT_BURST,
         .patience = DEFAULT_PATIENCE,
     };
     TAILQ_INIT(&client->queue);
@@ -50,7 +51,7 @@ int kube_client_open(struct kube_client **out, struct loop *loop, const struct k
     if (warnings)
         client->warnings = *warnings;
     if (options->burst_limit > 0)
-        client->slots = (size_t)options->burst_limit;
+        client->slots = client->window = (size_t)options->burst_limit;
     if (rate > 0)
         client->spacing = MIN(SECONDS(1) / rate, SECONDS(3600));
     *out = client;

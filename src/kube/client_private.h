@@ -31,12 +31,13 @@ struct kube_client {
     /* exchange.c */
     LIST_HEAD(, kube_exchange) exchanges;
     TAILQ_HEAD(, kube_exchange) queue;
-    size_t slots, slots_taken;
+    size_t slots, slots_taken, open_streams;
     double spacing;   /* milliseconds between requests after a burst; 0 for none */
     double next_turn; /* when the next request would go if there were no bursts */
 
     /* fault.c */
     int64_t patience;
+    size_t window;                   /* how many of the slots may be used while connections keep being cut */
     bool has_answered, has_accepted; /* the server, ever: any request; our credentials */
     int64_t failing_since;           /* 0 unless every attempt since then has failed */
     int64_t last_unreachable;

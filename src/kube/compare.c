@@ -1,15 +1,5 @@
 #include "kube/compare.h"
 
-static bool is_map(json_object *value)
-{
-    return json_object_is_type(value, json_type_object);
-}
-
-static bool is_list(json_object *value)
-{
-    return json_object_is_type(value, json_type_array);
-}
-
 static bool scalars_equal(json_object *a, json_object *b)
 {
     enum json_type first = json_object_get_type(a), second = json_object_get_type(b);
@@ -32,9 +22,9 @@ static bool items_match(json_object *a, json_object *b, bool (*match)(json_objec
 
 bool compare_equal(json_object *a, json_object *b)
 {
-    if (is_list(a) && is_list(b))
+    if (object_is_array(a) && object_is_array(b))
         return items_match(a, b, compare_equal);
-    if (!is_map(a) || !is_map(b))
+    if (!object_is_map(a) || !object_is_map(b))
         return scalars_equal(a, b);
 
     json_object_object_foreach(a, key, value) {
@@ -47,17 +37,17 @@ bool compare_equal(json_object *a, json_object *b)
 
 bool compare_is_empty(json_object *value)
 {
-    return !value || (is_map(value) && json_object_object_length(value) == 0) ||
-           (is_list(value) && array_length(value) == 0);
+    return !value || (object_is_map(value) && json_object_object_length(value) == 0) ||
+           (object_is_array(value) && array_length(value) == 0);
 }
 
 bool compare_holds(json_object *whole, json_object *part)
 {
     if (!whole)
         return compare_is_empty(part);
-    if (is_list(whole) && is_list(part))
+    if (object_is_array(whole) && object_is_array(part))
         return items_match(whole, part, compare_holds);
-    if (!is_map(whole) || !is_map(part))
+    if (!object_is_map(whole) || !object_is_map(part))
         return scalars_equal(whole, part);
 
     json_object_object_foreach(part, key, value) {

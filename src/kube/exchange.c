@@ -20,9 +20,15 @@ static int64_t take_turn(struct kube_client *client, int64_t now)
     return (int64_t)(client->next_turn - client->spacing * (double)client->slots);
 }
 
+/* Streams count too, so that everything fits on one HTTP/2 connection, but they never take more than half. */
+static size_t usable_slots(const struct kube_client *client)
+{
+    return MIN(client->window, client->slots - MIN(client->open_streams, client->slots / 2));
+}
+
 static void fill_slots(struct kube_client *client)
 {
-    while (client->slots_taken < client->slots && !TAILQ_EMPTY(&client->queue)) {
+    while (client->slots_taken < usable_slots(client) && !TAILQ_EMPTY(&client->queue)) {
         struct kube_exchange *exchange = TAILQ_FIRST(&client->queue);
         TAILQ_REMOVE(&client->queue, exchange, queue_link);
         exchange->queued = false;
@@ -46,13 +52,18 @@ static void leave_line(struct kube_exchange *exchange)
     exchange->queued = exchange->has_slot = false;
 }
 
-/* An exchange keeps its slot between attempts, so that a server in trouble is not sent more instead. */
+/* An exchange keeps its slot between attempts, so that a server in trouble is not sent more instead. It is then
+ * first in line, as there may be fewer slots by now. */
 static void join_line(void *context)
 {
     struct kube_exchange *exchange = context;
     struct kube_client *client = exchange->client;
-    if (exchange->receive || exchange->has_slot) {
+    if (exchange->receive) {
         attempt(exchange);
+    } else if (exchange->has_slot) {
+        leave_line(exchange);
+        exchange->queued = true;
+        TAILQ_INSERT_HEAD(&client->queue, exchange, queue_link);
     } else {
         exchange->queued = true;
         TAILQ_INSERT_TAIL(&client->queue, exchange, queue_link);
@@ -78,6 +89,7 @@ void kube_exchange_cancel(struct kube_exchange *exchange)
     error_clear(&exchange->failure);
     leave_line(exchange);
     LIST_REMOVE(exchange, link);
+    client->open_streams -= exchange->receive != NULL;
     exchange->client = NULL;
     fill_slots(client);
 }
@@ -205,6 +217,7 @@ static void enlist(struct kube_exchange *exchange, struct kube_client *client)
     exchange->attempts = (struct kube_attempts){ 0 };
     exchange->timer.context = exchange;
     LIST_INSERT_HEAD(&client->exchanges, exchange, link);
+    client->open_streams += exchange->receive != NULL;
 }
 
 void kube_exchange_start_after(struct kube_exchange *exchange, struct kube_client *client, int64_t pause)

@@ -18,7 +18,7 @@ struct kube_answer {
 struct kube_attempts {
     int64_t first_failure;
     unsigned failures; /* of every kind */
-    unsigned refusals, rejections, silences;
+    unsigned cuts, refusals, rejections, silences;
     bool uncertain;
 };
 

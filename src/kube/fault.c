@@ -9,6 +9,7 @@
 /* A server that has just started refuses everyone until it has read its tokens and roles. */
 #define WARM_UP SECONDS(5)
 
+#define SMALLEST_WINDOW ((size_t)4)
 #define MAX_FAILURES_UNANSWERED 7
 #define MAX_REFUSALS 12
 #define MAX_REFUSALS_DISPENSABLE 6
@@ -86,6 +87,17 @@ static bool may_retry_denial(struct kube_exchange *exchange, int status)
     return (may_change || client->has_accepted) && exchange->attempts.rejections++ < MAX_REJECTIONS;
 }
 
+/* If connections do not last as long as a busy server takes to answer, nothing gets through until less is asked at
+ * once. A request that is cut twice is the sign of that. */
+static void adjust_window(struct kube_exchange *exchange, const struct http_response *response)
+{
+    struct kube_client *client = exchange->client;
+    if (!response->fault)
+        client->window = MIN(client->window + 1, client->slots);
+    else if (response->fault == HTTP_CUT && !exchange->receive && ++exchange->attempts.cuts > 1)
+        client->window = MAX(client->window / 2, SMALLEST_WINDOW);
+}
+
 static void note_outcome(struct kube_exchange *exchange, const struct http_response *response, bool failed)
 {
     struct kube_client *client = exchange->client;
@@ -105,6 +117,7 @@ int64_t kube_fault_judge(struct kube_exchange *exchange, const struct http_respo
     bool stream_began = exchange->receive && status / 100 == 2;
     bool failed = !stream_began && (response->fault || http_is_passing_fault(response));
     note_outcome(exchange, response, failed);
+    adjust_window(exchange, response);
 
     bool again;
     if (failed)

@@ -5,11 +5,6 @@
 /* A set of fields is a tree. Its keys are "f:NAME" for a member of a map, "k:{KEYS}" for an item of a keyed list and
  * "v:VALUE" for an item of a set. An empty node is owned itself; one with children is if it also has the key ".". */
 
-static bool is_map(json_object *value)
-{
-    return json_object_is_type(value, json_type_object);
-}
-
 static bool is_helms(json_object *entry, const char *operation)
 {
     return string_equal(object_get_string(entry, "manager", ""), "helm") &&
@@ -35,7 +30,7 @@ static void add_fields(json_object *set, json_object *more)
 {
     json_object_object_foreach(more, key, child) {
         json_object *present = object_member(set, key);
-        if (!is_map(present) || !is_map(child)) {
+        if (!object_is_map(present) || !object_is_map(child)) {
             json_object_object_add(set, key, object_copy(child));
             continue;
         }
@@ -96,7 +91,7 @@ static bool are_members_settled(json_object *set, json_object *live, json_object
 /* Whether `item` is the one that a "k:" or "v:" key names. A manifest may leave a key such as `protocol` to default. */
 static bool has_identity(json_object *item, json_object *identity, bool may_default)
 {
-    if (!is_map(identity) || !is_map(item))
+    if (!object_is_map(identity) || !object_is_map(item))
         return compare_equal(item, identity);
     json_object_object_foreach(identity, key, value) {
         json_object *own = object_member(item, key);
@@ -142,14 +137,14 @@ static bool are_items_settled(json_object *set, json_object *live, json_object *
 static bool is_settled(json_object *set, json_object *live, json_object *desired)
 {
     static const char *const none[] = { NULL };
-    if (!is_map(set))
+    if (!object_is_map(set))
         return false;
     /* A leaf may be an atomic map or list, which an apply would replace whole. */
     if (compare_is_empty(set))
         return compare_equal(live, desired) || (!live && compare_is_empty(desired));
-    if (is_map(desired))
-        return is_map(live) && are_members_settled(set, live, desired, none);
-    return json_object_is_type(desired, json_type_array) && are_items_settled(set, live, desired);
+    if (object_is_map(desired))
+        return object_is_map(live) && are_members_settled(set, live, desired, none);
+    return object_is_array(desired) && are_items_settled(set, live, desired);
 }
 
 bool managed_is_settled(json_object *live, json_object *desired)

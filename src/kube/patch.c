@@ -8,19 +8,9 @@ struct sides {
     json_object *previous, *desired, *live;
 };
 
-static bool is_map(json_object *value)
-{
-    return json_object_is_type(value, json_type_object);
-}
-
-static bool is_list(json_object *value)
-{
-    return json_object_is_type(value, json_type_array);
-}
-
 static bool has_member(json_object *map, const char *key)
 {
-    return is_map(map) && json_object_object_get_ex(map, key, NULL);
+    return object_is_map(map) && json_object_object_get_ex(map, key, NULL);
 }
 
 static struct sides member_sides(struct sides map, const char *key)
@@ -41,7 +31,7 @@ static void add_unless_empty(json_object *patch, const char *directive, const ch
 
 static void remove_dropped_members(json_object *patch, struct sides map)
 {
-    if (!is_map(map.previous))
+    if (!object_is_map(map.previous))
         return;
     json_object_object_foreach(map.previous, key, value) {
         (void)value;
@@ -54,7 +44,7 @@ static void remove_dropped_members(json_object *patch, struct sides map)
 static bool differs(struct sides field)
 {
     if (!field.live)
-        return is_map(field.desired) || !compare_is_empty(field.desired);
+        return object_is_map(field.desired) || !compare_is_empty(field.desired);
     return !compare_equal(field.live, field.desired);
 }
 
@@ -63,7 +53,7 @@ static json_object *merge_maps(struct sides map)
     json_object *patch = json_object_new_object();
     json_object_object_foreach(map.desired, key, value) {
         struct sides field = member_sides(map, key);
-        if (is_map(value) && is_map(field.live))
+        if (object_is_map(value) && object_is_map(field.live))
             add_unless_empty(patch, "", key, merge_maps(field));
         else if (!compare_equal(field.live, value))
             json_object_object_add(patch, key, json_object_get(value));
@@ -153,10 +143,11 @@ static int add_changed_items(json_object *changes, struct sides list, const stru
 
 static void add_dropped_items(json_object *drops, struct sides list, const char *merge_key)
 {
-    array_each(item, list.previous) {
-        json_object *identity = identity_of(item, merge_key);
-        if (!identity || find_item(list.desired, identity, merge_key, 0) ||
-            !find_item(list.live, identity, merge_key, 0))
+    for (size_t i = 0; i < array_length(list.previous); i++) {
+        json_object *identity = identity_of(json_object_array_get_idx(list.previous, i), merge_key);
+        size_t twins = merge_key ? count_items(list.previous, i, identity, merge_key) : 0;
+        if (!identity || find_item(list.desired, identity, merge_key, twins) ||
+            !find_item(list.live, identity, merge_key, twins))
             continue;
         json_object *drop = item_with_identity(identity, merge_key);
         if (merge_key)
@@ -165,20 +156,50 @@ static void add_dropped_items(json_object *drops, struct sides list, const char 
     }
 }
 
+static bool has_twins(json_object *list, const char *merge_key)
+{
+    array_each(item, list) {
+        if (find_item(list, identity_of(item, merge_key), merge_key, 1))
+            return true;
+    }
+    return false;
+}
+
+/* The desired items, and after them those that others added. */
+static json_object *replacement_list(struct sides list, const char *merge_key)
+{
+    json_object *items = object_copy(list.desired), *directive = json_object_new_object();
+    array_each(item, list.live) {
+        json_object *identity = identity_of(item, merge_key);
+        if (!find_item(list.desired, identity, merge_key, 0) && !find_item(list.previous, identity, merge_key, 0))
+            json_object_array_add(items, json_object_get(item));
+    }
+    json_object_object_add(directive, "$patch", json_object_new_string("replace"));
+    json_object_array_add(items, directive);
+    return items;
+}
+
 static int diff_merged_list(json_object *patch, const char *key, struct sides list, const struct kube_schema *schema,
                             struct error **error)
 {
+    const char *merge_key = schema->merge_key;
     cleanup_object json_object *changes = json_object_new_array(), *dropped_values = json_object_new_array();
     if (add_changed_items(changes, list, schema, error) < 0)
         return -1;
-    add_dropped_items(schema->merge_key ? changes : dropped_values, list, schema->merge_key);
+    add_dropped_items(merge_key ? changes : dropped_values, list, merge_key);
+    if (!array_length(changes) && !array_length(dropped_values) && is_in_order(list, merge_key))
+        return 0;
 
-    if (array_length(changes) || array_length(dropped_values) || !is_in_order(list, schema->merge_key)) {
-        json_object *order = json_object_new_array();
-        array_each(item, list.desired)
-            json_object_array_add(order, item_with_identity(identity_of(item, schema->merge_key), schema->merge_key));
-        add_unless_empty(patch, "$setElementOrder/", key, order);
+    /* The server cannot tell apart items with one key, such as port 53 for TCP and for UDP, and would change or delete
+     * the wrong one, as it does for Helm. */
+    if (merge_key && (has_twins(list.desired, merge_key) || has_twins(list.previous, merge_key))) {
+        json_object_object_add(patch, key, replacement_list(list, merge_key));
+        return 0;
     }
+    json_object *order = json_object_new_array();
+    array_each(item, list.desired)
+        json_object_array_add(order, item_with_identity(identity_of(item, merge_key), merge_key));
+    add_unless_empty(patch, "$setElementOrder/", key, order);
     add_unless_empty(patch, "$deleteFromPrimitiveList/", key, steal_pointer(&dropped_values));
     add_unless_empty(patch, "", key, steal_pointer(&changes));
     return 0;
@@ -187,10 +208,10 @@ static int diff_merged_list(json_object *patch, const char *key, struct sides li
 static int diff_field(json_object *patch, const char *key, struct sides field, const struct kube_schema *schema,
                       struct error **error)
 {
-    if (is_list(field.desired) && is_list(field.live) && schema->merges)
+    if (object_is_array(field.desired) && object_is_array(field.live) && schema->merges)
         return diff_merged_list(patch, key, field, schema, error);
 
-    if (is_map(field.desired) && is_map(field.live) && !schema->replaces) {
+    if (object_is_map(field.desired) && object_is_map(field.live) && !schema->replaces) {
         cleanup_object json_object *changes = json_object_new_object();
         if (diff_maps(changes, field, schema, error) < 0)
             return -1;
@@ -243,7 +264,7 @@ int patch_strategic(json_object **out, json_object *previous, json_object *desir
 /* Strategies belong to lists, and to maps below the top: never to `metadata`, its labels, `data` or `spec` itself. */
 static bool has_strategic_difference(struct sides field, int plain_levels)
 {
-    if (is_map(field.desired) && is_map(field.live) && plain_levels > 0) {
+    if (object_is_map(field.desired) && object_is_map(field.live) && plain_levels > 0) {
         json_object_object_foreach(field.desired, key, value) {
             (void)value;
             int levels = string_equal(key, "metadata") ? plain_levels : plain_levels - 1;
@@ -252,7 +273,8 @@ static bool has_strategic_difference(struct sides field, int plain_levels)
         }
         return false;
     }
-    return field.live && (is_map(field.desired) || is_list(field.desired)) && !compare_equal(field.desired, field.live);
+    return field.live && (object_is_map(field.desired) || object_is_array(field.desired)) &&
+           !compare_equal(field.desired, field.live);
 }
 
 bool patch_needs_schema(json_object *desired, json_object *live)

@@ -72,7 +72,7 @@ struct text kube_type_group(const struct kube_type *type)
 
 void kube_type_stamp(json_object *object, const struct kube_type *type)
 {
-    if (!json_object_is_type(object, json_type_object))
+    if (!object_is_map(object))
         return;
     object_set_string(object, "apiVersion", type->api_version);
     object_set_string(object, "kind", type->kind);

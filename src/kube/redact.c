@@ -86,12 +86,12 @@ static struct text redact_scalar(struct arena *arena, struct text message, json_
 
 static struct text redact_values(struct arena *arena, struct text message, json_object *values)
 {
-    if (json_object_is_type(values, json_type_object)) {
+    if (object_is_map(values)) {
         json_object_object_foreach(values, key, value) {
             (void)key;
             message = redact_values(arena, message, value);
         }
-    } else if (json_object_is_type(values, json_type_array)) {
+    } else if (object_is_array(values)) {
         array_each(value, values)
             message = redact_values(arena, message, value);
     } else if (values) {

@@ -77,7 +77,7 @@ static json_object *parse_answer(struct kube_answer *answer)
     cleanup_object json_object *object = NULL;
     if (answer->error)
         return NULL;
-    if (object_parse(&object, answer->body, NULL) == 0 && json_object_is_type(object, json_type_object))
+    if (object_parse(&object, answer->body, NULL) == 0 && object_is_map(object))
         return steal_pointer(&object);
     error_record(&answer->error, ERROR_FAILED, "the reply is not a Kubernetes object; check the server's address");
     return NULL;

@@ -22,6 +22,16 @@ json_object *object_get_array(json_object *object, const char *path);
 /* The contents of a JSON string, NULs included; empty for anything else. */
 struct text object_text(json_object *string);
 
+static inline bool object_is_map(json_object *object)
+{
+    return json_object_is_type(object, json_type_object);
+}
+
+static inline bool object_is_array(json_object *object)
+{
+    return json_object_is_type(object, json_type_array);
+}
+
 /* For keys that may hold dots. */
 json_object *object_member(json_object *object, const char *key);
 const char *object_label(json_object *object, const char *key);      /* NULL if absent */
