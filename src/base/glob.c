@@ -12,17 +12,9 @@ struct matcher {
     bool is_malformed;
 };
 
-static bool take(struct text *pattern, char byte)
-{
-    if (!pattern->length || pattern->data[0] != byte)
-        return false;
-    *pattern = text_from(*pattern, 1);
-    return true;
-}
-
 static uint32_t take_literal(struct matcher *matcher)
 {
-    take(&matcher->pattern, '\\');
+    text_take(&matcher->pattern, TEXT("\\"));
     if (matcher->pattern.length)
         return utf8_next(&matcher->pattern);
     matcher->is_malformed = true;
@@ -40,17 +32,17 @@ static uint32_t take_class_member(struct matcher *matcher)
 /* Takes one piece that stands for a single character, and tells whether that may be `character`. */
 static bool take_single(struct matcher *matcher, uint32_t character)
 {
-    if (take(&matcher->pattern, '?'))
+    if (text_take(&matcher->pattern, TEXT("?")))
         return character != '/';
-    if (!take(&matcher->pattern, '['))
+    if (!text_take(&matcher->pattern, TEXT("[")))
         return take_literal(matcher) == character;
 
-    bool is_negated = take(&matcher->pattern, matcher->is_extended ? '!' : '^'), is_member = false;
+    bool is_negated = text_take(&matcher->pattern, text_of(matcher->is_extended ? "!" : "^")), is_member = false;
     do {
         uint32_t low = take_class_member(matcher);
-        uint32_t high = take(&matcher->pattern, '-') ? take_class_member(matcher) : low;
+        uint32_t high = text_take(&matcher->pattern, TEXT("-")) ? take_class_member(matcher) : low;
         is_member |= low <= character && character <= high;
-    } while (!matcher->is_malformed && !take(&matcher->pattern, ']'));
+    } while (!matcher->is_malformed && !text_take(&matcher->pattern, TEXT("]")));
     return is_member != is_negated;
 }
 
@@ -72,7 +64,7 @@ static void advance_single(struct matcher *matcher, bool *reached)
 
 static void advance_star(struct matcher *matcher, bool *reached)
 {
-    bool crosses_slashes = matcher->is_extended && take(&matcher->pattern, '*');
+    bool crosses_slashes = matcher->is_extended && text_take(&matcher->pattern, TEXT("*"));
     for (struct text rest = matcher->path; rest.length;) {
         bool was_reached = reached[matcher->path.length - rest.length];
         if ((utf8_next(&rest) != '/' || crosses_slashes) && was_reached)
@@ -94,9 +86,9 @@ static void advance_choice(struct matcher *matcher, bool *reached, int depth)
         advance_sequence(matcher, branch, depth + 1);
         for (size_t i = 0; i < count; i++)
             reached[i] |= branch[i];
-    } while (take(&matcher->pattern, ','));
+    } while (text_take(&matcher->pattern, TEXT(",")));
     /* The end of the pattern closes any open brace, as it does in Helm. */
-    take(&matcher->pattern, '}');
+    text_take(&matcher->pattern, TEXT("}"));
 }
 
 static void advance_sequence(struct matcher *matcher, bool *reached, int depth)
@@ -105,9 +97,9 @@ static void advance_sequence(struct matcher *matcher, bool *reached, int depth)
     while (matcher->pattern.length && !matcher->is_malformed) {
         if (depth > 0 && (matcher->pattern.data[0] == ',' || matcher->pattern.data[0] == '}'))
             return;
-        if (take(&matcher->pattern, '*'))
+        if (text_take(&matcher->pattern, TEXT("*")))
             advance_star(matcher, reached);
-        else if (matcher->is_extended && take(&matcher->pattern, '{'))
+        else if (matcher->is_extended && text_take(&matcher->pattern, TEXT("{")))
             advance_choice(matcher, reached, depth);
         else
             advance_single(matcher, reached);

@@ -37,7 +37,8 @@ struct chart {
     struct timestamp modified;
     struct chart *parent;
     struct chart_list subcharts;
-    bool is_rendered; /* `templates` hold plain YAML, to be used as it is */
+    bool lists_dependencies; /* Chart.yaml has the list, if only an empty one */
+    bool is_rendered;        /* `templates` hold plain YAML, to be used as it is */
 };
 
 /* Loads the folder or archive at `path` into `arena`, subcharts included. The error names the file at fault. */

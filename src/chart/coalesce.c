@@ -84,8 +84,9 @@ static int apply_default(struct map *values, const struct map_entry *entry, cons
     if (given && given->kind != VALUE_MAP)
         return 0;
 
-    /* A null under a subchart's key must live to meet that subchart's own defaults. */
-    if (chart_find_subchart(chart, entry->key))
+    /* A null that is given for a subchart must live to meet that subchart's own defaults. The parent's null defaults
+     * live too, but in Helm 4.2.0 only if something is given. */
+    if (given && chart_find_subchart(chart, entry->key))
         nulls = NULLS_STAY;
     struct value copy;
     if ((nulls == NULLS_STAY ? value_copy : copy_without_nulls)(&copy, values->arena, entry->value, error) < 0)

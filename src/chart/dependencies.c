@@ -139,7 +139,8 @@ static int select_subcharts(struct resolver *resolver, struct chart *chart, cons
 {
     struct arena *arena = resolver->arena;
     const struct list *dependencies = shape_list(chart->metadata, "dependencies");
-    if (dependencies->count == 0)
+    /* Without a list, Helm leaves the subcharts' own dependencies unresolved too. */
+    if (!chart->lists_dependencies)
         return 0;
     struct map *values;
     if (apply_aliases(resolver, chart, error) < 0 ||
@@ -157,7 +158,8 @@ static int select_subcharts(struct resolver *resolver, struct chart *chart, cons
             remove_subchart(chart, name);
         }
     }
-    chart->metadata = shape_with(arena, &metadata_shape, chart->metadata, "dependencies", value_list(enabled));
+    chart->metadata = shape_with(arena, &metadata_shape, chart->metadata, "dependencies",
+                                 enabled->count ? value_list(enabled) : VALUE_NONE);
 
     vector_each(subchart, &chart->subcharts) {
         const char *inner = arena_printf(resolver->scratch, "%s%s.", prefix, (*subchart)->name);

@@ -146,6 +146,9 @@ static int load_files(struct chart **out, struct unpacker *unpacker, const struc
             return -1;
     if (metadata_validate(chart->metadata, unpacker->arena, error) < 0)
         return -1;
+    chart->lists_dependencies = map_find(chart->metadata, TEXT("dependencies"));
+    if (shape_list(chart->metadata, "dependencies")->count == 0)
+        map_remove(chart->metadata, TEXT("dependencies"));
     chart->name = shape_string(chart->metadata, "name");
     chart->version = shape_string(chart->metadata, "version");
     *out = chart;

@@ -44,7 +44,7 @@ static const struct shape_field metadata_fields[] = {
     { "deprecated", "Deprecated", SHAPE_BOOL },
     { "annotations", "Annotations", SHAPE_STRING_MAP },
     { "kubeVersion", "KubeVersion", SHAPE_STRING },
-    { "dependencies", "Dependencies", SHAPE_STRUCT_LIST, &dependency_shape },
+    { "dependencies", "Dependencies", SHAPE_STRUCT_LIST, &dependency_shape, .is_always_written = true },
     { "type", "Type", SHAPE_STRING },
     { 0 },
 };

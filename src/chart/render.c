@@ -22,7 +22,7 @@ static void gather_schema_problems(struct buffer *report, const struct chart *ch
     cleanup_error struct error *failure = NULL;
     if (chart->schema.name &&
         schema_check(&problems, chart, values, &options->fetcher, &options->warnings, &failure) < 0)
-        buffer_add_string(&problems, failure->message);
+        buffer_printf(&problems, "%s\n", failure->message);
     if (problems.length)
         buffer_printf(report, "%s:\n%s", chart->name, buffer_string(&problems));
 

@@ -14,21 +14,13 @@ struct parser {
     size_t padding; /* list items made only to reach an index */
 };
 
-static bool take(struct parser *parser, char byte)
-{
-    if (!parser->rest.length || parser->rest.data[0] != byte)
-        return false;
-    parser->rest = text_from(parser->rest, 1);
-    return true;
-}
-
 /* Takes text up to one of `stops` that is not escaped. Returns that byte, which is taken too, or END. */
 static int take_until(struct text *out, struct parser *parser, const char *stops)
 {
     cleanup_buffer struct buffer text = { 0 };
     int stop = END;
     while (stop == END) {
-        bool is_escaped = parser->syntax != SET_LITERAL && take(parser, '\\');
+        bool is_escaped = parser->syntax != SET_LITERAL && text_take(&parser->rest, TEXT("\\"));
         if (!parser->rest.length)
             break;
         char byte = parser->rest.data[0];
@@ -76,7 +68,7 @@ static int parse_list(struct value *out, struct parser *parser, struct error **e
             return -1;
         list_push(parser->arena, out->list, item);
     }
-    take(parser, ',');
+    text_take(&parser->rest, TEXT(","));
     return 0;
 }
 
@@ -106,7 +98,7 @@ static int parse_json(struct value *out, struct parser *parser, struct error **e
     struct text rest = text_trim_start(parser->rest);
     struct text json = arena_text(parser->arena, text_slice(rest, 0, json_length(rest)));
     parser->rest = text_trim_start(text_from(rest, json.length));
-    take(parser, ',');
+    text_take(&parser->rest, TEXT(","));
     *out = VALUE_NONE;
     return json.length ? json_read(out, parser->arena, json, 0, error) : 0;
 }
@@ -118,7 +110,7 @@ static int parse_value(struct value *out, struct parser *parser, struct error **
     *out = value_cstring("");
     if (!parser->rest.length)
         return 0;
-    if (parser->syntax != SET_LITERAL && take(parser, '{'))
+    if (parser->syntax != SET_LITERAL && text_take(&parser->rest, TEXT("{")))
         return parse_list(out, parser, error);
     struct text text;
     take_until(&text, parser, parser->syntax == SET_LITERAL ? "" : ",");
@@ -152,7 +144,7 @@ static int take_index(size_t *out, struct parser *parser, struct error **error)
     struct text digits;
     int64_t index;
     if (take_until(&digits, parser, "]") == END)
-        return error_set(error, "error parsing index: EOF");
+        return error_set(error, "error parsing index: a [ is not closed");
     if (!text_to_integer(&index, digits))
         return error_set(error, "error parsing index: strconv.Atoi: parsing \"%s\": invalid syntax", digits.data);
     if (index < 0)

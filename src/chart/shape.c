@@ -120,9 +120,9 @@ static bool is_empty(struct value value)
 
 static void store(struct map *fields, const struct shape_field *field, struct value value)
 {
-    if (!is_empty(value))
+    if (!is_empty(value) || (field->is_always_written && value.kind != VALUE_NIL))
         map_set(fields, text_of(field->key), value);
-    else if (field->is_always_written)
+    else if (field->is_always_written && field->type == SHAPE_STRING)
         map_set(fields, text_of(field->key), value_cstring(""));
 }
 

@@ -19,7 +19,7 @@ struct shape_field {
     const char *name; /* as templates spell it */
     enum shape_type type;
     const struct shape *shape; /* of a struct, or of each struct in a list */
-    bool is_always_written;    /* an empty string is kept */
+    bool is_always_written;    /* kept though it is empty; a missing string is then "" */
 };
 
 struct shape {

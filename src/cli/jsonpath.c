@@ -10,25 +10,17 @@ struct selector {
     struct list *selected;
 };
 
-static bool take(struct selector *selector, const char *token)
-{
-    if (!text_has_prefix(selector->rest, text_of(token)))
-        return false;
-    selector->rest = text_from(selector->rest, strlen(token));
-    return true;
-}
-
 /* Takes text up to one of `stops`, which is left. A backslash hides the byte after it, or in `quoted` text may start
  * \n or \t. */
 static struct text take_until(struct selector *selector, const char *stops, bool quoted)
 {
     cleanup_buffer struct buffer text = { 0 };
     while (selector->rest.length && !strchr(stops, selector->rest.data[0])) {
-        if (quoted && take(selector, "\\n")) {
+        if (quoted && text_take(&selector->rest, TEXT("\\n"))) {
             buffer_add_byte(&text, '\n');
-        } else if (quoted && take(selector, "\\t")) {
+        } else if (quoted && text_take(&selector->rest, TEXT("\\t"))) {
             buffer_add_byte(&text, '\t');
-        } else if (!take(selector, "\\") || selector->rest.length) {
+        } else if (!text_take(&selector->rest, TEXT("\\")) || selector->rest.length) {
             buffer_add_byte(&text, selector->rest.data[0]);
             selector->rest = text_from(selector->rest, 1);
         }
@@ -93,7 +85,7 @@ static int select_index(struct selector *selector, struct text digits, struct er
 static int select_in_brackets(struct selector *selector, struct error **error)
 {
     struct text inside = take_until(selector, "]", false);
-    if (!take(selector, "]"))
+    if (!text_take(&selector->rest, TEXT("]")))
         return error_set(error, "a [ is not closed");
     if (text_is(inside, "*"))
         select_each(selector, add_children);
@@ -106,19 +98,19 @@ static int select_in_brackets(struct selector *selector, struct error **error)
 
 static int select_step(struct selector *selector, struct error **error)
 {
-    if (take(selector, " ") || take(selector, "$"))
+    if (text_take(&selector->rest, TEXT(" ")) || text_take(&selector->rest, TEXT("$")))
         return 0;
-    if (take(selector, "["))
+    if (text_take(&selector->rest, TEXT("[")))
         return select_in_brackets(selector, error);
-    if (take(selector, "\"")) {
+    if (text_take(&selector->rest, TEXT("\""))) {
         selector->selected->count = 0;
         list_push(selector->arena, selector->selected, value_string(take_until(selector, "\"", true)));
-        return take(selector, "\"") ? 0 : error_set(error, "a quoted string is not closed");
+        return text_take(&selector->rest, TEXT("\"")) ? 0 : error_set(error, "a quoted string is not closed");
     }
 
-    if (take(selector, ".."))
+    if (text_take(&selector->rest, TEXT("..")))
         select_each(selector, add_descendants);
-    else if (!take(selector, "."))
+    else if (!text_take(&selector->rest, TEXT(".")))
         return selector->rest.length ? error_set(error, "not supported from here on: %.*s", TEXT_ARG(selector->rest))
                                      : error_set(error, "a { is not closed");
     struct text key = take_until(selector, ".[} ", false);
@@ -150,7 +142,7 @@ int jsonpath_format(struct buffer *out, struct text template, struct value root,
             break;
         selector.selected = list_new(arena, 1);
         list_push(arena, selector.selected, root);
-        while (!take(&selector, "}"))
+        while (!text_take(&selector.rest, TEXT("}")))
             if (select_step(&selector, error) < 0)
                 return -1;
         if (add_selected(out, selector.selected, error) < 0)

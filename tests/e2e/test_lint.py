@@ -18,8 +18,7 @@ CHARTS = {
     "names": dict(files={"templates/a.yaml": [resource("v1", kind, name) for kind, name in NAMES]}),
     "objects": dict(files={
         "templates/a.yaml": [resource("extensions/v1beta1", "Deployment", "a"), resource("v1", "Endpoints", "a")],
-        "templates/b.yaml": " kind: Role\n", "templates/c.json": "{}", "templates/d.yml": "a: [\n",
-        "templates/e.yaml": resource("v1", "List", "a", items=[KEPT])}),
+        "templates/b.yaml": " kind: Role\n", "templates/c.json": "{}", "templates/d.yaml": resource("v1", "List", "a", items=[KEPT]), "templates/e.yml": "a: [\n"}),
     "demands": dict(files={"templates/a.yaml": '# {{ required "a" .Values.a }}{{ fail "b" }}', "crds": ""}),
     "syntax": dict(files={"templates/a.yaml": "{{ nothing }}"}),
     "schema": dict(values={}, files={"values.schema.json": '{"required": ["a"]}', "templates/a.yaml": ""}),

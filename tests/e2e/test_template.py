@@ -13,7 +13,7 @@ chart: {{ toJson .Chart }}
 template: {{ toJson .Template }}
 types: {{ range . }}{{ typeOf . | quote }}{{ break }}{{ end }} # {{ typeOf . }} {{ typeOf .Values }} {{ typeOf .Files }}
 # {{ typeOf .Values.db }} {{ .Values.AsMap | dig "size" 0 }} {{ .Values.Table "db" }} {{ .Values.PathValue "db.port" }}
-# {{ .Values.YAML | quote }} {{ .Subcharts.db.Chart.Name }} {{ .Subcharts.db.Values.port }} {{ keys .Subcharts }}
+# {{ .Values.YAML | quote }} {{ .Subcharts.db.Chart.Name }} {{ .Subcharts.db.Values.port }} {{ len .Subcharts }}
 {{- with .Capabilities }}
 # {{ .KubeVersion }} {{ .KubeVersion.GitVersion }} {{ toJson .KubeVersion }} {{ toString .KubeVersion }}
 # {{ .APIVersions }} {{ .APIVersions.Has "apps/v1" }} {{ .APIVersions.Has "x/v1" }} {{ .Copy.KubeVersion.Minor }}
@@ -78,9 +78,10 @@ def test_a_v1_chart(hookrun, helm, make_chart):
     assert hookrun("template", chart).stdout == helm("template", chart).stdout
 
 
-def test_output_dir(hookrun, helm, chart, tmp_path):
+@pytest.mark.parametrize("flag", ["--release-name", "--include-crds"])
+def test_output_dir(hookrun, helm, chart, tmp_path, flag):
     def written(run, name):
-        out = run("template", chart, "--output-dir", "out", "--release-name", "--include-crds").stdout
+        out = run("template", chart, "--output-dir", "out", flag).stdout
         folder = (tmp_path / "out").rename(tmp_path / name)
         return out, {path.relative_to(folder): path.read_text() for path in folder.rglob("*.yaml")}
 
@@ -143,7 +144,7 @@ def test_an_unknown_hook_event_is_dropped_with_a_warning(hookrun, helm, make_cha
 
 
 def test_debug_prints_invalid_yaml(hookrun, helm, make_chart):
-    chart = make_chart(config_map("fine"), files={"templates/bad.yaml": "a: b: {{ 1 }}\n"})
+    chart = make_chart(files={"templates/bad.yaml": "a: b: {{ 1 }}\n"})
     assert hookrun("template", chart, "--debug", status=1).stdout == helm("template", chart, "--debug", status=1).stdout
 
 

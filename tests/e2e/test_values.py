@@ -22,7 +22,7 @@ def message(stderr):
     ["--set", "a=1,b=true,c=FALSE,d=null,e=007,f=0,g=-5,h=+3,i=1.5,j=,k=99999999999999999999,l=-07,m=a=b"],
     ["--set", r"a\.b.c=x\,y,d=\{e},f=\\", "--set", "g={1,two,null,},h={},i=", "--set", "=x,j=y,", "--set", "k."],
     ["--set", "a[2]=x,b[0].c=1,b[0].d[1][1]=2,b[1]={3,4},e[0]=1,e[0].f=2", "--set", "g[0]", "--set", "h[1]="],
-    ["--set", "a[0].b=1,a[0].c=", "--set", "d[0].e="],
+    ["--set", "a[0].b=1,a[0].c="],
     ["--set-string", "a=1,b={true,null}", "--set", "a=2,c=3", "--set-literal", r"d.e[1]=x,y\={z}"],
     ["--set-json", 'a={"b":[1,2.5,"}],"]},c=null,d= "x" ,e=,f[1]=1e3', "--set-json", ' {"a":{"z":1},"g":true}'],
     ["--set-file", "a=text,b={text,text}", "-f", "one.yaml,two.yaml", "--set", "list[1]=9,map.y=null"],
@@ -37,12 +37,20 @@ def test_flags(hookrun, helm, make_chart, tmp_path, flags):
 
 
 @pytest.mark.parametrize("assignment", [
-    "a", "a,b=1", "a.b", "a={1,2", "a[x]=1", "a[1=1", "a[-1]=1", "a[65537]=1", "a[0]b=1", "a=1,a.b=2", "a=1,a[0]=2",
+    "a", "a,b=1", "a.b", "a={1,2", "a[x]=1", "a[-1]=1", "a[65537]=1", "a=1,a.b=2", "a=1,a[0]=2",
     "a.=1", ".".join("a" * 40) + "=1",
 ])
 def test_a_bad_assignment_is_refused_in_helms_words(hookrun, helm, make_chart, assignment):
     ours, theirs = (message(run.fails("template", make_chart(), "--set", assignment)) for run in (hookrun, helm))
     assert ours == theirs
+
+
+def test_nothing_that_is_typed_is_dropped(hookrun, make_chart):
+    """Helm passes over the first, and makes an empty list of the last."""
+    template = ["template", make_chart(files=DUMP), "--set"]
+    assert "a [ is not closed" in hookrun.fails(*template, "a[1=1")
+    assert "unexpected data" in hookrun.fails(*template, "a[0]b=1")
+    assert '{"a":[{"b":""}]}' in hookrun(*template, "a[0].b=").stdout
 
 
 def test_values_come_from_a_url(hookrun, make_chart, tmp_path):
@@ -89,7 +97,7 @@ class RandomCharts:
         names = self.some(["p", "q"], 0.8) if depth else []
         dependencies = [self.dependency(name) for name in self.some(names, 0.8)]
         dependencies += [self.dependency(name, "r") for name in self.some(names[:1])]
-        write_chart(folder, files=DUMP, values=self.values(depth), dependencies=dependencies)
+        write_chart(folder, files=DUMP, values=self.values(depth), dependencies=dependencies or self.random.choice([[], None]))
         for name in names:
             self.write(folder / "charts" / name, depth - 1)
         return folder
