@@ -219,6 +219,18 @@ static int check_finite(struct map *imported, struct error **error)
     return 0;
 }
 
+/* In Helm a null that was imported earlier also overwrites the value that a later import brings, at its source. */
+static void spread_nulls(const struct map *imported, struct map *source)
+{
+    map_each(entry, imported) {
+        const struct value *other = map_find_hashed(source, entry->key, entry->hash);
+        if (entry->value.kind == VALUE_NIL)
+            map_set(source, entry->key, VALUE_NONE);
+        else if (entry->value.kind == VALUE_MAP && other && other->kind == VALUE_MAP)
+            spread_nulls(entry->value.map, other->map);
+    }
+}
+
 /* Adds what the dependency imports to `imported`, where earlier imports win, and spells its imports out. */
 static int gather_imports(struct map *imported, struct map **dependency, struct map *values, struct resolver *resolver,
                           struct error **error)
@@ -240,7 +252,8 @@ static int gather_imports(struct map *imported, struct map **dependency, struct 
         }
         if (nest(&source.map, arena, text_of(shape_string(import, "parent")), error) < 0)
             return -1;
-        coalesce_maps(imported, source.map, NULLS_STAY, resolver->warnings);
+        spread_nulls(imported, source.map);
+coalesce_maps(imported, source.map, NULLS_STAY, resolver->warnings);
         if (check_finite(imported, error) < 0)
             return error_wrap(error, "importing %s", path);
     }
