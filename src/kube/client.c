@@ -122,11 +122,14 @@ void kube_batch_wait(struct kube_client *client, struct kube_batch *batch)
 /* A task's release may end others, so each search starts anew. */
 void kube_batch_drop(struct kube_client *client, struct kube_batch *batch)
 {
-    while (batch->pending) {
-        struct kube_task *task = LIST_FIRST(&client->tasks);
-        while (task->batch != batch)
+    /* While the client is being freed, `pending` counts tasks that are gone. */
+    for (struct kube_task *task = LIST_FIRST(&client->tasks); task && batch->pending;) {
+        if (task->batch == batch) {
+            task->release(task->context);
+            task = LIST_FIRST(&client->tasks);
+        } else {
             task = LIST_NEXT(task, link);
-        task->release(task->context);
+        }
     }
 }
 

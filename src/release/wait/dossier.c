@@ -65,10 +65,7 @@ void gatherer_dispatch(struct gatherer *gatherer)
 
 void gatherer_close(struct gatherer *gatherer)
 {
-    if (!gatherer->requests.pending)
-        return;
-    kube_batch_stop(gatherer->client, &gatherer->requests);
-    kube_batch_wait(gatherer->client, &gatherer->requests);
+    kube_batch_drop(gatherer->client, &gatherer->requests);
 }
 
 static void on_changed(void *context)
