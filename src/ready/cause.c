@@ -1,5 +1,6 @@
 #include "ready/cause.h"
 
+#define FAILED_PULL "Failed to pull image"
 #define NO_CAUSE ((struct ready_verdict){ .status = READY_IN_PROGRESS })
 
 struct container {
@@ -43,17 +44,11 @@ struct ready_verdict cause_from_event(const struct ready_input *input, json_obje
                        message);
 }
 
-static json_object *latest_warning(const struct container *container, const char *reason)
-{
-    struct event_query query = { container->pod, "Warning", reason, container->name };
-    return related_latest_event(container->input, query);
-}
-
 /* The registry's own words, without what the kubelet puts before them. NULL if there are none. */
 static const char *pull_detail(const char *message)
 {
     if (text_has_prefix(text_of(message), TEXT("Back-off pulling image")) ||
-        text_has_prefix(text_of(message), TEXT("Failed to pull image"))) {
+        text_has_prefix(text_of(message), TEXT(FAILED_PULL))) {
         const char *end = strstr(message, "\": ");
         if (!end)
             return NULL;
@@ -71,14 +66,8 @@ static const char *pull_detail(const char *message)
 /* Older kubelets give no detail while they back off, but the Event of the last attempt has it. */
 static const char *pull_detail_from_events(const struct container *container)
 {
-    const char *image = object_get_string(container->status, "image", "");
-    related_each(event, container->input, "Event") {
-        const char *message = related_event_message(event);
-        if (text_has_prefix(text_of(message), TEXT("Failed to pull image")) && strstr(message, image) &&
-            string_equal(object_get_string(event, "involvedObject.uid", ""), object_uid(container->pod)))
-            return pull_detail(message);
-    }
-    return NULL;
+    struct event_query query = { container->pod, .container = container->name, .opening = FAILED_PULL };
+    return pull_detail(related_event_message(related_latest_event(container->input, query)));
 }
 
 /* The kubelet flips between two reasons for as long as a pull fails. They are one problem, and read the same. */
@@ -141,7 +130,8 @@ static struct ready_verdict cause_while_running(const struct container *containe
     if (object_get_bool(container->status, "ready", false))
         return NO_CAUSE;
 
-    json_object *probe = latest_warning(container, "Unhealthy");
+    struct event_query query = { container->pod, "Warning", "Unhealthy", container->name };
+    json_object *probe = related_latest_event(container->input, query);
     if (probe && related_event_time(probe) >= status_time(running, "startedAt")) {
         struct ready_verdict cause =
             verdict_slow("Unhealthy", "%s %s: %s", container->noun, container->name, related_event_message(probe));
@@ -232,9 +222,13 @@ json_object *cause_unschedulable(json_object *pod)
 
 static struct ready_verdict cause_in_scheduling(json_object *scheduled)
 {
-    /* The scheduler's account of preemption is long and never the point. */
+    /* The scheduler goes on to say how it could not make room either, which is long and never the point. */
     struct text message = text_of(condition_message(scheduled));
-    message.length = MIN(message.length, text_find(message, TEXT(" preemption:")));
+    static const char *const sequels[] = { " no new claims to deallocate", " preemption:" };
+    for (size_t i = 0; i < ARRAY_LENGTH(sequels); i++) {
+        size_t start = text_find(message, text_of(sequels[i]));
+        message.length = MIN(message.length, start);
+    }
 
     struct ready_verdict cause = verdict_slow(condition_reason(scheduled), "cannot be scheduled");
     if (message.length > 0)

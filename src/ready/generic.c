@@ -18,12 +18,7 @@ static bool is_good(const struct signal *signal)
 /* Some operators keep their conditions as a history, in which Creating or Failed stays True after a later success. */
 static bool is_overcome(const struct signals *signals, const struct signal *signal)
 {
-    if (signal->since == 0 || signal->scope >= SCOPE_AVAILABLE)
-        return false;
-    vector_each(other, signals)
-        if (other->scope >= SCOPE_WHOLE && is_good(other) && other->since > signal->since)
-            return true;
-    return false;
+    return signal->scope < SCOPE_AVAILABLE && signal->since > 0 && signal->since < signals->latest_success;
 }
 
 /* The worst of the signals with at least this scope, and of equally bad ones the widest. NULL if there is none. */
@@ -132,7 +127,7 @@ struct ready_verdict generic_check(const struct ready_input *input)
         return condition_verdict(READY_IN_PROGRESS, TROUBLE_NONE, reconciling);
 
     cleanup_arena struct arena *arena = arena_new();
-    struct signals signals = signals_read(arena, input->object);
+    struct signals signals = signals_read(arena, input);
     const struct signal *signal = deciding_signal(&signals);
     struct ready_verdict verdict = signal ? signal->verdict
                                    : expects_status(input)
@@ -145,16 +140,16 @@ struct ready_verdict generic_check(const struct ready_input *input)
     return verdict;
 }
 
-bool generic_is_silent(json_object *object)
+bool generic_is_silent(const struct ready_input *input)
 {
     cleanup_arena struct arena *arena = arena_new();
-    return signals_read(arena, object).count == 0;
+    return signals_read(arena, input).count == 0;
 }
 
-bool generic_describe(struct ready_verdict *out, json_object *object, enum ready_status status)
+bool generic_describe(struct ready_verdict *out, const struct ready_input *input, enum ready_status status)
 {
     cleanup_arena struct arena *arena = arena_new();
-    struct signals signals = signals_read(arena, object);
+    struct signals signals = signals_read(arena, input);
     const struct signal *signal =
         status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_DETAIL);
     if (!signal || is_good(signal) != (status == READY_CURRENT))

@@ -6,7 +6,7 @@
 struct ready_verdict generic_check(const struct ready_input *input);
 
 /* Whether the status says nothing of readiness, so that only the kind's definition tells if it ever will. */
-bool generic_is_silent(json_object *object);
+bool generic_is_silent(const struct ready_input *input);
 
 /* The part of the status that best accounts for a verdict which a rule has reached. False if none does. */
-bool generic_describe(struct ready_verdict *out, json_object *object, enum ready_status status);
+bool generic_describe(struct ready_verdict *out, const struct ready_input *input, enum ready_status status);

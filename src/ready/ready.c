@@ -56,7 +56,7 @@ static struct ready_verdict check_custom_resource(const struct ready_input *inpu
         return condition_verdict(READY_FAILED, TROUBLE_FINAL, stalled);
     const struct rule *rule = rules_find_built_in(input->rules, input->object);
     struct ready_verdict verdict;
-    return rule && rule_check(&verdict, rule, input->object) ? verdict : generic_check(input);
+    return rule && rule_check(&verdict, rule, input) ? verdict : generic_check(input);
 }
 
 static const struct checker existence = { .check = check_existence, .traits = OWN_GENERATIONS };
@@ -132,7 +132,7 @@ static struct ready_verdict terminating(json_object *object)
     return verdict;
 }
 
-/* A pod's generation moves with fields such as its tolerations, which say nothing of how it ran. */
+/* No change to a Job or Pod alters how it ended. */
 static bool awaits_controller(const struct ready_input *input, const struct checker *checker)
 {
     json_object *object = input->object;
@@ -154,7 +154,7 @@ static bool check_by_user(struct ready_verdict *out, const struct ready_input *i
     else if (status_is_stale(input->object, object_get(input->object, "status")))
         *out = status_unobserved();
     else
-        return rule_check(out, &rule, input->object);
+        return rule_check(out, &rule, input);
     return true;
 }
 
@@ -190,7 +190,7 @@ struct ready_needs ready_needs(struct arena *arena, const struct ready_input *gi
         .storage_class = wants_storage ? arena_strdup(arena, check_claim_class(object)) : NULL,
         .claim_users = wants_storage,
         .definition =
-            checker == &custom_resource && generic_is_silent(object) && !rules_find_built_in(input.rules, object),
+            checker == &custom_resource && generic_is_silent(&input) && !rules_find_built_in(input.rules, object),
     };
 }
 

@@ -130,7 +130,8 @@ static bool event_matches(json_object *event, const struct event_query *query)
     return refers_to(reference, object_get_string(reference, "namespace", ""), query->about) &&
            (!query->type || string_equal(object_get_string(event, "type", ""), query->type)) &&
            (!query->reason || string_equal(object_get_string(event, "reason", ""), query->reason)) &&
-           (!query->container || names_container(reference, query->container));
+           (!query->container || names_container(reference, query->container)) &&
+           text_has_prefix(text_of(related_event_message(event)), text_of(query->opening));
 }
 
 /* Times are in whole seconds. An Event's name ends in the nanosecond when it first happened, which breaks ties. */

@@ -43,6 +43,7 @@ struct event_query {
     json_object *about;
     const char *type, *reason;
     const char *container;
+    const char *opening; /* how its message starts */
 };
 
 /* NULL if none matches. */

@@ -5,9 +5,13 @@
 
 #include <inttypes.h>
 
-static struct ready_verdict explained_by_warning(const struct ready_input *input, struct ready_verdict verdict)
+/* The latest Warning explains it or, if there is none, the latest Event with the reason `otherwise`. */
+static struct ready_verdict explained_by_event(const struct ready_input *input, struct ready_verdict verdict,
+                                               const char *otherwise)
 {
     json_object *event = related_latest_event(input, (struct event_query){ input->object, "Warning" });
+    if (!event && otherwise)
+        event = related_latest_event(input, (struct event_query){ input->object, .reason = otherwise });
     struct ready_verdict cause = cause_from_event(input, event);
     verdict_explain(&verdict, &cause);
     return verdict;
@@ -58,14 +62,8 @@ struct ready_verdict check_volume_claim(const struct ready_input *input)
     if (!input->legacy && binds_on_first_use(input) && !is_in_use(input))
         return verdict_current("WaitForFirstConsumer", "will be bound when a pod first uses it");
 
-    struct ready_verdict verdict = explained_by_warning(input, verdict_waiting("NotBound", "%s, not yet Bound", phase));
-    if (verdict.trouble == TROUBLE_NONE) {
-        /* That no volume matches is reported as a Normal Event. */
-        json_object *event = related_latest_event(input, (struct event_query){ input->object, NULL, "FailedBinding" });
-        struct ready_verdict cause = cause_from_event(input, event);
-        verdict_explain(&verdict, &cause);
-    }
-    return verdict;
+    /* That no volume matches is reported as a Normal Event. */
+    return explained_by_event(input, verdict_waiting("NotBound", "%s, not yet Bound", phase), "FailedBinding");
 }
 
 /* "" if it has none. */
@@ -97,7 +95,7 @@ struct ready_verdict check_service(const struct ready_input *input)
         const char *address = external_address(service);
         if (*address)
             return verdict_current("LoadBalancerReady", "has the address %s", address);
-        return explained_by_warning(input, verdict_waiting("NoAddress", "its load balancer has no address yet"));
+        return explained_by_event(input, verdict_waiting("NoAddress", "its load balancer has no address yet"), NULL);
     }
     if (string_equal(cluster_ip, "None"))
         return verdict_current("Headless", "headless");

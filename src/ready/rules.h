@@ -27,4 +27,4 @@ int rules_settle_users(struct rule *out, struct arena *arena, const struct ready
                        struct error **error);
 
 /* False if the rule leaves the verdict to the object's kind: it has no `current`, and no other test holds. */
-bool rule_check(struct ready_verdict *out, const struct rule *rule, json_object *object);
+bool rule_check(struct ready_verdict *out, const struct rule *rule, const struct ready_input *input);

@@ -5,26 +5,26 @@
 
 #include <inttypes.h>
 
-#define MAX_SIGNALS 200
 /* How far below the status its parts are read. */
 #define MAX_NESTING 2
 
 struct reader {
     struct arena *arena;
     json_object *object;
-    bool runs_to_an_end; /* so that Running is not yet ready */
+    bool must_finish; /* so that Running is not yet ready */
     struct signals signals;
 };
 
 static void add_signal(struct reader *reader, struct signal signal)
 {
-    if (reader->signals.count < MAX_SIGNALS)
-        vector_push(reader->arena, &reader->signals, signal);
+    vector_push(reader->arena, &reader->signals, signal);
+    if (signal.scope >= SCOPE_WHOLE && signal.verdict.status == READY_CURRENT)
+        reader->signals.latest_success = MAX(reader->signals.latest_success, signal.since);
 }
 
 static bool is_still_running(const struct reader *reader, const char *state)
 {
-    return reader->runs_to_an_end && tone_of_name(state) == TONE_GOOD && name_mentions(state, "running active");
+    return reader->must_finish && tone_of_name(state) == TONE_GOOD && name_mentions(state, "running");
 }
 
 /* Something that should hold does not. Whether that is a failure or just early, only its reason and message tell. */
@@ -252,15 +252,18 @@ static bool has_blank_verdict(json_object *status)
     return conditions && array_length(conditions) == 0;
 }
 
-static bool runs_to_an_end(const char *kind)
+/* A kind that runs to an end is waited for as a Job is. */
+static bool must_finish(const struct ready_input *input)
 {
-    return name_ends_with(kind, "job run task backup restore snapshot migration workflow evaluation analysis build");
+    const char *kind = object_kind(input->object);
+    return !input->started_jobs && !name_mentions(kind, "cron periodic scheduled session stream streaming") &&
+           name_ends_with(kind, "analysis backup build evaluation job migration restore run snapshot task workflow");
 }
 
-struct signals signals_read(struct arena *arena, json_object *object)
+struct signals signals_read(struct arena *arena, const struct ready_input *input)
 {
-    struct reader reader = { arena, object, runs_to_an_end(object_kind(object)) };
-    json_object *status = object_get_map(object, "status");
+    struct reader reader = { arena, input->object, must_finish(input) };
+    json_object *status = object_get_map(input->object, "status");
 
     read_map(&reader, status, 0);
     read_counts(&reader);

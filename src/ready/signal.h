@@ -21,7 +21,8 @@ struct signal {
 struct signals {
     struct signal *items;
     size_t count, capacity;
+    int64_t latest_success; /* when a signal of the whole last turned Current; 0 if none says */
 };
 
-/* They live in `arena`. Only so many are read, however large the status. */
-struct signals signals_read(struct arena *arena, json_object *object);
+/* They live in `arena`. */
+struct signals signals_read(struct arena *arena, const struct ready_input *input);

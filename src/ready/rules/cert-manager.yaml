@@ -6,7 +6,8 @@
   inProgress: status.conditions.exists(c, c.type == 'Issuing' && c.status == 'True')
   failed: >-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'False') &&
-    status.conditions.exists(c, c.status == 'False' && c.reason in ['Failed', 'Denied', 'InvalidRequest', 'ConfigError'])
+    status.conditions.exists(c, c.status == 'False' &&
+      c.reason in ['Failed', 'Denied', 'InvalidRequest', 'ConfigError'])
   current: &ready status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
 
 - apiVersion: cert-manager.io/v1

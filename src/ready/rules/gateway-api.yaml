@@ -2,7 +2,8 @@
 
 - apiVersion: gateway.networking.k8s.io/v1
   kind: GatewayClass
-  failed: status.conditions.exists(c, c.type == 'Accepted' && c.status == 'False' && !(c.reason in ['Pending', 'Waiting']))
+  failed: >-
+    status.conditions.exists(c, c.type == 'Accepted' && c.status == 'False' && !(c.reason in ['Pending', 'Waiting']))
   current: status.conditions.exists(c, c.type == 'Accepted' && c.status == 'True')
 
 # Programmed is False for as long as an address is being assigned, and a listener's certificate may still be on its

@@ -4,6 +4,7 @@
   kind: [CloneSet, StatefulSet]
   current: >-
     spec.updateStrategy.paused || spec.updateStrategy.rollingUpdate.paused ||
+    status.updatedReadyReplicas >= spec.?replicas.orValue(1) ||
     has(status.observedGeneration) && status.?readyReplicas.orValue(0) >= spec.?replicas.orValue(1) &&
     (spec.updateStrategy.type == 'OnDelete' || status.?updatedReplicas.orValue(0) >= status.?expectedUpdatedReplicas
       .orValue(spec.?replicas.orValue(1) - spec.?updateStrategy.rollingUpdate.partition.orValue(0)))

@@ -7,7 +7,8 @@
       c.?reason.orValue('') != 'Initialising')
   current: >-
     spec.replicas == 0 ||
-    ['AllReplicasReady', 'ClusterAvailable'].all(type, status.conditions.exists(c, c.type == type && c.status == 'True'))
+    ['AllReplicasReady', 'ClusterAvailable'].all(type,
+      status.conditions.exists(c, c.type == type && c.status == 'True'))
 
 - apiVersion: rabbitmq.com/v1beta1
   kind: [Binding, Exchange, Federation, OperatorPolicy, Permission, Policy, Queue, SchemaReplication, Shovel,

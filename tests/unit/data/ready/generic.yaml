@@ -375,3 +375,9 @@
   with:
     status.phase: New
   verdict: InProgress
+- name: started is enough for --wait
+  object: *widget
+  with: {kind: TrainingJob, status.phase: Running}
+  started_jobs: true
+  verdict: Current
+- {name: a job that never ends, object: *widget, with: {kind: StreamingJob, status.phase: Running}, verdict: Current}

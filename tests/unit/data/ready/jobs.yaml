@@ -58,8 +58,17 @@
   verdict: InProgress JobInProgress
 - {name: or the count, object: *job, with: {status.active: 1}, hook: true, related: [*no_account], verdict: InProgress}
 
-- {name: legacy job, object: *job, with: {status.conditions: *failed}, legacy: true, started_jobs: true, verdict: Current}
+- name: legacy job
+  object: *job
+  with: {status.conditions: *failed}
+  legacy: true
+  started_jobs: true
+  verdict: Current
 - {name: legacy running, object: *job, legacy: true, verdict: InProgress}
 - {name: legacy succeeded, object: *job, with: {status.succeeded: 1}, legacy: true, verdict: Current}
 - {name: legacy queue, object: *job, with: {spec.parallelism: 2}, legacy: true, verdict: Current}
-- {name: legacy failed, object: *job, with: {spec.backoffLimit: 0, status.failed: 1}, legacy: true, verdict: Failed/final}
+- name: legacy failed
+  object: *job
+  with: {spec.backoffLimit: 0, status.failed: 1}
+  legacy: true
+  verdict: Failed/final

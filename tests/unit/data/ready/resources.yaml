@@ -31,7 +31,11 @@
 - {name: headless, object: *service, with: {spec.clusterIP: None}, verdict: Current Headless}
 - {name: external name, object: *service, with: {spec.type: ExternalName}, legacy: true, verdict: Current ExternalName}
 - {name: no address, object: *balancer, with: {status.loadBalancer.ingress: [{}]}, verdict: InProgress NoAddress}
-- {name: host name, object: *balancer, with: {status.loadBalancer.ingress: [{hostname: lb}]}, verdict: Current, says: lb}
+- name: host name
+  object: *balancer
+  with: {status.loadBalancer.ingress: [{hostname: lb}]}
+  verdict: Current
+  says: lb
 - {name: external IP, object: *balancer, with: {spec.externalIPs: [192.0.2.1]}, verdict: Current}
 
 - crd: &crd {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}
@@ -41,7 +45,10 @@
   object: *crd
   with: {status.conditions: [{type: Established, status: "False", reason: Installing}]}
   verdict: InProgress
-- {name: refused, object: *crd, with: {status.conditions: [{type: Established, status: "False"}]}, verdict: Failed/final}
+- name: refused
+  object: *crd
+  with: {status.conditions: [{type: Established, status: "False"}]}
+  verdict: Failed/final
 - {name: conflict, object: *crd, with: *conflict, verdict: Failed/final KindConflict}
 - {name: legacy conflict, object: *crd, with: *conflict, legacy: true, verdict: Current}
 
@@ -57,7 +64,9 @@
   with: {status.conditions: [{type: Available, status: "False", reason: MissingEndpoints}]}
   verdict: InProgress/slow MissingEndpoints
 - {name: namespace, object: {apiVersion: v1, kind: Namespace, status: {phase: Active}}, verdict: Current}
-- {name: ending namespace, object: {apiVersion: v1, kind: Namespace, status: {phase: Terminating}}, verdict: Terminating}
+- name: ending namespace
+  object: {apiVersion: v1, kind: Namespace, status: {phase: Terminating}}
+  verdict: Terminating
 - name: node
   object: {apiVersion: v1, kind: Node, status: {conditions: [{type: Ready, status: Unknown}]}}
   verdict: InProgress/slow

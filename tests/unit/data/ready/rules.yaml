@@ -14,11 +14,28 @@
 
 - {name: current, object: *widget, rules: *rules, with: {status.level: 2}, verdict: Current}
 - {name: nothing holds, object: *widget, rules: *rules, with: {status.level: 1}, verdict: InProgress}
-- {name: failed comes first, object: *widget, rules: *rules, with: {status: {level: 2, broken: true}}, verdict: Failed/final}
-- {name: inProgress before it, object: *widget, rules: *rules, with: {status: {busy: true, broken: true}}, verdict: InProgress}
-- {name: no field yet, object: *widget, rules: *rules, with: {status: {}}, verdict: InProgress, says: status.level is not set}
+- name: failed comes first
+  object: *widget
+  rules: *rules
+  with: {status: {level: 2, broken: true}}
+  verdict: Failed/final
+- name: inProgress before it
+  object: *widget
+  rules: *rules
+  with: {status: {busy: true, broken: true}}
+  verdict: InProgress
+- name: no field yet
+  object: *widget
+  rules: *rules
+  with: {status: {}}
+  verdict: InProgress
+  says: status.level is not set
 - {name: wrong type, object: *widget, rules: *rules, with: {status.level: high}, verdict: Unknown/slow RuleError}
-- {name: stale, object: *widget, rules: *rules, with: {status: {broken: true, observedGeneration: 1}}, verdict: InProgress}
+- name: stale
+  object: *widget
+  rules: *rules
+  with: {status: {broken: true, observedGeneration: 1}}
+  verdict: InProgress
 - {name: deleted, object: *widget, rules: *rules, with: {metadata.deletionTimestamp: now}, verdict: Terminating}
 - {name: legacy keeps it, object: *widget, rules: *rules, legacy: true, verdict: InProgress}
 - {name: another kind, object: *widget, rules: *rules, with: {kind: Gadget}, verdict: Current Exists}

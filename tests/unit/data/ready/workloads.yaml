@@ -39,7 +39,10 @@
 - {name: rolled out, object: *deployment, verdict: Current Ready 2/2}
 - {name: old API, object: *deployment, with: {apiVersion: extensions/v1beta1, status: {}}, verdict: InProgress}
 - {name: beta API, object: *deployment, with: {apiVersion: apps/v1beta2, status: {}}, verdict: InProgress}
-- {name: not yet seen, object: *deployment, with: {metadata.generation: 3}, verdict: InProgress LatestGenerationNotObserved}
+- name: not yet seen
+  object: *deployment
+  with: {metadata.generation: 3}
+  verdict: InProgress LatestGenerationNotObserved
 - {name: paused, object: *deployment, with: {spec.paused: true, status: {}}, verdict: Current Paused}
 - {name: rolling, object: *deployment, with: *rolling, verdict: InProgress LessUpdated 0/2}
 - {name: unready, object: *deployment, with: {status.readyReplicas: 1}, verdict: InProgress LessReady 1/2}
@@ -57,7 +60,11 @@
   object: *deployment
   with: {status.conditions: [], spec.progressDeadlineSeconds: null}
   verdict: InProgress DeploymentNotAvailable
-- {name: overdue, object: *deployment, with: *overdue, related: [*new_set], verdict: Failed/final ProgressDeadlineExceeded}
+- name: overdue
+  object: *deployment
+  with: *overdue
+  related: [*new_set]
+  verdict: Failed/final ProgressDeadlineExceeded
 - {name: overdue alone, object: *deployment, with: *overdue, verdict: Failed/final}
 - name: the deadline of the revision before a rollback
   object: *deployment
@@ -141,7 +148,11 @@
   with: {spec.updateStrategy.rollingUpdate.partition: 0, status.currentRevision: a}
   legacy: true
   verdict: InProgress RevisionMismatch
-- {name: crashing member, object: *stateful, with: {status.readyReplicas: 1}, related: [*member], verdict: Failed/crash-loop}
+- name: crashing member
+  object: *stateful
+  with: {status.readyReplicas: 1}
+  related: [*member]
+  verdict: Failed/crash-loop
 - name: an old member that blocks the update
   object: *stateful
   with: {status.readyReplicas: 1, status.updateRevision: c}
@@ -161,7 +172,10 @@
     status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}
 - {name: daemon set, object: *daemons, with: {status.numberReady: 3, status.numberAvailable: 3}, verdict: Current}
 - {name: new daemon set, object: *daemons, with: {status: {desiredNumberScheduled: 0}}, verdict: InProgress}
-- {name: no nodes, object: *daemons, with: {status: {observedGeneration: 1, desiredNumberScheduled: 0}}, verdict: Current}
+- name: no nodes
+  object: *daemons
+  with: {status: {observedGeneration: 1, desiredNumberScheduled: 0}}
+  verdict: Current
 - {name: daemons on delete, object: *daemons, with: {spec.updateStrategy.type: OnDelete}, verdict: Current OnDelete}
 - {name: a full node, object: *daemons, related: [*homeless], verdict: InProgress/slow Unschedulable 2/3}
 - {name: does not hold a hook, object: *daemons, related: [*homeless], hook: true, verdict: Current Ready 2/2}
@@ -183,7 +197,10 @@
     status: {replicas: 1, fullyLabeledReplicas: 1, readyReplicas: 1, availableReplicas: 1}
 - {name: replica set, object: *set, verdict: Current Ready 1/1}
 - {name: surplus replica, object: *set, with: {status.replicas: 2}, verdict: InProgress ExtraPods}
-- {name: replica failure, object: *set, with: {status.conditions: [{type: ReplicaFailure, status: "True"}]}, verdict: InProgress}
+- name: replica failure
+  object: *set
+  with: {status.conditions: [{type: ReplicaFailure, status: "True"}]}
+  verdict: InProgress
 - {name: legacy passes no pods, object: *set, with: {status: {}}, legacy: true, verdict: Current}
 - name: a controller written by hand, with no UIDs
   object: *set
