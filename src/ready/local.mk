@@ -9,6 +9,7 @@ libhookrun_a_SOURCES += src/ready/cel/syntax.h
 libhookrun_a_SOURCES += src/ready/checkers.h
 libhookrun_a_SOURCES += src/ready/config_connector.c
 libhookrun_a_SOURCES += src/ready/generic.c src/ready/generic.h
+libhookrun_a_SOURCES += src/ready/index.c src/ready/index.h
 libhookrun_a_SOURCES += src/ready/ready.c src/ready/ready.h
 libhookrun_a_SOURCES += src/ready/related.c src/ready/related.h
 libhookrun_a_SOURCES += src/ready/resource.c
@@ -47,4 +48,3 @@ nodist_libhookrun_a_SOURCES += src/ready/rules_data.c
 
 src/ready/rules_data.c: $(ready_rules) build-aux/embed src/ready/local.mk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EMBED) ready_rule_files $(srcdir) $(ready_rules) >$@.tmp && mv $@.tmp $@
-libhookrun_a_SOURCES += src/ready/index.c src/ready/index.h

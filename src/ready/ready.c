@@ -158,29 +158,29 @@ static bool check_by_user(struct ready_verdict *out, const struct ready_input *i
     return true;
 }
 
-struct ready_verdict ready_check(const struct ready_input *given)
+struct ready_verdict ready_check(const struct ready_input *input)
 {
-    struct ready_input input = settle_options(given);
-    if (!input.object)
+    struct ready_input settled = settle_options(input);
+    if (!settled.object)
         return verdict_new(READY_NOT_FOUND, TROUBLE_NONE, "NotFound", "does not exist");
-    if (related_is_being_deleted(input.object) && !outlives_deletion(&input))
-        return terminating(input.object);
+    if (related_is_being_deleted(settled.object) && !outlives_deletion(&settled))
+        return terminating(settled.object);
 
     struct ready_verdict verdict;
-    if (check_by_user(&verdict, &input))
+    if (check_by_user(&verdict, &settled))
         return verdict;
-    const struct checker *checker = choose_checker(&input);
-    return awaits_controller(&input, checker) ? status_unobserved() : checker->check(&input);
+    const struct checker *checker = choose_checker(&settled);
+    return awaits_controller(&settled, checker) ? status_unobserved() : checker->check(&settled);
 }
 
-struct ready_needs ready_needs(struct arena *arena, const struct ready_input *given)
+struct ready_needs ready_needs(struct arena *arena, const struct ready_input *input)
 {
-    struct ready_input input = settle_options(given);
-    json_object *object = input.object;
+    struct ready_input settled = settle_options(input);
+    json_object *object = settled.object;
     if (!object)
         return (struct ready_needs){ 0 };
 
-    const struct checker *checker = choose_checker(&input);
+    const struct checker *checker = choose_checker(&settled);
     bool wants_storage =
         (checker->traits & WANTS_STORAGE) && !string_equal(object_get_string(object, "status.phase", ""), "Bound");
     return (struct ready_needs){
@@ -190,7 +190,7 @@ struct ready_needs ready_needs(struct arena *arena, const struct ready_input *gi
         .storage_class = wants_storage ? arena_strdup(arena, check_claim_class(object)) : NULL,
         .claim_users = wants_storage,
         .definition =
-            checker == &custom_resource && generic_is_silent(&input) && !rules_find_built_in(input.rules, object),
+            checker == &custom_resource && generic_is_silent(&settled) && !rules_find_built_in(settled.rules, object),
     };
 }
 

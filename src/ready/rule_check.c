@@ -5,23 +5,48 @@
 #include "ready/generic.h"
 #include "ready/status.h"
 
-/* Sets the status of each stale condition to Unknown, wherever it lies. Dropping it instead would make
+/* Gives each stale condition another status and no reason, wherever it lies. Dropping it instead would make
  * filter(...).all(...) true, which is how Flux's users test a condition. */
-static void blur_stale_conditions(struct value value, int64_t generation)
+static void mask_stale_conditions(struct value value, int64_t generation, const char *status)
 {
     if (value.kind == VALUE_LIST)
         for (size_t i = 0; i < value.list->count; i++)
-            blur_stale_conditions(value.list->items[i], generation);
+            mask_stale_conditions(value.list->items[i], generation, status);
     if (value.kind != VALUE_MAP)
         return;
 
     struct value observed = map_get(value.map, "observedGeneration");
-    struct value *status = map_find(value.map, TEXT("status"));
-    if (status && map_find(value.map, TEXT("type")) && observed.kind == VALUE_INT && observed.integer > 0 &&
-        observed.integer < generation)
-        *status = value_cstring("Unknown");
+    bool is_condition = map_find(value.map, TEXT("type")) && map_find(value.map, TEXT("status"));
+    if (is_condition && observed.kind == VALUE_INT && observed.integer > 0 && observed.integer < generation) {
+        map_set(value.map, TEXT("status"), value_cstring(status));
+        map_set(value.map, TEXT("reason"), value_cstring(""));
+    }
     map_each(entry, value.map)
-        blur_stale_conditions(entry->value, generation);
+        mask_stale_conditions(entry->value, generation, status);
+}
+
+/* `stale_status` is what stale conditions say to the expression; NULL leaves them as they are. */
+static bool holds(const struct cel_node *expression, json_object *object, const char *stale_status,
+                  struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct value subject = object_to_value(arena, object);
+    if (stale_status)
+        mask_stale_conditions(value_at(subject, "status"), object_get_int(object, "metadata.generation", 0),
+                              stale_status);
+    bool result = false;
+    return cel_test(&result, expression, subject, error) == 0 && result;
+}
+
+/* A failure has to hold whatever the stale conditions say. Otherwise a user's rule sees what it would see in Flux. */
+static bool passes(enum rule_test test, const struct rule *rule, json_object *object, struct error **error)
+{
+    const struct cel_node *expression = rule->tests[test];
+    if (!expression)
+        return false;
+    if (test == RULE_FAILED)
+        return holds(expression, object, "Unknown", error) && holds(expression, object, "True", error);
+    return holds(expression, object, rule->is_users ? NULL : "Unknown", error);
 }
 
 static struct ready_verdict reached_by(enum rule_test test, const struct rule *rule, const struct ready_input *input)
@@ -62,20 +87,12 @@ static struct ready_verdict undecided(const struct rule *rule, const struct read
 
 bool rule_check(struct ready_verdict *out, const struct rule *rule, const struct ready_input *input)
 {
-    cleanup_arena struct arena *arena = arena_new();
     cleanup_error struct error *failure = NULL;
-    struct value fresh = object_to_value(arena, input->object);
-    struct value as_written = rule->is_users ? object_to_value(arena, input->object) : fresh;
-    blur_stale_conditions(value_at(fresh, "status"), object_get_int(input->object, "metadata.generation", 0));
-
     for (enum rule_test test = 0; test < RULE_TEST_COUNT; test++) {
-        /* A user's rule sees what it would see in Flux, except that nothing stale may end the wait in failure. */
-        struct value subject = test == RULE_FAILED ? fresh : as_written;
-        bool holds = false;
+        /* The first fault is kept, but only the last missing field. */
         if (error_is(failure, ERROR_NOT_FOUND))
             error_clear(&failure);
-        if (rule->tests[test] && cel_test(&holds, rule->tests[test], subject, failure ? NULL : &failure) == 0 &&
-            holds) {
+        if (passes(test, rule, input->object, failure ? NULL : &failure)) {
             *out = reached_by(test, rule, input);
             return true;
         }

@@ -328,17 +328,17 @@
   verdict: Current
 
 - name: Cluster, healthy
-  object: &Cluster {apiVersion: postgresql.cnpg.io/v1, kind: Cluster}
+  object: &Postgres {apiVersion: postgresql.cnpg.io/v1, kind: Cluster}
   with:
     status.phase: Cluster in healthy state
   verdict: Current
 - name: Cluster, failing over
-  object: *Cluster
+  object: *Postgres
   with:
     status.phase: Failing over
   verdict: InProgress
 - name: Cluster, unable
-  object: *Cluster
+  object: *Postgres
   with:
     status.phase: Unable to create required cluster objects
   verdict: Failed/stuck

@@ -50,6 +50,14 @@
   rules: *flux
   with: {status.conditions: [{type: Ready, status: "False", observedGeneration: 1}]}
   verdict: InProgress
+- name: however the rule asks
+  object: *widget
+  rules:
+    - apiVersion: example.com/v1
+      failed: status.conditions.exists(c, c.status != 'True' || c.reason == 'Broken')
+      current: false
+  with: {status.conditions: [{type: Ready, status: "False", reason: Broken, observedGeneration: 1}]}
+  verdict: InProgress
 - name: a kind's rule beats its group's, and a later one an earlier
   object: *widget
   rules:
