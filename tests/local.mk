@@ -1,5 +1,6 @@
 # A unit test is one line below and one source file. SOURCE_FOLDER lets it find its data from any build folder.
 AM_CPPFLAGS += $(CMOCKA_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"'
+EXTRA_DIST += tests/unit/format_cases.h
 EXTRA_DIST += tests/unit/unit.h
 
 # Every tests/fuzz/NAME.c is a libFuzzer target. "make fuzzers" builds them, after ./configure --enable-fuzzers.
@@ -20,3 +21,7 @@ check_PROGRAMS += tests/unit/test_ready
 check_PROGRAMS += tests/unit/test_http
 check_PROGRAMS += tests/unit/test_kube_config
 check_PROGRAMS += tests/unit/test_kube_patch
+check_PROGRAMS += tests/unit/test_formats
+check_PROGRAMS += tests/unit/test_number
+check_PROGRAMS += tests/unit/test_schema
+check_PROGRAMS += tests/unit/test_yaml

@@ -7,14 +7,24 @@ static bool is_false(struct value value)
     return value.kind == VALUE_BOOL && !value.boolean;
 }
 
-static void apply_in_place(struct schema_visit *visit, const struct schema *schema, const char *reference)
+static void apply_in_place(struct schema_visit *visit, const struct schema *schema)
 {
-    schema_gather(&visit->failures, visit, schema_visit_in_place(visit, schema, reference));
+    schema_gather(&visit->failures, visit, schema_visit_in_place(visit, schema, NULL));
+}
+
+/* Several failures behind a reference always get a heading, and it names the place of the reference. */
+static void follow(struct schema_visit *visit, const struct schema_rule *rule, const struct schema *target)
+{
+    struct schema_failures causes = schema_unwrap(schema_visit_in_place(visit, target, rule->keyword->name));
+    if (causes.count > 1)
+        schema_fail(visit, "validation failed")->causes = causes;
+    else
+        schema_gather(&visit->failures, visit, causes);
 }
 
 void schema_apply_reference(struct schema_visit *visit, const struct schema_rule *rule)
 {
-    apply_in_place(visit, rule->schemas[0], rule->keyword->name);
+    follow(visit, rule, rule->schemas[0]);
 }
 
 /* If the target is a dynamic anchor, the outermost resource on the way here that has the same anchor takes its place.
@@ -28,7 +38,7 @@ static void apply_dynamically(struct schema_visit *visit, const struct schema_ru
             target = replacement ? replacement : target;
         }
     }
-    apply_in_place(visit, target, rule->keyword->name);
+    follow(visit, rule, target);
 }
 
 /* $recursiveAnchor is kept as a dynamic anchor without a name. */
@@ -95,7 +105,7 @@ void schema_apply_condition(struct schema_visit *visit, const struct schema_rule
     bool holds = !schema_visit_in_place(visit, rule->schemas[0], NULL).count;
     const struct schema_rule *branch = schema_find_rule(visit->schema, holds ? "then" : "else");
     if (branch)
-        apply_in_place(visit, branch->schemas[0], NULL);
+        apply_in_place(visit, branch->schemas[0]);
 }
 
 void schema_apply_dependencies(struct schema_visit *visit, const struct schema_rule *rule)
@@ -107,7 +117,7 @@ void schema_apply_dependencies(struct schema_visit *visit, const struct schema_r
         if (dependency->value.kind == VALUE_LIST)
             schema_assert_dependency(visit, dependency);
         else if (rule->schemas)
-            apply_in_place(visit, rule->schemas[i], NULL);
+            apply_in_place(visit, rule->schemas[i]);
     }
 }
 
@@ -185,8 +195,7 @@ void schema_apply_additional_properties(struct schema_visit *visit, const struct
 void schema_apply_property_names(struct schema_visit *visit, const struct schema_rule *rule)
 {
     map_each(entry, visit->value.map) {
-        struct schema_visit name = { .run = visit->run, .schema = visit->schema, .value = value_string(entry->key) };
-        struct schema_failures causes = schema_visit_in_place(&name, rule->schemas[0], NULL);
+        struct schema_failures causes = schema_visit_root(visit->run, rule->schemas[0], value_string(entry->key));
         if (causes.count) {
             struct schema_failure *failure =
                 schema_fail(visit, "invalid propertyName %s", schema_quote(visit, entry->key));
@@ -196,10 +205,15 @@ void schema_apply_property_names(struct schema_visit *visit, const struct schema
     }
 }
 
+/* Helm numbers these items from `first`, and not from the start of the list. */
 static void apply_from(struct schema_visit *visit, const struct schema *schema, size_t first)
 {
-    for (size_t i = first; i < visit->value.list->count; i++)
-        apply_at(visit, schema, i);
+    const struct list *list = visit->value.list;
+    for (size_t i = first; i < list->count; i++) {
+        struct schema_place place = { .index = i - first };
+        schema_gather(&visit->failures, visit, schema_visit_part(visit, schema, list->items[i], place));
+        mark_evaluated(visit, i);
+    }
 }
 
 /* A list of schemas is for the first items, one each. A single schema is for all that "prefixItems" leaves. */

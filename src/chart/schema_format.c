@@ -16,10 +16,7 @@ typedef const char *format_check(struct arena *arena, struct text text);
 
 static size_t span(struct text text, const char *characters)
 {
-    size_t length = 0;
-    while (length < text.length && text.data[length] && strchr(characters, text.data[length]))
-        length++;
-    return length;
+    return text_take_span(&text, text_of(characters)).length;
 }
 
 /* The first character that is not `allowed`, in quotes; NULL if there is none. */

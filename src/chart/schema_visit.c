@@ -47,10 +47,15 @@ bool schema_gather(struct schema_failures *out, const struct schema_visit *visit
         vector_push(visit->run->arena, out, failures.items[0]);
     } else if (failures.count > 1) {
         struct schema_failure *heading = arena_make(visit->run->arena, struct schema_failure);
-        *heading = (struct schema_failure){ failures.location, "validation failed", failures };
+        *heading = (struct schema_failure){ failures.location, "validation failed", failures, .is_heading = true };
         vector_push(visit->run->arena, out, heading);
     }
     return failures.count > 0;
+}
+
+struct schema_failures schema_unwrap(struct schema_failures failures)
+{
+    return failures.count == 1 && failures.items[0]->is_heading ? failures.items[0]->causes : failures;
 }
 
 bool schema_matches(const struct schema_visit *visit, struct regex *pattern, struct text text)
@@ -141,6 +146,13 @@ static struct schema_failures outcome(const struct schema_visit *visit)
     return failures;
 }
 
+struct schema_failures schema_visit_root(struct schema_run *run, const struct schema *schema, struct value value)
+{
+    struct schema_visit visit = { .run = run, .schema = schema, .value = value };
+    perform(&visit, false);
+    return schema_unwrap(visit.failures);
+}
+
 struct schema_failures schema_visit_part(const struct schema_visit *outer, const struct schema *schema,
                                          struct value part, struct schema_place place)
 {
@@ -170,24 +182,23 @@ struct schema_failures schema_visit_in_place(const struct schema_visit *outer, c
     return outcome(&visit);
 }
 
-static void add_report(struct buffer *out, const struct schema_failures *failures, size_t indent)
+static void add_report(struct buffer *out, struct schema_failures failures, size_t indent)
 {
-    for (size_t i = 0; i < failures->count && out->length < MAX_REPORT; i++) {
+    for (size_t i = 0; i < failures.count && out->length < MAX_REPORT; i++) {
         buffer_add_repeated(out, ' ', indent);
         buffer_add(out, TEXT("- at "));
-        quote_add(out, text_of(failures->items[i]->location), '\'');
-        buffer_printf(out, ": %s\n", failures->items[i]->message);
-        add_report(out, &failures->items[i]->causes, indent + 2);
+        quote_add(out, text_of(failures.items[i]->location), '\'');
+        buffer_printf(out, ": %s\n", failures.items[i]->message);
+        add_report(out, failures.items[i]->causes, indent + 2);
     }
 }
 
 int schema_validate(struct buffer *report, struct schema_run *run, const struct schema *schema, struct value value,
                     struct error **error)
 {
-    struct schema_visit visit = { .run = run, .schema = schema, .value = value };
-    perform(&visit, false);
+    struct schema_failures failures = schema_visit_root(run, schema, value);
     if (run->error)
         return error_take(error, &run->error);
-    add_report(report, &visit.failures, 0);
+    add_report(report, failures, 0);
     return 0;
 }

@@ -13,6 +13,7 @@ struct schema_failure {
     const char *location; /* a JSON pointer into the values */
     const char *message;
     struct schema_failures causes;
+    bool is_heading; /* it says nothing that its causes do not */
 };
 
 struct schema_run {
@@ -52,8 +53,9 @@ static inline struct text schema_address(const struct value *value)
     return (struct text){ (const char *)&value->map, sizeof(value->map) };
 }
 
-/* Both return the failures: none if the value passes. The first is for an item or entry of `outer`'s value. The second
- * is for that value itself, and if it passes tells `outer` what was evaluated. */
+/* These return the failures: none if the value passes. They are for a value that stands alone, for an item or entry of
+ * `outer`'s value, and for that value itself; the last, if it passes, tells `outer` what was evaluated. */
+struct schema_failures schema_visit_root(struct schema_run *run, const struct schema *schema, struct value value);
 struct schema_failures schema_visit_part(const struct schema_visit *outer, const struct schema *schema,
                                          struct value part, struct schema_place place);
 struct schema_failures schema_visit_in_place(const struct schema_visit *outer, const struct schema *schema,
@@ -61,6 +63,9 @@ struct schema_failures schema_visit_in_place(const struct schema_visit *outer, c
 
 /* Adds the failures of an inner visit as one: itself if there is one, else under a heading. True if there were any. */
 bool schema_gather(struct schema_failures *out, const struct schema_visit *visit, struct schema_failures failures);
+
+/* The failures without a heading that stands over them all. */
+struct schema_failures schema_unwrap(struct schema_failures failures);
 
 /* Records a failure, and returns it for the caller to add causes. */
 struct schema_failure *schema_fail(struct schema_visit *visit, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -16,15 +16,12 @@ static const char escape_letters[] = "btnfr\"\\", escaped_bytes[] = "\b\t\n\f\r\
 
 static bool is_one_of(char character, const char *characters)
 {
-    return character && strchr(characters, character);
+    return text_contains_byte(text_of(characters), character);
 }
 
 static size_t span(struct text text, const char *characters)
 {
-    size_t length = 0;
-    while (length < text.length && is_one_of(text.data[length], characters))
-        length++;
-    return length;
+    return text_take_span(&text, text_of(characters)).length;
 }
 
 static struct text take_bytes(struct toml_input *input, size_t count)
@@ -36,12 +33,12 @@ static struct text take_bytes(struct toml_input *input, size_t count)
 
 bool toml_take(struct toml_input *input, const char *expected)
 {
-    return text_has_prefix(input->rest, text_of(expected)) && take_bytes(input, strlen(expected)).length;
+    return text_take(&input->rest, text_of(expected));
 }
 
 struct text toml_take_any(struct toml_input *input, const char *characters)
 {
-    return take_bytes(input, span(input->rest, characters));
+    return text_take_span(&input->rest, text_of(characters));
 }
 
 const char *toml_next_quoted(const struct toml_input *input)

@@ -1,8 +1,5 @@
 #include "value/yaml_dialect.h"
 
-#define HIDDEN_BACKSLASH TEXT("\xEF\xB7\x90") /* U+FDD0 */
-#define HIDDEN_COLON TEXT("\xEF\xB7\x91")     /* U+FDD1 */
-
 /* The offset, from `start`, of the next backslash that would escape a ' or a /. */
 static size_t find_backslash(struct text text, size_t start)
 {
@@ -19,35 +16,72 @@ static size_t find_colon(struct text text, size_t start)
 {
     for (const char *at; start < text.length && (at = memchr(text.data + start, ':', text.length - start - 1));) {
         start = (size_t)(at - text.data) + 1;
-        if (at[1] > ' ' && strchr(",]}", at[1]) && at > text.data && !strchr(" \t\r\n\"',[]{}", at[-1]))
+        if (at[1] > ' ' && strchr(",?[]{}", at[1]) && at > text.data && !strchr(" \t\r\n\"',[]{}", at[-1]))
             return start - 1;
     }
     return TEXT_NOT_FOUND;
 }
 
+static size_t find_byte_order_mark(struct text text, size_t start)
+{
+    for (const char *at; start < text.length && (at = memchr(text.data + start, 0xEF, text.length - start));) {
+        start = (size_t)(at - text.data) + 1;
+        if (at > text.data && text_has_prefix(text_from(text, start - 1), TEXT("\xEF\xBB\xBF")))
+            return start - 1;
+    }
+    return TEXT_NOT_FOUND;
+}
+
+/* The stand-ins are U+FDD0 and its successors: this prefix, and a byte that gives the row. */
+#define STAND_IN_PREFIX TEXT("\xEF\xB7")
+enum { FIRST_STAND_IN = 0x90 };
+
+static const struct {
+    const char *original;
+    size_t (*find)(struct text text, size_t start);
+} hidden[] = {
+    { "\\", find_backslash },
+    { ":", find_colon },
+    { "\xEF\xBB\xBF", find_byte_order_mark },
+};
+
+/* What the stand-in at the start of `text` hides; NULL if none is there. */
+static const char *original_of(struct text text)
+{
+    if (text.length <= STAND_IN_PREFIX.length || !text_has_prefix(text, STAND_IN_PREFIX))
+        return NULL;
+    size_t row = (size_t)((unsigned char)text.data[STAND_IN_PREFIX.length] - FIRST_STAND_IN);
+    return row < ARRAY_LENGTH(hidden) ? hidden[row].original : NULL;
+}
+
+/* UTF-16 is left as it is, and so is a text that has stand-ins of its own. */
 static bool can_disguise(struct text text)
 {
-    bool is_utf16 = (unsigned char)text.data[0] >= 0xFE;
-    return !is_utf16 && text_find(text, HIDDEN_BACKSLASH) == TEXT_NOT_FOUND &&
-           text_find(text, HIDDEN_COLON) == TEXT_NOT_FOUND;
+    for (struct text rest = text; rest.length; rest = text_from(rest, 1))
+        if (original_of(rest))
+            return false;
+    return (unsigned char)text.data[0] < 0xFE;
 }
 
 struct text yaml_dialect_prepare(struct yaml_dialect *dialect, struct text text)
 {
-    size_t backslash = find_backslash(text, 0), colon = find_colon(text, 0), copied = 0;
-    if (MIN(backslash, colon) == TEXT_NOT_FOUND || !can_disguise(text))
-        return text;
-    for (size_t next; (next = MIN(backslash, colon)) != TEXT_NOT_FOUND;) {
-        buffer_add(&dialect->disguised, text_slice(text, copied, next));
-        buffer_add(&dialect->disguised, next == colon ? HIDDEN_COLON : HIDDEN_BACKSLASH);
-        copied = next + 1;
-        if (next == colon)
-            colon = find_colon(text, copied);
-        else
-            backslash = find_backslash(text, copied);
+    for (size_t row = 0; row < ARRAY_LENGTH(hidden); row++) {
+        size_t next = hidden[row].find(text, 0), copied = 0;
+        if (next == TEXT_NOT_FOUND || (!dialect->disguised.length && !can_disguise(text)))
+            continue;
+        struct buffer disguised = { 0 };
+        for (; next != TEXT_NOT_FOUND; next = hidden[row].find(text, copied)) {
+            buffer_add(&disguised, text_slice(text, copied, next));
+            buffer_add(&disguised, STAND_IN_PREFIX);
+            buffer_add_byte(&disguised, (char)(FIRST_STAND_IN + row));
+            copied = next + strlen(hidden[row].original);
+        }
+        buffer_add(&disguised, text_from(text, copied));
+        buffer_free(&dialect->disguised);
+        dialect->disguised = disguised;
+        text = buffer_text(&disguised);
     }
-    buffer_add(&dialect->disguised, text_from(text, copied));
-    return buffer_text(&dialect->disguised);
+    return text;
 }
 
 void yaml_dialect_free(struct yaml_dialect *dialect)
@@ -62,18 +96,16 @@ static bool reveal(yaml_event_t *event)
     char *value = (char *)event->data.scalar.value;
     size_t length = 0;
     for (struct text rest = { value, event->data.scalar.length }; rest.length;) {
-        size_t width = HIDDEN_COLON.length;
-        if (text_has_prefix(rest, HIDDEN_COLON)) {
-            value[length++] = ':';
-        } else if (!text_has_prefix(rest, HIDDEN_BACKSLASH)) {
-            value[length++] = rest.data[0];
-            width = 1;
-        } else if (event->data.scalar.style != YAML_DOUBLE_QUOTED_SCALAR_STYLE) {
-            value[length++] = '\\';
-        } else if (text_has_prefix(text_from(rest, width), TEXT("/"))) {
+        const char *original = original_of(rest);
+        struct text revealed = original ? text_of(original) : text_slice(rest, 0, 1);
+        rest = text_from(rest, original ? STAND_IN_PREFIX.length + 1 : 1);
+        bool is_escape = string_equal(original, "\\") && event->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+        if (is_escape && text_has_prefix(rest, TEXT("/")))
             return false;
+        if (!is_escape) {
+            memmove(value + length, revealed.data, revealed.length);
+            length += revealed.length;
         }
-        rest = text_from(rest, width);
     }
     event->data.scalar.length = length;
     return true;
@@ -96,7 +128,7 @@ static bool restore_scalar(const struct yaml_dialect *dialect, yaml_parser_t *pa
         return refuse(parser, event, YAML_PARSER_ERROR,
                       in_list ? "did not find expected ',' or ']'" : "did not find expected ',' or '}'");
     }
-    if (dialect->disguised.length && memchr(value, HIDDEN_COLON.data[0], length) && !reveal(event))
+    if (dialect->disguised.length && memchr(value, STAND_IN_PREFIX.data[0], length) && !reveal(event))
         return refuse(parser, event, YAML_SCANNER_ERROR, "found unknown escape character");
     return true;
 }

@@ -1,8 +1,9 @@
 /* yaml_dialect.h: makes libyaml read what Helm's scanner reads. Private to the YAML reader.
  *
  * The two differ in a few corners. Helm takes "\'" and refuses "\/"; in [ ] and { } it takes a word that ends in a
- * colon and refuses one with a question mark; and it refuses %YAML 1.2. So backslashes and colons in those places are
- * hidden from libyaml behind Unicode noncharacters, and dealt with once it is known what kind of scalar they are in. */
+ * colon and refuses one with a question mark; it refuses %YAML 1.2; and a byte order mark after the start is text to
+ * it. So such characters are hidden from libyaml behind Unicode noncharacters, and dealt with once it is known what
+ * kind of scalar they are in. */
 #pragma once
 
 #include "base/buffer.h"

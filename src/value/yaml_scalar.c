@@ -39,14 +39,17 @@ static const struct word {
     WORDS("-.inf", "-.Inf", "-.INF", VALUE_FLOAT, .real = -INFINITY),
 };
 
-enum { LONGEST_WORD = 5 };
-
-static bool is_made_of(struct text text, const char *characters)
+/* Spares most scalars the walk through the table. */
+static bool may_be_word(struct text text)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if (!text.data[i] || !strchr(characters, text.data[i]))
-            return false;
-    return true;
+    return text.length <= strlen("false") && strchr("tTfFnNyYoO~.+-", text.data[0]) &&
+           (text.length == 1 || strchr("rRaAuUeEoOnNfFiI.", text.data[1]));
+}
+
+static bool is_made_of(struct text text, struct text characters)
+{
+    text_take_span(&text, characters);
+    return !text.length;
 }
 
 static bool read_number(struct value *out, struct text text)
@@ -63,7 +66,7 @@ static bool read_number(struct value *out, struct text text)
         return true;
     }
     *out = value_float(0);
-    return is_made_of(text, "0123456789.eE+-") && number_parse_float(&out->real, text) == NUMBER_OK;
+    return is_made_of(text, TEXT("0123456789.eE+-")) && number_parse_float(&out->real, text) == NUMBER_OK;
 }
 
 static bool read_number_with_underscores(struct value *out, struct text text)
@@ -82,7 +85,7 @@ struct value yaml_resolve(struct text text)
     if (!text.length)
         return VALUE_NONE;
     char first = text.data[0];
-    if (text.length <= LONGEST_WORD && strchr("tTfFnNyYoO~.+-", first))
+    if (may_be_word(text))
         for (const struct word *word = words; word < words + ARRAY_LENGTH(words); word++)
             if (word->spelling.data[0] == first && text_equal(word->spelling, text))
                 return word->meaning;
@@ -97,7 +100,7 @@ struct value yaml_resolve(struct text text)
 
 static bool take(struct text *rest, const char *choices)
 {
-    bool found = rest->length && is_made_of(text_slice(*rest, 0, 1), choices);
+    bool found = rest->length && text_contains_byte(text_of(choices), rest->data[0]);
     *rest = text_from(*rest, found);
     return found;
 }
@@ -132,8 +135,7 @@ static bool take_time(struct text *rest)
           take_between(rest, 1, 0, 59)))
         return false;
     if (rest->length > 1 && ascii_is_digit(rest->data[1]) && take(rest, ".,"))
-        while (take(rest, "0123456789"))
-            continue;
+        text_take_digits(rest);
     return true;
 }
 
@@ -149,10 +151,8 @@ bool yaml_is_timestamp(struct text text)
         return false;
     if (take(&text, "Tt"))
         return take_time(&text) && take_zone(&text) && !text.length;
-    if (!text_has_prefix(text, TEXT(" ")))
+    if (!text_take_span(&text, TEXT(" ")).length)
         return !text.length;
-    while (take(&text, " "))
-        continue;
     return take_time(&text) && !text.length;
 }
 
@@ -162,14 +162,13 @@ static bool is_sexagesimal(struct text text)
     take(&text, "+-");
     if (!take(&text, "0123456789"))
         return false;
-    while (take(&text, "0123456789_"))
-        continue;
+    text_take_span(&text, TEXT("0123456789_"));
     if (!text_has_prefix(text, TEXT(":")))
         return false;
     while (take(&text, ":"))
         if (!take_between(&text, 1, 0, 59))
             return false;
-    return !text.length || (take(&text, ".") && is_made_of(text, "0123456789_"));
+    return !text.length || (take(&text, ".") && is_made_of(text, TEXT("0123456789_")));
 }
 
 bool yaml_is_ambiguous(struct text text)

@@ -17,8 +17,11 @@ struct value time_value(struct arena *arena, struct zoned_time time)
 
 struct value time_from_timestamp(struct arena *arena, struct timestamp time, const char *zone)
 {
-    return time_value(
-        arena, (struct zoned_time){ time.seconds, time.nanoseconds, zone_fixed(arena, text_of(zone), time.offset) });
+    /* As in Go, a bare offset that the local zone has at that moment is taken to mean that zone. */
+    const struct zone *place = *zone ? NULL : zone_local(arena);
+    if (!place || zone_setting_at(place, time.seconds).offset != time.offset)
+        place = zone_fixed(arena, text_of(zone), time.offset);
+    return time_value(arena, (struct zoned_time){ time.seconds, time.nanoseconds, place });
 }
 
 struct zoned_time time_after(struct zoned_time time, int64_t nanoseconds)
