@@ -25,3 +25,4 @@ check_PROGRAMS += tests/unit/test_formats
 check_PROGRAMS += tests/unit/test_number
 check_PROGRAMS += tests/unit/test_schema
 check_PROGRAMS += tests/unit/test_yaml
+check_PROGRAMS += tests/unit/test_template_cases
