@@ -26,3 +26,4 @@ check_PROGRAMS += tests/unit/test_number
 check_PROGRAMS += tests/unit/test_schema
 check_PROGRAMS += tests/unit/test_yaml
 check_PROGRAMS += tests/unit/test_template_cases
+check_PROGRAMS += tests/unit/test_template_functions

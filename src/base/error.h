@@ -15,6 +15,7 @@ enum error_code {
     ERROR_FORBIDDEN,
     ERROR_TIMEOUT,
     ERROR_INTERRUPTED,
+    ERROR_TOO_LARGE,
 };
 
 struct error {

@@ -8,15 +8,15 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* Bounds on one search: steps of backtracking, and the memory that remembers them. */
-enum { BASE_STEPS = 10 * 1000 * 1000, STEPS_PER_BYTE = 100, HEAP_KIB = 256 * 1024, LINEAR_WORKSPACE = 2000 };
-enum { MAX_PATTERN = 256 * 1024 };
+/* Bounds on one search. It gets many steps of backtracking only once it is known that they can end in a match. */
+enum { FEW_STEPS = 1000 * 1000, MANY_STEPS = 300 * 1000 * 1000, STEPS_PER_BYTE = 100 };
+enum { HEAP_KIB = 256 * 1024, LINEAR_WORKSPACE = 2000, MAX_PATTERN = 256 * 1024 };
 
 struct regex {
     struct text pattern;
     struct strings group_names; /* of group 1 and up */
     pcre2_code *code;
-    pcre2_match_data *match;
+    PCRE2_SIZE *offsets; /* where each group of the latest match starts and ends */
     pcre2_match_context *limits;
     struct text searched; /* the subject as pcre2 sees it */
     struct buffer mended;
@@ -26,7 +26,7 @@ static void regex_release(void *resource)
 {
     struct regex *regex = resource;
     pcre2_code_free(regex->code);
-    pcre2_match_data_free(regex->match);
+
     pcre2_match_context_free(regex->limits);
     buffer_free(&regex->mended);
 }
@@ -65,7 +65,7 @@ int regex_compile(struct regex **out, struct arena *arena, struct text pattern, 
     if (compile_translated(regex, buffer_text(&translated), error) < 0)
         return -1;
 
-    regex->match = must_allocate(pcre2_match_data_create_from_pattern(regex->code, NULL));
+    regex->offsets = arena_calloc(arena, regex->group_names.count + 1, 2 * sizeof(*regex->offsets));
     regex->limits = must_allocate(pcre2_match_context_create(NULL));
     pcre2_set_heap_limit(regex->limits, HEAP_KIB);
     arena_defer(arena, regex_release, regex);
@@ -76,7 +76,7 @@ int regex_compile(struct regex **out, struct arena *arena, struct text pattern, 
 /* To Go, a byte that is not UTF-8 is a character like any other. pcre2 gets a control character in its place. */
 static void set_subject(struct regex *regex, struct text subject)
 {
-    pcre2_set_match_limit(regex->limits, MIN(BASE_STEPS + (uint64_t)subject.length * STEPS_PER_BYTE, UINT32_MAX));
+
     regex->searched = subject.data ? subject : TEXT("");
     if (utf8_is_valid(subject))
         return;
@@ -90,20 +90,45 @@ static void set_subject(struct regex *regex, struct text subject)
     regex->searched = buffer_text(&regex->mended);
 }
 
-static int search(struct regex *regex, size_t position)
+/* The match data is not kept between searches, since it holds on to all the memory that backtracking took. */
+static int backtrack(struct regex *regex, size_t position, uint64_t steps)
 {
-    return pcre2_match(regex->code, (PCRE2_SPTR)regex->searched.data, regex->searched.length, position,
-                       PCRE2_NO_UTF_CHECK, regex->match, regex->limits);
+    pcre2_set_match_limit(regex->limits, MIN(steps + (uint64_t)regex->searched.length * STEPS_PER_BYTE, UINT32_MAX));
+    pcre2_match_data *match = must_allocate(pcre2_match_data_create_from_pattern(regex->code, NULL));
+    int result = pcre2_match(regex->code, (PCRE2_SPTR)regex->searched.data, regex->searched.length, position,
+                             PCRE2_NO_UTF_CHECK, match, regex->limits);
+    if (result >= 0)
+        memcpy(regex->offsets, pcre2_get_ovector_pointer(match) + 2,
+               (regex->group_names.count + 1) * 2 * sizeof(*regex->offsets));
+    pcre2_match_data_free(match);
+    return result;
 }
 
 /* Go never backtracks, so charts hold patterns that pcre2 gives up on, nearly always because they do not match.
  * Its other algorithm reads the subject once, and tells whether there is a match but not which one Go would pick. */
-static int search_without_backtracking(struct regex *regex, size_t position)
+static int sweep(struct regex *regex, size_t position)
 {
     int workspace[LINEAR_WORKSPACE];
-    return pcre2_dfa_match(regex->code, (PCRE2_SPTR)regex->searched.data, regex->searched.length, position,
-                           PCRE2_NO_UTF_CHECK | PCRE2_DFA_SHORTEST, regex->match, regex->limits, workspace,
-                           ARRAY_LENGTH(workspace));
+    pcre2_match_data *match = must_allocate(pcre2_match_data_create(1, NULL));
+    int result = pcre2_dfa_match(regex->code, (PCRE2_SPTR)regex->searched.data, regex->searched.length, position,
+                                 PCRE2_NO_UTF_CHECK | PCRE2_DFA_SHORTEST, match, regex->limits, workspace,
+                                 ARRAY_LENGTH(workspace));
+    pcre2_match_data_free(match);
+    return result;
+}
+
+static bool gave_up(int result)
+{
+    return result < PCRE2_ERROR_NOMATCH;
+}
+
+static int search(struct regex *regex, size_t position, bool wants_offsets)
+{
+    int result = backtrack(regex, position, FEW_STEPS);
+    if (!gave_up(result))
+        return result;
+    result = sweep(regex, position);
+    return gave_up(result) || (result >= 0 && wants_offsets) ? backtrack(regex, position, MANY_STEPS) : result;
 }
 
 static int too_much_work(const struct regex *regex, struct error **error)
@@ -115,11 +140,9 @@ static int too_much_work(const struct regex *regex, struct error **error)
 int regex_matches(bool *out, struct regex *regex, struct text subject, struct error **error)
 {
     set_subject(regex, subject);
-    int result = search(regex, 0);
-    if (result < PCRE2_ERROR_NOMATCH)
-        result = search_without_backtracking(regex, 0);
+    int result = search(regex, 0, false);
     *out = result >= 0;
-    return result < PCRE2_ERROR_NOMATCH ? too_much_work(regex, error) : 0;
+    return gave_up(result) ? too_much_work(regex, error) : 0;
 }
 
 int regex_next(struct regex_scan *scan, struct error **error)
@@ -131,14 +154,13 @@ int regex_next(struct regex_scan *scan, struct error **error)
         set_subject(regex, scan->subject);
     scan->found = false;
     while (!scan->found && scan->position <= scan->subject.length) {
-        int result = search(regex, scan->position);
-        if (result < PCRE2_ERROR_NOMATCH && search_without_backtracking(regex, scan->position) != PCRE2_ERROR_NOMATCH)
+        int result = search(regex, scan->position, true);
+        if (gave_up(result))
             return too_much_work(regex, error);
         if (result < 0)
             break;
-        const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(regex->match);
-        scan->start = offsets[2];
-        scan->end = offsets[3];
+        scan->start = regex->offsets[0];
+        scan->end = regex->offsets[1];
         scan->found = is_first || scan->end != previous_end;
 
         struct text rest = text_from(regex->searched, scan->end);
@@ -154,7 +176,7 @@ static bool add_group(struct buffer *out, const struct regex_scan *scan, uint64_
 {
     if (number > scan->regex->group_names.count)
         return false;
-    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(scan->regex->match) + 2 * (number + 1);
+    const PCRE2_SIZE *offsets = scan->regex->offsets + 2 * number;
     if (offsets[0] == PCRE2_UNSET)
         return false;
     buffer_add(out, text_slice(scan->subject, offsets[0], offsets[1]));

@@ -11,7 +11,7 @@ struct reading {
     struct text rest;
     int numbers[TIME_NUMBER_COUNT];
     int32_t nanoseconds;
-    enum { HALF_UNKNOWN, HALF_MORNING, HALF_AFTERNOON } half;
+    bool is_morning, is_afternoon;
     bool is_utc, has_offset;
     int32_t offset;
     struct text abbreviation;
@@ -111,7 +111,9 @@ static bool take_offset(struct reading *reading, struct text spelling)
         return true;
     }
     int unit = text_take(&reading->rest, TEXT("-")) ? -HOUR : text_take(&reading->rest, TEXT("+")) * HOUR;
-    reading->has_offset = unit != 0;
+    if (!unit)
+        return false;
+    reading->has_offset = true;
     reading->offset = 0;
     spelling = text_from(spelling, 1);
     for (size_t i = 0; spelling.length; i++, unit /= 60, spelling = text_from(spelling, 2)) {
@@ -123,7 +125,7 @@ static bool take_offset(struct reading *reading, struct text spelling)
             reading->out_of_range = names[i];
         reading->offset += number * unit;
     }
-    return reading->has_offset;
+    return true;
 }
 
 /* The length of the +7 or -03 that `text` starts with; 0 if it does not. */
@@ -165,7 +167,7 @@ static bool take_zone(struct reading *reading)
 static bool take_half(struct reading *reading, const struct time_element *element)
 {
     bool afternoon = text_take(&reading->rest, time_element_half(element, true));
-    reading->half = afternoon ? HALF_AFTERNOON : HALF_MORNING;
+    *(afternoon ? &reading->is_afternoon : &reading->is_morning) = true;
     return afternoon || text_take(&reading->rest, time_element_half(element, false));
 }
 
@@ -277,9 +279,9 @@ int time_layout_parse(struct zoned_time *out, struct arena *arena, struct text l
         return error_set(error, "parsing time %s: %s", quote_text(arena, text), problem);
 
     int hour = reading.numbers[TIME_HOUR];
-    if (reading.half == HALF_AFTERNOON && hour < 12)
+    if (reading.is_afternoon && hour < 12)
         hour += 12;
-    else if (reading.half == HALF_MORNING && hour == 12)
+    else if (reading.is_morning && hour == 12)
         hour = 0;
     wall += hour * HOUR + reading.numbers[TIME_MINUTE] * 60 + reading.numbers[TIME_SECOND];
     *out = resolve_zone(arena, &reading, wall, local);

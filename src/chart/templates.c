@@ -75,9 +75,7 @@ static int lint_required(struct value *result, const struct template_call *call,
     return 0;
 }
 
-/* The first LINT_ONLY rows are left out of any other render. */
-enum { LINT_ONLY = 2 };
-static const struct template_function chart_functions[] = {
+const struct template_function chart_functions[] = {
     { "required", lint_required, { ARG_STRING, ARG_ANY } },
     { "fail", lint_required, { ARG_STRING } },
     { "lookup", function_lookup, { ARG_STRING, ARG_STRING, ARG_STRING, ARG_STRING } },
@@ -190,7 +188,7 @@ int templates_run(struct manifest_documents *out, struct arena *arena, const str
     vector_sort(&runner.sources, compare_sources);
 
     struct template_options set_options = {
-        .functions = options->is_lint ? chart_functions : chart_functions + LINT_ONLY,
+        .functions = options->is_lint ? chart_functions : chart_functions + LINT_ONLY_FUNCTIONS,
         .context = (void *)options,
     };
     struct template_set *set = template_set_new(arena, &set_options);

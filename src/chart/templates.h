@@ -2,6 +2,11 @@
 #pragma once
 
 #include "chart/render.h"
+#include "template/function.h"
+
+/* The functions that a chart adds, whose context is the render_options. Only lint uses the first few. */
+extern const struct template_function chart_functions[];
+enum { LINT_ONLY_FUNCTIONS = 2 };
 
 /* Adds the output of each template that is not a partial, whole and in order of path. `values` have been coalesced,
  * and the templates may change them. The output lives in `arena`, with all that the templates made. */

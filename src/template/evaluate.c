@@ -125,7 +125,8 @@ static int select_field(struct operand *operand, struct template_set *set, const
     if (value->kind == VALUE_NIL)
         return select_from_nil(operand, set, field);
 
-    const struct value_type *type = value->kind == VALUE_MAP ? value->map->type : value_type_of(*value);
+    const struct value_type *type =
+        value->kind == VALUE_MAP && !value->is_plain ? value->map->type : value_type_of(*value);
     const struct template_function *method = type ? find_method(type, field) : NULL;
     if (method) {
         operand->is_boxed = false;

@@ -52,6 +52,9 @@ static inline struct text call_text(const struct template_call *call, size_t ind
     return value_text(call->arguments[index]);
 }
 
+/* As `if` sees it: anything but nil, false, zero and what has no length. */
+bool value_is_true(struct value value);
+
 /* Fails if `count` more items of `size` bytes would pass TEMPLATE_MEMORY_LIMIT. A body calls this before it builds
  * anything whose size an argument chooses. */
 int call_reserve(const struct template_call *call, uint64_t count, size_t size, struct error **error);

@@ -107,9 +107,6 @@ int evaluate_term(struct operand *out, struct template_set *set, const struct op
 /* Declares or assigns the pipeline's target number `index`. */
 int store_target(struct template_set *set, const struct pipeline *pipeline, size_t index, struct operand operand);
 
-/* Whether `if` takes the value for true. */
-bool value_is_true(struct value value);
-
 /* An element of a list or map of the given type. */
 static inline struct operand operand_element(const struct value_type *container, struct value element)
 {

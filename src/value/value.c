@@ -35,7 +35,7 @@ const struct value_type *value_type_of(struct value value)
     case VALUE_LIST:
         return value.list->type;
     case VALUE_MAP:
-        return value.map->type;
+        return value.is_plain ? &value_type_map : value.map->type;
     case VALUE_STRUCT:
         return value.structure->type;
     default:

@@ -30,6 +30,7 @@ enum value_int_type { GO_INT, GO_INT64, GO_UINT8, GO_UINT64 };
 struct value {
     uint8_t kind;     /* enum value_kind */
     uint8_t int_type; /* enum value_int_type */
+    bool is_plain;    /* a map of a named type, such as .Values, seen as a map[string]interface {} */
     uint32_t length;  /* of a string or bytes */
     union {
         bool boolean;

@@ -10,7 +10,7 @@ int writing_check_limits(const struct buffer *out, size_t depth, struct error **
     if (depth > MAX_DEPTH)
         return error_set(error, "the value is nested more than %d levels deep, or contains itself", MAX_DEPTH);
     if (out->length > MAX_OUTPUT)
-        return error_set(error, "the value takes more than %zu MiB to write", MAX_OUTPUT / MIB);
+        return error_set_code(error, ERROR_TOO_LARGE, "the value takes more than %zu MiB to write", MAX_OUTPUT / MIB);
     return 0;
 }
 

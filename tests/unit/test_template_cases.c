@@ -4,6 +4,7 @@
 #include "base/quote.h"
 #include "base/table.h"
 #include "base/unicode.h"
+#include "chart/templates.h"
 #include "template/functions/library.h"
 #include "template/interpreter.h"
 
@@ -26,7 +27,8 @@ static struct text unescape(struct arena *arena, struct text text)
     cleanup_buffer struct buffer out = { 0 };
     while (text.length) {
         bool escaped = text.length >= 4 && text_take(&text, TEXT("\\x"));
-        buffer_add_byte(&out, escaped ? ascii_hex_value(text.data[0]) * 16 + ascii_hex_value(text.data[1]) : text.data[0]);
+        buffer_add_byte(&out,
+                        escaped ? ascii_hex_value(text.data[0]) * 16 + ascii_hex_value(text.data[1]) : text.data[0]);
         text = text_from(text, escaped ? 2 : 1);
     }
     return buffer_finish(&out, arena);
@@ -86,7 +88,8 @@ static bool passes(const struct template_case *each, const char *values)
     cleanup_arena struct arena *arena = arena_new();
     struct map *top = map_new(arena);
     map_set(top, TEXT("Values"), value_from_yaml(arena, values));
-    struct template_set *set = template_set_new(arena, &(struct template_options){ 0 });
+    struct template_options options = { chart_functions + LINT_ONLY_FUNCTIONS, &(struct render_options){ 0 } };
+    struct template_set *set = template_set_new(arena, &options);
     cleanup_buffer struct buffer out = { 0 };
     cleanup_error struct error *error = NULL;
     if (template_parse(set, CASE_NAME, each->source, &error) == 0)
@@ -128,7 +131,8 @@ static void note_calls(struct table *called, struct arena *arena, struct text so
     }
 }
 
-static size_t count_uncalled(const struct template_function *const *families, const struct table *called, const char *kind)
+static size_t count_uncalled(const struct template_function *const *families, const struct table *called,
+                             const char *kind)
 {
     size_t count = 0;
     for (; *families; families++) {
@@ -149,9 +153,11 @@ static void test_every_function_has_cases(void **state)
     vector_each(each, &suite->cases)
         note_calls(each->mark == '!' ? &misused : &called, suite->arena, each->source);
 
-    const struct template_function *const language[] = { builtin_functions, comparison_functions, control_functions, NULL };
-    size_t missing = count_uncalled(template_library, &called, "succeeds") + count_uncalled(template_library, &misused, "fails");
-    assert_int_equal(missing + count_uncalled(language, &misused, "fails"), 0);
+    const struct template_function *const others[] = { builtin_functions, comparison_functions, control_functions,
+                                                       chart_functions, NULL };
+    size_t missing =
+        count_uncalled(template_library, &called, "succeeds") + count_uncalled(template_library, &misused, "fails");
+    assert_int_equal(missing + count_uncalled(others, &misused, "fails"), 0);
 }
 
 int main(int count, char **arguments)

@@ -68,8 +68,7 @@ struct list *cast_to_list(struct arena *arena, struct value value)
         return value.kind == VALUE_LIST ? value.list : NULL;
     struct list *list = list_new(arena, value.length);
     for (size_t i = 0; i < value.length; i++)
-        list_push(arena, list,
-                  (struct value){ .kind = VALUE_INT, .int_type = GO_UINT8, .integer = (uint8_t)value.data[i] });
+        list_push(arena, list, value_byte(value.data[i]));
     return list;
 }
 
@@ -90,27 +89,4 @@ int cast_to_strings(struct list **out, struct arena *arena, struct value value, 
         list_push(arena, *out, value_string(text));
     }
     return 0;
-}
-
-bool cast_is_empty(struct value value)
-{
-    switch (value.kind) {
-    case VALUE_BOOL:
-        return !value.boolean;
-    case VALUE_INT:
-        return value.integer == 0;
-    case VALUE_FLOAT:
-        return value.real == 0;
-    case VALUE_STRING:
-    case VALUE_BYTES:
-        return value.length == 0;
-    case VALUE_LIST:
-        return value.list->count == 0;
-    case VALUE_MAP:
-        return value.map->count == 0;
-    case VALUE_STRUCT:
-        return value.structure->type->underlying && cast_is_empty(value.structure->type->underlying(value));
-    default:
-        return true;
-    }
 }

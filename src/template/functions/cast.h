@@ -15,6 +15,3 @@ struct list *cast_to_list(struct arena *arena, struct value value);
 
 /* A []string of a list's items, without the nils, or of a single value. A []string is returned itself. */
 int cast_to_strings(struct list **out, struct arena *arena, struct value value, struct error **error);
-
-/* Nil, false, zero or of length zero. A struct is never empty. */
-bool cast_is_empty(struct value value);

@@ -1,24 +1,23 @@
 /* Choosing between values by whether they are empty. */
-#include "template/functions/cast.h"
 #include "template/functions/family.h"
 
 /* The index of the first argument that is empty, or is not; the count if there is none. */
 static size_t find_argument(const struct template_call *call, bool empty)
 {
     size_t i = 0;
-    while (i < call->count && cast_is_empty(call->arguments[i]) != empty)
+    while (i < call->count && value_is_true(call->arguments[i]) == empty)
         i++;
     return i;
 }
 
 FUNCTION(default_fall_back)
 {
-    return give(result, call->arguments[call->count > 1 && !cast_is_empty(call->arguments[1])]);
+    return give(result, call->arguments[call->count > 1 && value_is_true(call->arguments[1])]);
 }
 
 FUNCTION(default_is_empty)
 {
-    return give(result, value_bool(cast_is_empty(call->arguments[0])));
+    return give(result, value_bool(!value_is_true(call->arguments[0])));
 }
 
 FUNCTION(default_coalesce)

@@ -7,6 +7,14 @@ static struct map *call_map(const struct template_call *call, size_t index)
     return call->arguments[index].map;
 }
 
+/* Go converts the first argument to the parameter's type, so `dig` takes a merged .Values but not the original. */
+static struct value changed_map(const struct template_call *call)
+{
+    struct value value = call->arguments[0];
+    value.is_plain = value.map->type != &value_type_map;
+    return value;
+}
+
 /* A last key without a value gets "". */
 FUNCTION(dict_make)
 {
@@ -36,13 +44,13 @@ FUNCTION(dict_set)
     if (call_map(call, 0)->is_nil)
         return error_set(error, "assignment to entry in nil map");
     map_set(call_map(call, 0), call_text(call, 1), call->arguments[2]);
-    return give(result, call->arguments[0]);
+    return give(result, changed_map(call));
 }
 
 FUNCTION(dict_unset)
 {
     map_remove(call_map(call, 0), call_text(call, 1));
-    return give(result, call->arguments[0]);
+    return give(result, changed_map(call));
 }
 
 FUNCTION(dict_pluck)
@@ -155,7 +163,7 @@ static int merge(struct map *target, const struct map *source, enum precedence p
             if (current.map->count)
                 continue;
         }
-        if (precedence == FIRST_WINS && (entry.value.kind == VALUE_NIL || !cast_is_empty(current)))
+        if (precedence == FIRST_WINS && (entry.value.kind == VALUE_NIL || value_is_true(current)))
             continue;
         if (target->type->zero.kind != VALUE_NIL && target->type->zero.kind != source->type->zero.kind)
             return error_set(error,
@@ -168,7 +176,7 @@ static int merge(struct map *target, const struct map *source, enum precedence p
 
 FUNCTION(dict_merge)
 {
-    *result = call->arguments[0];
+    *result = changed_map(call);
     for (size_t i = 1; i < call->count; i++) {
         if (result->map->is_nil && !call_map(call, i)->is_nil)
             *result = value_map(map_new(call->arena));

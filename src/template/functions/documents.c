@@ -13,19 +13,21 @@ static bool has_flag(const struct template_call *call, enum variant_flags flag)
     return call->function->variant & flag;
 }
 
-static int give_write_failure(struct value *result, const struct template_call *call, struct error **error)
+/* A limit of our own is never hidden: Helm would have written the document. */
+static bool must_report(const struct template_call *call, const struct error *failure)
 {
-    if (has_flag(call, MUST))
-        return -1;
-    error_clear(error);
-    return give_text(result, TEXT(""));
+    return has_flag(call, MUST) || error_is(failure, ERROR_TOO_LARGE);
 }
 
 FUNCTION(document_to_yaml)
 {
     cleanup_buffer struct buffer out = { 0 };
-    if (yaml_write(&out, call->arguments[0], has_flag(call, PRETTY) ? YAML_PRETTY : YAML_PLAIN, error) < 0)
-        return give_write_failure(result, call, error);
+    cleanup_error struct error *failure = NULL;
+    if (yaml_write(&out, call->arguments[0], has_flag(call, PRETTY) ? YAML_PRETTY : YAML_PLAIN, &failure) < 0 &&
+        must_report(call, failure)) {
+        error_prepend(&failure, "error marshaling into JSON");
+        return error_take(error, &failure);
+    }
     out.length -= text_has_suffix(buffer_text(&out), TEXT("\n"));
     return give_buffer(result, call, &out);
 }
@@ -34,8 +36,9 @@ FUNCTION(document_to_json)
 {
     cleanup_buffer struct buffer out = { 0 };
     unsigned flags = (has_flag(call, PRETTY) ? JSON_INDENT : 0) | (has_flag(call, RAW) ? JSON_RAW_HTML : 0);
-    if (json_write(&out, call->arguments[0], flags, error) < 0)
-        return give_write_failure(result, call, error);
+    cleanup_error struct error *failure = NULL;
+    if (json_write(&out, call->arguments[0], flags, &failure) < 0 && must_report(call, failure))
+        return error_take(error, &failure);
     return give_buffer(result, call, &out);
 }
 
@@ -46,7 +49,7 @@ FUNCTION(document_to_toml)
     cleanup_buffer struct buffer out = { 0 };
     cleanup_error struct error *failure = NULL;
     if (toml_write(&out, call->arguments[0], &failure) < 0)
-        return has_flag(call, MUST) ? error_take(error, &failure) : give_message(result, call, failure);
+        return must_report(call, failure) ? error_take(error, &failure) : give_message(result, call, failure);
     return give_buffer(result, call, &out);
 }
 

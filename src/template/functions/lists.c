@@ -94,11 +94,14 @@ FUNCTION(list_concatenate)
             return call->arguments[i].kind == VALUE_NIL ? -1 : error_add(error, " as list");
         if (call_reserve(call, all->count + list->count, 2 * sizeof(struct value), error) < 0)
             return -1;
-        if (!all->count && list->count && list->type == &value_type_list)
+        if (!list->count)
+            continue;
+        if (!all->count && list->type == &value_type_list) {
             all = list;
-        else
-            for (size_t item = 0; item < list->count; item++)
-                all = list_appended(call->arena, all, list->items[item]);
+        } else {
+            all = list_appended(call->arena, all, list->items[0]);
+            push_all(call->arena, all, list->items + 1, list->count - 1);
+        }
     }
     return give(result, value_list(all));
 }
@@ -143,7 +146,7 @@ FUNCTION(list_compact)
         return -1;
     struct list *kept = list_new(call->arena, list->count);
     for (size_t i = 0; i < list->count; i++)
-        if (!cast_is_empty(list->items[i]))
+        if (value_is_true(list->items[i]))
             list_push(call->arena, kept, list->items[i]);
     return give(result, value_list(kept));
 }

@@ -165,7 +165,10 @@ static void add_lowered(struct buffer *out, struct word word, char connector)
     }
     while (word.text.length) {
         uint32_t code_point = utf8_next(&word.text);
-        utf8_add(out, is_connector(code_point) ? (uint32_t)connector : unicode_to_lower(code_point));
+        if (is_connector(code_point))
+            buffer_add_byte(out, connector);
+        else
+            utf8_add(out, unicode_is_upper(code_point) ? unicode_to_lower(code_point) : code_point);
     }
 }
 
