@@ -61,7 +61,8 @@ int gzip_decompress(struct buffer *out, struct text bytes, size_t limit, struct 
     z_stream stream = { .next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.length };
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         must_allocate(NULL);
-    buffer_reserve(out, MIN(MIN(claimed_size(bytes), bytes.length * 64), limit) + 1);
+    size_t expected = MIN(MIN(claimed_size(bytes), bytes.length * 64), limit) + 1;
+    memory_will_fill(buffer_reserve(out, expected), expected);
     int result = inflate_all(out, &stream, limit, error);
     inflateEnd(&stream);
     return result;

@@ -10,6 +10,7 @@ libhookrun_a_SOURCES += src/base/glob.c src/base/glob.h
 libhookrun_a_SOURCES += src/base/gzip.c src/base/gzip.h
 libhookrun_a_SOURCES += src/base/macros.h
 libhookrun_a_SOURCES += src/base/memory.c src/base/memory.h
+libhookrun_a_SOURCES += src/base/parallel.c src/base/parallel.h
 libhookrun_a_SOURCES += src/base/path.c
 libhookrun_a_SOURCES += src/base/process.c src/base/process.h
 libhookrun_a_SOURCES += src/base/quote.c src/base/quote.h

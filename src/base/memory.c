@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 void *must_allocate(void *memory)
@@ -41,4 +42,13 @@ char *xprintf(const char *format, ...)
     buffer_vprintf(&out, format, arguments);
     va_end(arguments);
     return buffer_steal(&out);
+}
+
+void memory_will_fill(UNUSED void *memory, UNUSED size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    if (size >= 2 * MIB)
+        madvise((char *)memory - into_page, into_page + size, MADV_HUGEPAGE);
+#endif
 }

@@ -14,6 +14,10 @@ __attribute__((returns_nonnull)) char *xprintf(const char *format, ...) PRINTF_L
 /* For allocations that a library makes: returns `memory` unless it is NULL. */
 __attribute__((returns_nonnull)) void *must_allocate(void *memory);
 
+/* A hint that all of a large allocation is about to be written. Faulting it in page by page can cost as much as the
+ * writing. */
+void memory_will_fill(void *memory, size_t size);
+
 static inline void free_at_exit(void *address)
 {
     free(*(void **)address);

@@ -253,7 +253,7 @@ static int gather_imports(struct map *imported, struct map **dependency, struct 
         if (nest(&source.map, arena, text_of(shape_string(import, "parent")), error) < 0)
             return -1;
         spread_nulls(imported, source.map);
-coalesce_maps(imported, source.map, NULLS_STAY, resolver->warnings);
+        coalesce_maps(imported, source.map, NULLS_STAY, resolver->warnings);
         if (check_finite(imported, error) < 0)
             return error_wrap(error, "importing %s", path);
     }

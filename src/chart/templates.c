@@ -196,14 +196,13 @@ int templates_run(struct manifest_documents *out, struct arena *arena, const str
         if (template_parse(set, (*source)->path, (*source)->contents, error) < 0)
             return -1;
 
-    cleanup_buffer struct buffer output = { 0 };
     vector_each(source, &runner.sources) {
         if (is_partial((*source)->path))
             continue;
-        output.length = 0;
+        cleanup_buffer struct buffer output = { 0 };
         if (run_source(&output, arena, set, *source, error) < 0)
             return -1;
-        vector_push(arena, out, (struct manifest_document){ (*source)->path, arena_text(arena, buffer_text(&output)) });
+        vector_push(arena, out, (struct manifest_document){ (*source)->path, buffer_finish(&output, arena) });
     }
     vector_sort(out, compare_paths);
     return 0;

@@ -1,0 +1,65 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define MAX_THREADS 4
+/* As much as a main thread has, since work may recurse MAX_DEPTH deep. macOS and musl give far less by default. */
+#define STACK_SIZE (8 * MIB)
+
+struct job {
+    atomic_size_t next;
+    size_t count;
+    parallel_work *work;
+    void *context;
+};
+
+struct worker {
+    struct job *job;
+    struct arena *arena;
+    pthread_t thread;
+};
+
+static void *run_worker(void *argument)
+{
+    const struct worker *worker = argument;
+    struct job *job = worker->job;
+    for (size_t index; (index = atomic_fetch_add(&job->next, 1)) < job->count;)
+        job->work(index, worker->arena, job->context);
+    return NULL;
+}
+
+static void release_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+static bool start_worker(struct worker *worker, struct job *job, struct arena *owner)
+{
+    *worker = (struct worker){ job, arena_new() };
+    arena_defer(owner, release_arena, worker->arena);
+
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    bool started = pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
+                   pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void parallel_each(struct arena *arena, size_t count, parallel_work *work, void *context)
+{
+    struct job job = { .count = count, .work = work, .context = context };
+    const long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    const size_t threads = MIN(count, (size_t)MIN(MAX(processors, 1), MAX_THREADS));
+
+    struct worker helpers[MAX_THREADS - 1];
+    size_t started = 0;
+    while (started + 1 < threads && start_worker(&helpers[started], &job, arena))
+        started++;
+    run_worker(&(struct worker){ &job, arena });
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i].thread, NULL);
+}

@@ -1,0 +1,11 @@
+/* parallel.h: spreads independent pieces of pure computation over the processors. */
+#pragma once
+
+#include "base/arena.h"
+
+/* `arena` is the calling thread's own, and lasts as long as the one given to parallel_each(). */
+typedef void parallel_work(size_t index, struct arena *arena, void *context);
+
+/* Calls `work` once for each index below `count`, in no set order, and returns when all calls have. Where threads
+ * cannot be had, the caller's does all the work. */
+void parallel_each(struct arena *arena, size_t count, parallel_work *work, void *context);
