@@ -61,7 +61,8 @@ struct run {
     enum operation_kind operation;
     const char *inputs; /* a digest of the chart and values, or the revision that a rollback returns to */
     enum run_state state;
-    bool adopted; /* some of the objects existed before it began */
+    bool unlocked; /* it could not take the lock, so a free lock does not prove it dead */
+    bool adopted;  /* some of the objects existed before it began */
 };
 
 struct release {

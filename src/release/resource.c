@@ -48,9 +48,36 @@ static int check_metadata(json_object *object, struct error **error)
     return 0;
 }
 
-int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
-                  struct error **error)
+static const char *key_of(struct arena *arena, const struct resource *resource)
 {
+    return arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)), object_kind(resource->object),
+                        resource->ref.namespace ? resource->ref.namespace : "", resource->ref.name);
+}
+
+static struct resource *resource_new(struct arena *arena, struct resource fields)
+{
+    struct resource *resource = arena_make(arena, struct resource);
+    *resource = fields;
+    arena_defer(arena, release_resource, resource);
+    return resource;
+}
+
+struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name)
+{
+    struct resource *copy = resource_new(arena, *resource);
+    copy->object = object_copy(resource->object);
+    copy->live = NULL;
+    object_set_string(copy->object, "metadata.name", name);
+    copy->ref.name = name;
+    copy->key = key_of(arena, copy);
+    return copy;
+}
+
+static int add_object(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                      const char *policy, struct error **error)
+{
+    if (object_annotation(object, RESOURCE_POLICY))
+        policy = arena_strdup(arena, object_annotation(object, RESOURCE_POLICY));
     if (!*object_kind(object) || !*object_get_string(object, "apiVersion", ""))
         return error_set(error, "a document has no %s", *object_kind(object) ? "apiVersion" : "kind");
 
@@ -61,17 +88,20 @@ int resources_add(struct resources *out, struct arena *arena, json_object *objec
                 object_set_string(item, "kind", arena_string(arena, text_slice(kind, 0, kind.length - 4)));
                 object_set_string(item, "apiVersion", object_get_string(object, "apiVersion", ""));
             }
-            if (resources_add(out, arena, item, path, error) < 0)
+            if (add_object(out, arena, item, path, policy, error) < 0)
                 return -1;
         }
         return 0;
     }
 
-    struct resource *resource = arena_make(arena, struct resource);
-    *resource = (struct resource){ json_object_get(object), path };
-    arena_defer(arena, release_resource, resource);
-    vector_push(arena, out, resource);
+    vector_push(arena, out, resource_new(arena, (struct resource){ json_object_get(object), path, policy }));
     return 0;
+}
+
+int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                  struct error **error)
+{
+    return add_object(out, arena, object, path, NULL, error);
 }
 
 static int add_document(struct resources *out, struct arena *arena, struct text document, const char *path,
@@ -190,9 +220,7 @@ int resources_map(const struct resources *resources, struct arena *arena, struct
         bool namespaced = !resource->ref.type || resource->ref.type->namespaced;
         resource->ref.namespace = !namespaced ? NULL : *written ? arena_strdup(arena, written) : cluster->namespace;
         resource->ref.name = arena_strdup(arena, object_name(resource->object));
-        resource->key =
-            arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)),
-                         object_kind(resource->object), namespaced ? resource->ref.namespace : "", resource->ref.name);
+        resource->key = key_of(arena, resource);
     }
     return 0;
 }

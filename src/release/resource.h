@@ -3,10 +3,16 @@
 
 #include "base/table.h"
 #include "release/cluster.h"
+#include "release/record.h"
+
+#define RESOURCE_POLICY "helm.sh/resource-policy"
 
 struct resource {
     json_object *object; /* as the manifest has it */
     const char *path;    /* the template or file that it came from */
+    const char *policy;  /* its helm.sh/resource-policy, or that of the List around it; NULL if there is none */
+    struct hook *hook;   /* the hook that it is, or is part of; NULL for an ordinary resource */
+    bool was_applied;    /* a revision that succeeded lists it */
 
     /* From resources_map(). The type stays NULL if the cluster does not serve the kind. */
     struct kube_ref ref;
@@ -56,6 +62,9 @@ int resources_map(const struct resources *resources, struct arena *arena, struct
 
 /* Reads `live` for them all, together. `expected` says whether most of them probably exist. */
 int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error);
+
+/* A second resource for the same object, under another name, with a tree of its own. */
+struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name);
 
 /* Replaces `live` by another reference to `object`, which may be NULL. */
 void resource_set_live(struct resource *resource, json_object *object);

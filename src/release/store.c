@@ -10,6 +10,7 @@
 #define RUN_OPERATION "hookrun/operation"
 #define RUN_INPUTS "hookrun/inputs"
 #define RUN_STATE "hookrun/state"
+#define RUN_UNLOCKED "hookrun/unlocked"
 #define RUN_ADOPTED "hookrun/adopted"
 
 static const char *const run_states[] = {
@@ -44,6 +45,7 @@ static struct run read_run(struct arena *arena, json_object *stored)
         .id = arena_strdup(arena, object_annotation(stored, RUN_ID)),
         .operation = operation_named(text_of(object_annotation(stored, RUN_OPERATION))),
         .inputs = arena_strdup(arena, object_annotation(stored, RUN_INPUTS)),
+        .unlocked = object_annotation(stored, RUN_UNLOCKED) != NULL,
         .adopted = object_annotation(stored, RUN_ADOPTED) != NULL,
     };
     for (size_t state = 0; state < ARRAY_LENGTH(run_states); state++) {
@@ -62,6 +64,8 @@ static void write_run(json_object *stored, const struct run *run)
     object_set_annotation(stored, RUN_STATE, run_states[run->state]);
     if (run->inputs)
         object_set_annotation(stored, RUN_INPUTS, run->inputs);
+    if (run->unlocked)
+        object_set_annotation(stored, RUN_UNLOCKED, "true");
     if (run->adopted)
         object_set_annotation(stored, RUN_ADOPTED, "true");
 }
@@ -129,12 +133,19 @@ int store_list(struct releases *out, struct arena *arena, struct cluster *cluste
     return 0;
 }
 
+int store_check_name(const char *name, struct error **error)
+{
+    if (!*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-.")] || strchr("-.", name[0]) ||
+        strchr("-.", name[strlen(name) - 1]) || strlen(name) > 53)
+        return error_set(error, "release name is invalid: %s", name);
+    return 0;
+}
+
 int store_history(struct releases *out, struct arena *arena, struct cluster *cluster, const char *name,
                   struct error **error)
 {
-    /* The name goes into a selector, where a comma or "=" would select something else. */
-    if (!*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-.")])
-        return error_set(error, "release name is invalid: %s", name);
+    if (store_check_name(name, error) < 0)
+        return -1;
     return store_list(out, arena, cluster, cluster->namespace, arena_printf(arena, "name=%s", name), error);
 }
 

@@ -1,0 +1,106 @@
+/* Saves and forgets revisions. */
+#include "release/execute/execution.h"
+
+#include "release/store.h"
+
+#define LONGEST_CAUSE 600
+
+/* A write that fails leaves the revision as the cluster has it. */
+static int save(struct execution *execution, struct release *release, enum release_status status,
+                const char *description, enum run_state state, struct error **error)
+{
+    struct release changed = *release;
+    changed.status = status;
+    changed.description = description ? description : release->description;
+    changed.run.state = state;
+    if (status == STATUS_UNINSTALLING)
+        changed.deleted = timestamp_now();
+    if (store_save(&changed, execution->arena, execution->cluster, error) < 0)
+        return -1;
+    *release = changed;
+    return 0;
+}
+
+static int run_save(struct execution *execution, const struct step *step, struct error **error)
+{
+    struct release *release = step->record.release;
+    bool begins =
+        release == execution->plan->release && !step->record.ends_run && execution->plan->operation != OPERATION_TEST;
+    enum run_state state = begins ? RUN_UNDER_WAY : step->record.ends_run ? RUN_ENDED : release->run.state;
+    if (save(execution, release, step->record.status, step->record.description, state, error) < 0)
+        return -1;
+    execution->begun |= begins;
+    return 0;
+}
+
+static void forgotten(struct kube_reply *reply, void *context)
+{
+    if (reply->error && !error_is(reply->error, ERROR_NOT_FOUND))
+        failures_add(context, &reply->error);
+}
+
+static void forget(struct execution *execution, const struct release *release, struct kube_batch *batch,
+                   struct failures *failures)
+{
+    struct kube_request request = { KUBE_DELETE,         store_ref(execution->arena, execution->cluster, release),
+                                    .uid = release->uid, .discard_reply = true,
+                                    .batch = batch,      .done = forgotten,
+                                    .context = failures };
+    kube_send(execution->cluster->client, &request);
+
+    /* The garbage collector would remove the journal, but only some time after we had said that all was gone. */
+    if (release->run.id && (!release->loaded || release->hooks.count))
+        kube_send(execution->cluster->client,
+                  &(struct kube_request){ KUBE_DELETE, journal_ref(execution->arena, release), .discard_reply = true,
+                                          .batch = batch });
+}
+
+int run_records(struct execution *execution, struct phase *phase, struct error **error)
+{
+    struct kube_batch batch = { 0 };
+    struct failures failures = { 0 };
+    vector_each(step, &phase->steps) {
+        if (step->barrier)
+            kube_batch_wait(execution->cluster->client, &batch);
+        if (step->barrier && failures.count)
+            break;
+        if (step->record.forget)
+            forget(execution, step->record.release, &batch, &failures);
+        else if (run_save(execution, step, error) < 0)
+            return -1;
+    }
+    kube_batch_wait(execution->cluster->client, &batch);
+    return failures_finish(&failures, error) < 0 ? error_wrap(error, "removing old revisions") : 0;
+}
+
+/* The first line only: the rest may hold logs, and the description is shown in tables. */
+static struct text headline(const struct error *cause)
+{
+    struct text line = { cause->message, MIN(strcspn(cause->message, "\n"), LONGEST_CAUSE) };
+    while (line.length && (line.data[line.length] & 0xC0) == 0x80)
+        line.length--;
+    return text_has_suffix(line, TEXT(":")) ? text_slice(line, 0, line.length - 1) : line;
+}
+
+int record_failure(struct execution *execution, const struct error *cause, struct error **error)
+{
+    static const char *const subjects[] = {
+        [OPERATION_INSTALL] = "Release", [OPERATION_UPGRADE] = "Upgrade", [OPERATION_ROLLBACK] = "Rollback"
+    };
+    enum operation_kind operation = execution->plan->operation;
+    struct release *release = execution->plan->release;
+    /* A run that is left as interrupted can be continued: an uninstall that has begun deleting always can. */
+    bool continuable = error_is(cause, ERROR_INTERRUPTED) || release->status == STATUS_UNINSTALLING;
+    enum run_state state = continuable ? RUN_INTERRUPTED : RUN_ENDED;
+
+    if (operation == OPERATION_TEST)
+        return save(execution, release, release->status, NULL, release->run.state, error);
+    if (operation == OPERATION_UNINSTALL)
+        return save(execution, release, release->status, NULL, state, error);
+    const char *description = arena_printf(execution->arena, "%s \"%s\" failed: %.*s", subjects[operation],
+                                           release->name, TEXT_ARG(headline(cause)));
+    if (save(execution, release, STATUS_FAILED, description, state, error) < 0)
+        return error_add(error, "\nrevision %d is still pending; run the same command again to resume it",
+                         release->revision);
+    return 0;
+}

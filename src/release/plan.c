@@ -1,0 +1,191 @@
+#include "release/plan.h"
+
+#include "release/history.h"
+#include "release/plan_phases.h"
+
+static struct step saving(struct release *release, enum release_status status, const char *description)
+{
+    return (struct step){ .barrier = true, .record = { release, .status = status, .description = description } };
+}
+
+static struct step concluding(struct release *release, enum release_status status, const char *description)
+{
+    struct step step = saving(release, status, description);
+    step.record.ends_run = true;
+    return step;
+}
+
+static void add_record_step(const struct planner *planner, struct step step)
+{
+    struct plan *plan = planner->plan;
+    if (plan->phases.count == 0 || plan->phases.items[plan->phases.count - 1].kind != PHASE_RECORD)
+        vector_push(planner->arena, &plan->phases, (struct phase){ PHASE_RECORD, "record" });
+    vector_push(planner->arena, &plan->phases.items[plan->phases.count - 1].steps, step);
+}
+
+static void forget(const struct planner *planner, const struct releases *releases)
+{
+    for (size_t i = 0; i < releases->count; i++)
+        add_record_step(planner, (struct step){ .barrier = i == 0, .record = { releases->items[i], .forget = true } });
+}
+
+static const char *described(const struct planner *planner, const char *usual)
+{
+    const char *given = planner->input->options->description;
+    return given && *given ? given : usual;
+}
+
+/* What every operation starts with: earlier hooks end, and a dead run's revision is closed. */
+static void open_plan(const struct planner *planner)
+{
+    struct release *abandoned = planner->input->abandoned;
+    plan_settle(planner);
+    if (abandoned)
+        add_record_step(planner,
+                        concluding(abandoned, STATUS_FAILED, "Abandoned: the run that was working on it died"));
+}
+
+static void plan_deployment(const struct planner *planner, enum release_status pending, const char *outcome)
+{
+    const struct plan_input *input = planner->input;
+    struct release *release = input->target.release;
+    struct releases prior = history_before(input->history, release->revision), excess = { 0 };
+    struct release *last = releases_last(&prior);
+
+    open_plan(planner);
+    plan_crds(planner);
+    if (input->operation == OPERATION_INSTALL && last && last->status == STATUS_UNINSTALLED)
+        add_record_step(planner, saving(last, STATUS_SUPERSEDED, "superseded by new release"));
+    if (input->operation != OPERATION_INSTALL && !release->uid)
+        excess = history_excess(planner->arena, &prior, input->options->history_max);
+    forget(planner, &excess);
+    add_record_step(planner, saving(release, pending, NULL));
+
+    plan_hooks(planner, hook_event_before(input->operation), false);
+    plan_apply(planner);
+    plan_prune(planner);
+    plan_await(planner);
+    plan_hooks(planner, hook_event_after(input->operation), false);
+
+    /* In this order, a run that dies in between leaves a pending revision to resume, never two deployed ones. */
+    const struct release *base = input->operation == OPERATION_UPGRADE ? history_base(&prior) : NULL;
+    vector_each(each, &prior) {
+        bool replaced = *each == base || ((*each)->status == STATUS_DEPLOYED && input->operation != OPERATION_INSTALL);
+        if (replaced && (*each)->status != STATUS_SUPERSEDED && !releases_find(&excess, (*each)->revision))
+            add_record_step(planner, saving(*each, STATUS_SUPERSEDED, NULL));
+    }
+    add_record_step(planner, concluding(release, STATUS_DEPLOYED, outcome));
+}
+
+static void plan_removal(const struct planner *planner)
+{
+    const struct plan_input *input = planner->input;
+    struct release *release = input->target.release;
+    open_plan(planner);
+
+    /* The revision keeps its status while these hooks run, so that one that fails leaves the release as it was. */
+    struct hook_calls hooks = hook_calls_for(planner->arena, &input->target, "pre-delete", input->run_id);
+    bool past_hooks = release->status == STATUS_UNINSTALLING && input->continues;
+    if (hooks.count && !input->options->no_hooks && !past_hooks) {
+        add_record_step(planner, saving(release, release->status, NULL));
+        plan_hooks(planner, "pre-delete", false);
+    }
+    add_record_step(planner, saving(release, STATUS_UNINSTALLING, "Deletion in progress (or silently failed)"));
+    plan_delete(planner);
+    plan_hooks(planner, "post-delete", true);
+}
+
+static void plan_uninstall(const struct planner *planner)
+{
+    const struct plan_input *input = planner->input;
+    struct release *release = input->target.release;
+    struct releases prior = history_before(input->history, release->revision);
+    if (release->status != STATUS_UNINSTALLED)
+        plan_removal(planner);
+
+    if (input->options->keep_history) {
+        vector_each(each, &prior) {
+            if ((*each)->status == STATUS_DEPLOYED)
+                add_record_step(planner, saving(*each, STATUS_SUPERSEDED, NULL));
+        }
+        add_record_step(planner,
+                        concluding(release, STATUS_UNINSTALLED, described(planner, "Uninstallation complete")));
+    } else {
+        /* The last record goes last: until then it tells a second run what is left to do. */
+        forget(planner, &prior);
+        forget(planner, &(struct releases){ &release, 1 });
+    }
+    plan_await_namespace(planner);
+}
+
+static void plan_test(const struct planner *planner)
+{
+    struct release *release = planner->input->target.release;
+    plan_hooks(planner, "test", false);
+    if (planner->plan->phases.count)
+        add_record_step(planner, saving(release, release->status, NULL));
+}
+
+static void learn_secrets(struct mask *mask, const struct contents *contents)
+{
+    vector_each(each, &contents->resources) {
+        mask_add_secret(mask, (*each)->object);
+        mask_add_secret(mask, (*each)->live);
+    }
+    vector_each(each, &contents->hooks)
+        mask_add_secret(mask, (*each)->object);
+}
+
+struct plan *plan_build(struct arena *arena, const struct plan_input *input)
+{
+    struct plan *plan = arena_make(arena, struct plan);
+    *plan = (struct plan){ input->operation, input->target.release, input->run_id,
+                           input->options,   input->progress,       mask_new(arena) };
+    learn_secrets(plan->mask, &input->target);
+    vector_each(contents, &input->earlier)
+        learn_secrets(plan->mask, contents);
+
+    struct planner planner = { arena, input, plan };
+    switch (input->operation) {
+    case OPERATION_INSTALL:
+        plan_deployment(&planner, STATUS_PENDING_INSTALL, described(&planner, "Install complete"));
+        break;
+    case OPERATION_UPGRADE:
+        plan_deployment(&planner, STATUS_PENDING_UPGRADE, described(&planner, "Upgrade complete"));
+        break;
+    case OPERATION_ROLLBACK:
+        plan_deployment(&planner, STATUS_PENDING_ROLLBACK, NULL);
+        break;
+    case OPERATION_UNINSTALL:
+        plan_uninstall(&planner);
+        break;
+    default:
+        plan_test(&planner);
+    }
+    return plan;
+}
+
+struct plan *plan_cleanup(struct arena *arena, const struct plan *failed)
+{
+    struct plan *plan = arena_make(arena, struct plan);
+    *plan = (struct plan){ OPERATION_NONE,  failed->release,  failed->run_id,
+                           failed->options, failed->progress, failed->mask };
+
+    struct phase cleanup = { PHASE_REMOVE, "cleanup", .policy = POLICY_IGNORED, .rereads = true };
+    vector_each(phase, &failed->phases) {
+        vector_each(step, &phase->steps) {
+            if (phase->kind == PHASE_APPLY && step->apply.is_new)
+                vector_push(arena, &cleanup.steps, (struct step){ step->resource });
+        }
+    }
+    plan_add_phase(&(struct planner){ arena, NULL, plan }, &cleanup);
+    return plan;
+}
+
+struct resources phase_resources(struct arena *arena, const struct phase *phase)
+{
+    struct resources resources = { 0 };
+    vector_each(step, &phase->steps)
+        vector_push(arena, &resources, step->resource);
+    return resources;
+}
