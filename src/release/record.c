@@ -73,6 +73,16 @@ struct text release_chart_field(const struct release *release, const char *field
     return value_text(value_at(value_at(release->chart, "metadata"), field));
 }
 
+struct chart release_stored_chart(struct arena *arena, const struct release *release)
+{
+    struct value defaults = value_at(release->chart, "values");
+    return (struct chart){
+        .name = arena_string(arena, release_chart_field(release, "name")),
+        .metadata = map_new(arena),
+        .values = defaults.kind == VALUE_MAP ? defaults.map : NULL,
+    };
+}
+
 static struct value hook_to_value(struct arena *arena, const struct hook *hook)
 {
     struct map *run = fields_new(arena), *fields = fields_new(arena);

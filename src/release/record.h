@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "chart/chart.h"
 #include "chart/manifest.h"
 #include "value/value.h"
 
@@ -105,6 +106,9 @@ static inline bool release_is_server_side(const struct release *release)
 
 /* A field of the chart's metadata, such as "appVersion"; empty if it is absent. */
 struct text release_chart_field(const struct release *release, const char *field);
+
+/* As much of the chart as coalescing values needs. A record has no subcharts. */
+struct chart release_stored_chart(struct arena *arena, const struct release *release);
 
 /* The record, with Helm's fields in Helm's order. It points into `release`. */
 struct map *record_to_value(struct arena *arena, const struct release *release);

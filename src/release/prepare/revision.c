@@ -49,10 +49,7 @@ int revision_digest(const char **out, struct arena *arena, const struct deployme
 static int freeze_defaults(struct chart *chart, struct operation *operation, const struct release *base,
                            struct error **error)
 {
-    struct value defaults = value_at(base->chart, "values");
-    struct chart old = { .name = chart->name,
-                         .metadata = chart->metadata,
-                         .values = defaults.kind == VALUE_MAP ? defaults.map : NULL };
+    struct chart old = release_stored_chart(operation->arena, base);
     struct map *config = base->config ? base->config : map_new(operation->arena);
     return values_coalesce(&chart->values, operation->arena, &old, config, &operation->warnings, error);
 }

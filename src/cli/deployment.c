@@ -1,0 +1,82 @@
+#include "cli/deployment.h"
+
+#include "cli/global_options.h"
+#include "cli/summary.h"
+
+#define FIELD(field) offsetof(struct deployment_options, field)
+
+const struct flag deployment_flags[] = {
+    OUTPUT_FLAG(struct deployment_options, output),
+    { "hide-secret", FLAG_BOOL, FIELD(hide_secrets), "leave Secrets out of what --dry-run prints" },
+    { .type = FLAG_GROUP, .offset = FIELD(chart), .group = chart_flags },
+    { .type = FLAG_GROUP, .offset = FIELD(release), .group = deploy_flags },
+    { 0 },
+};
+
+const struct flag upgrading_flags[] = {
+    { "install", FLAG_BOOL, FIELD(install), "install the release if it does not exist", 'i' },
+    { "reset-values", FLAG_BOOL, FIELD(reset_values), "use only the values given now" },
+    { "reuse-values", FLAG_BOOL, FIELD(reuse_values),
+      "start from the earlier revision's values, its chart's defaults included" },
+    { "reset-then-reuse-values", FLAG_BOOL, FIELD(reset_then_reuse_values),
+      "start from the values that the earlier revision was given" },
+    CLEANUP_ON_FAIL_FLAG(struct deployment_options, release),
+    HISTORY_MAX_FLAG(struct deployment_options, release),
+    SERVER_SIDE_FLAG(struct deployment_options, release, NULL),
+    { .type = FLAG_GROUP, .group = deployment_flags },
+    { 0 },
+};
+
+static enum values_reuse reuse_of(const struct deployment_options *options)
+{
+    if (options->reset_values)
+        return REUSE_NOTHING;
+    if (options->reuse_values)
+        return REUSE_ALL;
+    return options->reset_then_reuse_values ? REUSE_USER_VALUES : REUSE_IF_NONE_GIVEN;
+}
+
+int deployment_run(struct operation *out, struct session *session, enum deploy_intent intent, struct error **error)
+{
+    struct invocation *invocation = session->invocation;
+    struct deployment_options *options = invocation->options;
+    const struct operation_options *operation = &options->release.operation;
+    struct chart_input input;
+    *out = (struct operation){ 0 };
+    if (release_options_finish(&options->release, invocation, error) < 0)
+        return -1;
+    if (options->hide_secrets && operation->dry_run == DRY_RUN_NONE)
+        return error_set_code(error, ERROR_USAGE, "--hide-secret needs --dry-run");
+    if (chart_input_read(&input, invocation, &options->chart, &options->names, error) < 0)
+        return -1;
+    input.render.hide_secrets = options->hide_secrets;
+
+    if (intent == DEPLOY_INSTALL && operation->dry_run == DRY_RUN_CLIENT)
+        session->cluster.namespace = kube_namespace(session->arena, &invocation->global->kube);
+    else if (session_connect(session, error) < 0)
+        return -1;
+
+    *out = (struct operation){ session->arena, &session->cluster, session->reporter, operation,
+                               input.render.release_name };
+    struct deployment deployment = { intent,      options->replace, reuse_of(options),
+                                     input.chart, input.values,     input.render };
+    if (operation_deploy(out, &deployment, error) == 0)
+        return 0;
+    if (error_is(*error, ERROR_INTERRUPTED) && options->output == OUTPUT_TABLE) {
+        session_end_report(session, *error);
+        print_format("Release %s has been cancelled.\n", out->name);
+    }
+    return -1;
+}
+
+int deployment_print(const struct operation *operation, const struct session *session, struct error **error)
+{
+    const struct deployment_options *options = session->options;
+    bool debug = session->invocation->global->debug;
+    struct summary_parts parts = {
+        .values = debug,
+        .manifest = debug || operation->options->dry_run != DRY_RUN_NONE,
+        .no_notes = options->release.hide_notes,
+    };
+    return summary_print(operation->release, options->output, &parts, session->arena, error);
+}

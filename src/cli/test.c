@@ -1,0 +1,96 @@
+#include "base/utf8.h"
+#include "cli/global_options.h"
+#include "cli/release_options.h"
+#include "cli/session.h"
+#include "cli/summary.h"
+#include "release/operation.h"
+
+struct test_options {
+    struct release_options release;
+    struct strings filters;
+};
+
+#define FIELD(field) offsetof(struct test_options, field)
+static const struct flag test_flags[] = {
+    { "filter", FLAG_COMMA_LIST, FIELD(filters), "run only the test name=NAME, or all but !name=NAME",
+      .placeholder = "FILTER" },
+    { "logs", FLAG_BOOL, FIELD(release.operation.test_logs), "print the logs of the test Pods at the end" },
+    { "hide-notes", FLAG_BOOL, FIELD(release.hide_notes), "do not print the chart's notes, which test never does" },
+    { .type = FLAG_GROUP, .offset = FIELD(release), .group = hook_flags },
+    { 0 },
+};
+
+static int read_filters(struct test_options *options, struct arena *arena, struct error **error)
+{
+    vector_each(filter, &options->filters) {
+        struct text rest = text_of(*filter);
+        bool negated = text_take(&rest, TEXT("!"));
+        if (!text_take(&rest, TEXT("name=")))
+            return error_set_code(error, ERROR_USAGE, "--filter %s must be written as name=NAME or !name=NAME",
+                                  *filter);
+        struct operation_options *operation = &options->release.operation;
+        vector_push(arena, negated ? &operation->skipped_tests : &operation->only_tests, rest.data);
+    }
+    return 0;
+}
+
+static void print_logs(const struct plan *plan)
+{
+    cleanup_buffer struct buffer out = { 0 };
+    buffer_add_byte(&out, '\n');
+    vector_each(phase, &plan->phases) {
+        vector_each(step, &phase->steps) {
+            if (phase->kind != PHASE_HOOKS || !step->hook.output.data)
+                continue;
+            cleanup_buffer struct buffer masked = { 0 };
+            mask_apply(&masked, plan->mask, step->hook.output);
+            buffer_printf(&out, "POD LOGS: %s\n", step->resource->ref.name);
+            utf8_add_printable(&out, buffer_text(&masked));
+            buffer_add_byte(&out, '\n');
+        }
+    }
+    print_text(buffer_text(&out));
+}
+
+static int test(struct session *session, struct error **error)
+{
+    struct invocation *invocation = session->invocation;
+    struct test_options *options = invocation->options;
+    if (read_filters(options, session->arena, error) < 0 ||
+        release_options_finish(&options->release, invocation, error) < 0 || session_connect(session, error) < 0)
+        return -1;
+
+    struct operation operation = { session->arena, &session->cluster, session->reporter, &options->release.operation,
+                                   invocation->operands.items[0] };
+    int result = operation_test(&operation, error);
+    session_end_report(session, *error);
+    if (!operation.plan)
+        return result;
+
+    struct summary_parts parts = { .values = invocation->global->debug,
+                                   .manifest = invocation->global->debug,
+                                   .no_notes = true };
+    if (summary_print(operation.release, OUTPUT_TABLE, &parts, session->arena, result < 0 ? NULL : error) < 0)
+        return -1;
+    if (options->release.operation.test_logs)
+        print_logs(operation.plan);
+    return result;
+}
+
+static int test_run(struct invocation *invocation, struct error **error)
+{
+    const struct test_options *options = invocation->options;
+    return session_run(invocation, &options->release.report, test, error);
+}
+
+const struct command command_test = {
+    .name = "test",
+    .summary = "run the test hooks of a release",
+    .operands = "RELEASE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .completes = OPERAND_RELEASE,
+    .flags = test_flags,
+    .options_size = sizeof(struct test_options),
+    .run = test_run,
+};
