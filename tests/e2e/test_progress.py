@@ -34,7 +34,7 @@ class Terminal:
 
     def close(self):
         os.close(self.theirs)
-        self.reader.join()
+        self.reader.join(5)  # a program that a failed test left running still holds it open
         os.close(self.ours)
 
     def lines(self):
@@ -160,13 +160,13 @@ def test_the_live_view_fits_the_window(hookrun, api, rows, columns):
 
 
 def test_the_live_view_follows_a_resize(hookrun, namespace):
-    with closing(Terminal(24, 40)) as terminal:
+    with closing(Terminal(24, 30)) as terminal:
         running = hookrun.start("wait", "-f", "-", input=to_bytes(pod("absent")), stderr=terminal.theirs)
         eventually(lambda: terminal.lines()[0].endswith("..."))
         terminal.resize(24, 100)
-        eventually(lambda: terminal.lines()[0].endswith(namespace) or "does not exist" in terminal.lines()[-1])
+        eventually(lambda: "does not exist" in terminal.lines()[-1])
         running.kill()
-    assert len(terminal.lines()) == 3
+    assert len(terminal.lines()) == 3 and terminal.lines()[0].endswith(namespace)
 
 
 @pytest.mark.parametrize("env", [{"TERM": "dumb"}, {"CI": "true"}])
