@@ -96,24 +96,24 @@ static void find_address(struct target *target, struct session *session)
 
 static void fetch(struct targets *targets, struct session *session)
 {
-    VECTOR(struct kube_fetch) fetches = { 0 };
+    struct kube_fetch *fetches = arena_calloc(session->arena, targets->count, sizeof(*fetches));
+    VECTOR(struct target *) fetched = { 0 };
     vector_each(target, targets) {
         find_address(target, session);
-        if (!target->error)
-            vector_push(session->arena, &fetches, (struct kube_fetch){ target->resource->ref, .expected = true });
-    }
-    kube_fetch_all(session->cluster.client, fetches.items, fetches.count, targets->release ? OWNERSHIP_SELECTOR : NULL);
-
-    struct kube_fetch *next = fetches.items;
-    vector_each(target, targets) {
         if (target->error)
             continue;
-        cleanup_object json_object *object = next->object;
-        cleanup_error struct error *error = next++->error;
-        resource_set_live(target->resource, object);
+        fetches[fetched.count] = (struct kube_fetch){ target->resource->ref, .expected = true };
+        vector_push(session->arena, &fetched, target);
+    }
+    kube_fetch_all(session->cluster.client, fetches, fetched.count, targets->release ? OWNERSHIP_SELECTOR : NULL);
+
+    for (size_t i = 0; i < fetched.count; i++) {
+        cleanup_object json_object *object = fetches[i].object;
+        cleanup_error struct error *error = fetches[i].error;
+        resource_set_live(fetched.items[i]->resource, object);
         mask_add_secret(targets->mask, object);
         if (error)
-            set_unknown(target, session->arena, error);
+            set_unknown(fetched.items[i], session->arena, error);
     }
 }
 

@@ -49,9 +49,10 @@ static int await_all(struct targets *targets, struct session *session, const str
     const struct wait_command_options *options = session->options;
     if (!targets->count)
         return 0;
+    int64_t timeout = options->timeout ? options->timeout : NEVER;
+    kube_client_set_patience(session->cluster.client, timeout);
     cleanup_waiter struct waiter *waiter = waiter_new(session->cluster.client, session->reporter, waiting);
-    targets_await(targets, waiter, options->condition == FOR_READY ? AWAIT_READY : AWAIT_GONE,
-                  options->timeout ? options->timeout : NEVER);
+    targets_await(targets, waiter, options->condition == FOR_READY ? AWAIT_READY : AWAIT_GONE, timeout);
     int result = check_all_readable(targets, error);
     if (result == 0)
         result = waiter_run(waiter, 0, error);

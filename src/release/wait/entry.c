@@ -252,6 +252,12 @@ static void gather(struct entry *entry, const struct ready_input *input, bool cu
     dossier_gather(entry->dossier, input->object, &wanted, explaining);
 }
 
+/* What an earlier run left at work is given all of its time, whatever its trouble. */
+static bool may_give_up(struct entry *entry)
+{
+    return entry->goal != AWAIT_END || never_started(entry);
+}
+
 static bool is_fatal(const struct entry *entry, enum ready_trouble trouble)
 {
     return trouble == TROUBLE_FINAL || (entry->waiter->options.fail_fast && trouble >= TROUBLE_CRASH_LOOP);
@@ -261,7 +267,7 @@ static void go_on_waiting(struct entry *entry, struct ready_verdict verdict, int
 {
     int64_t stuck_timeout = entry->waiter->options.stuck_timeout;
     record(entry, verdict, AWAITED_PENDING);
-    if (verdict.trouble != TROUBLE_STUCK || !stuck_timeout || entry->goal == AWAIT_END)
+    if (verdict.trouble != TROUBLE_STUCK || !stuck_timeout || !may_give_up(entry))
         entry->stuck_at = NEVER;
     else if (entry->stuck_at == NEVER)
         set_clock(entry, &entry->stuck_at, clock_deadline(stuck_timeout));
@@ -279,7 +285,7 @@ static void decide(struct entry *entry, struct ready_verdict verdict, int64_t no
         end(entry, verdict, AWAITED_DONE);
     else if (entry->goal == AWAIT_HOOK && (gone || verdict.status == READY_TERMINATING))
         fail_for(entry, FAILURE_DELETED, READY_FAILED, "Deleted", "deleted before it finished");
-    else if (entry->goal != AWAIT_END && is_fatal(entry, verdict.trouble))
+    else if (is_fatal(entry, verdict.trouble) && may_give_up(entry))
         fail(entry, verdict, FAILURE_VERDICT);
     else
         go_on_waiting(entry, verdict, now);
