@@ -61,11 +61,9 @@ static int parse_snippet(const struct parsed_file **out, struct template_set *se
 
 static struct value without_no_value(struct arena *arena, struct text text)
 {
-    if (text_find(text, TEXT(NO_VALUE)) == TEXT_NOT_FOUND)
-        return value_string(arena_text(arena, text));
     cleanup_buffer struct buffer kept = { 0 };
     add_without_no_value(&kept, text);
-    return value_string(arena_text(arena, buffer_text(&kept)));
+    return value_string(buffer_finish(&kept, arena));
 }
 
 static int blame_snippet(const struct template_call *call, struct text source, struct error **error)

@@ -1,7 +1,6 @@
 /* Walks a value, printing each scalar in it under one verb. */
 #include "template/format.h"
 
-#include "base/quote.h"
 #include "base/utf8.h"
 #include "template/literal.h"
 #include "template/template.h"
@@ -244,9 +243,4 @@ int format_pointee(struct buffer *out, struct value value, struct error **error)
     if (!type || type->format || !type_is_pointer(type))
         return format_value(out, value, error);
     return print_members(&(struct printer){ .out = out, .verb.letter = 'v', .error = error }, value);
-}
-
-void format_quoted(struct buffer *out, struct text text)
-{
-    quote_add(out, text, '"');
 }

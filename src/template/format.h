@@ -14,9 +14,6 @@ int format_pointee(struct buffer *out, struct value value, struct error **error)
 int format_printf(struct buffer *out, struct text format, const struct value *arguments, size_t count,
                   struct error **error);
 
-/* %q of a string. */
-void format_quoted(struct buffer *out, struct text text);
-
 /* A struct stands for a pointer to one if its type is named so. */
 static inline bool type_is_pointer(const struct value_type *type)
 {

@@ -43,7 +43,7 @@ static bool is_space(int byte)
 
 static bool is_ascii_word_byte(int byte)
 {
-    return ascii_is_alphanumeric(byte) || byte == '_';
+    return (unsigned)((byte | 0x20) - 'a') < 26 || ascii_is_digit(byte) || byte == '_';
 }
 
 static bool accept(struct lexer *lexer, const char *choices)
@@ -68,19 +68,23 @@ static void skip_space(struct lexer *lexer)
     lexer->position = position;
 }
 
-/* Takes one letter, digit or underscore, of any script. */
-static bool accept_word_character(struct lexer *lexer)
+static bool accept_wide_word_character(struct lexer *lexer)
 {
-    int byte = peek(lexer, 0);
-    if (byte < 0x80) {
-        lexer->position += is_ascii_word_byte(byte);
-        return is_ascii_word_byte(byte);
-    }
     struct text rest = remainder_of(lexer);
     uint32_t code_point = utf8_next(&rest);
     if (!unicode_is_letter(code_point) && !unicode_is_digit(code_point))
         return false;
     lexer->position = lexer->source.length - rest.length;
+    return true;
+}
+
+/* Takes one letter, digit or underscore, of any script. */
+static inline bool accept_word_character(struct lexer *lexer)
+{
+    int byte = peek(lexer, 0);
+    if (!is_ascii_word_byte(byte))
+        return byte >= 0x80 && accept_wide_word_character(lexer);
+    lexer->position++;
     return true;
 }
 
@@ -110,7 +114,7 @@ static bool at_close(const struct lexer *lexer, size_t ahead)
 }
 
 /* Takes "}}", or "-}}" if a space came before, and then the white space that it trims. */
-static bool accept_close(struct lexer *lexer, bool follows_space)
+static inline bool accept_close(struct lexer *lexer, bool follows_space)
 {
     bool trims = follows_space && peek(lexer, 0) == '-';
     if (!at_close(lexer, trims))
@@ -123,12 +127,8 @@ static bool accept_close(struct lexer *lexer, bool follows_space)
 
 static enum token_kind scan_word(struct token *token, struct lexer *lexer, enum token_kind kind)
 {
-    do {
-        size_t position = lexer->position;
-        while (is_ascii_word_byte(byte_at(lexer, position)))
-            position++;
-        lexer->position = position;
-    } while (accept_word_character(lexer));
+    while (accept_word_character(lexer))
+        ;
 
     int next = peek(lexer, 0);
     if (is_space(next) || next == '.' || next == ')' || next == '(' || next == '|' || next == ',' || next == ':' ||

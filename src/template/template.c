@@ -146,9 +146,19 @@ int template_parse(struct template_set *set, const char *name, struct text sourc
     return 0;
 }
 
+/* Output seldom has a "<" in it, and memchr is much the faster search. */
+static size_t find_no_value(struct text text)
+{
+    for (const char *at = text.data, *end = at + text.length; (at = memchr(at, '<', (size_t)(end - at))); at++) {
+        if (text_has_prefix((struct text){ at, (size_t)(end - at) }, TEXT(NO_VALUE)))
+            return (size_t)(at - text.data);
+    }
+    return TEXT_NOT_FOUND;
+}
+
 void add_without_no_value(struct buffer *out, struct text text)
 {
-    for (size_t found; (found = text_find(text, TEXT(NO_VALUE))) != TEXT_NOT_FOUND;) {
+    for (size_t found; (found = find_no_value(text)) != TEXT_NOT_FOUND;) {
         buffer_add(out, text_slice(text, 0, found));
         text = text_from(text, found + strlen(NO_VALUE));
     }
