@@ -130,9 +130,11 @@ static int reserve_for_strings(const struct template_call *call, size_t growth, 
 static int take_output(struct value *result, const struct template_call *call, size_t start, struct error **error)
 {
     struct buffer *out = &call->set->output;
-    if (call_reserve(call, 1, 1, error) < 0)
+    struct text text = text_from(buffer_text(out), start);
+    if (call_reserve(call, 1, 1, error) < 0) /* the output is counted already, with its copy */
         return -1;
-    *result = value_string(arena_text(call->arena, text_from(buffer_text(out), start)));
+    if (!call_extend_argument(result, call, text))
+        *result = value_string(arena_text(call->arena, text));
     out->length = start;
     return 0;
 }

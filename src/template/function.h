@@ -59,6 +59,10 @@ bool value_is_true(struct value value);
  * anything whose size an argument chooses. */
 int call_reserve(const struct template_call *call, uint64_t count, size_t size, struct error **error);
 
+/* If `text` is a long argument with more after it, makes *result a copy that shares memory with that argument where
+ * it can, so that a string built up in a loop takes linear space. False, with nothing done, otherwise. */
+bool call_extend_argument(struct value *result, const struct template_call *call, struct text text);
+
 /* A slot, NULL at first, that lasts as long as the set: for what a family keeps between calls, such as compiled
  * regular expressions. `key` is any address that is the family's own. */
 void **call_cache(const struct template_call *call, const void *key);

@@ -31,10 +31,11 @@ struct overlay {
 struct template_set {
     struct arena *arena;
     struct template_options options;
-    struct table functions; /* name to struct template_function */
-    struct table templates; /* name to struct definition */
-    struct table snippets;  /* source given to `tpl`, to struct parsed_file */
-    struct table caches;    /* for call_cache */
+    struct table functions;  /* name to struct template_function */
+    struct table templates;  /* name to struct definition */
+    struct table snippets;   /* source given to `tpl`, to struct parsed_file */
+    struct table caches;     /* for call_cache */
+    struct table extensible; /* for call_extend_argument */
 
     /* Three stacks on the heap. Each user takes off what it put on, and holds indexes, since they move. */
     struct buffer output;

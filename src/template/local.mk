@@ -4,6 +4,7 @@ libhookrun_a_SOURCES += src/template/compare.c
 libhookrun_a_SOURCES += src/template/control.c
 libhookrun_a_SOURCES += src/template/evaluate.c
 libhookrun_a_SOURCES += src/template/execute.c
+libhookrun_a_SOURCES += src/template/extend.c
 libhookrun_a_SOURCES += src/template/format.c src/template/format.h
 libhookrun_a_SOURCES += src/template/function.h
 libhookrun_a_SOURCES += src/template/interpreter.h

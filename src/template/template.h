@@ -8,7 +8,7 @@
 #define TEMPLATE_MEMORY_LIMIT VALUE_MEMORY_LIMIT
 
 /* The most loop turns and template calls that one set may run, so that no template runs for ever. */
-#define TEMPLATE_STEP_LIMIT 500000000
+#define TEMPLATE_STEP_LIMIT 100000000
 
 struct template_options {
     const struct template_function *functions; /* the caller's own, which win over the library's; may be NULL */

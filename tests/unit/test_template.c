@@ -162,7 +162,8 @@ static void test_what_runs_away_is_stopped(UNUSED void **state)
 static size_t memory_for_loop(const char *body, int turns)
 {
     cleanup_arena struct arena *arena = arena_new();
-    output_of(arena, arena_printf(arena, "{{ $list := list }}{{ range %d }}%s{{ end }}", turns, body));
+    output_of(arena, arena_printf(arena, "{{ $list := list }}{{ $a := `` }}{{ $b := `` }}{{ range %d }}%s{{ end }}",
+                                  turns, body));
     return arena_size(arena);
 }
 
@@ -170,6 +171,7 @@ static void test_loops_take_linear_memory(UNUSED void **state)
 {
     static const char *const bodies[] = {
         "{{ $list = append $list . }}",
+        "{{ $a = printf `%s,item%d` $a . }}{{ $b = cat $b . }}",
         "{{ tpl `{{ . }}` . }}",
         "{{ tpl (printf `{{ define \"a\" }}%d{{ end }}{{ template \"a\" }}` .) . }}",
     };

@@ -48,6 +48,8 @@ static inline int give_text(struct value *result, struct text text)
 
 static inline int give_buffer(struct value *result, const struct template_call *call, struct buffer *buffer)
 {
+    if (call_extend_argument(result, call, buffer_text(buffer)))
+        return 0;
     return give_text(result, buffer_finish(buffer, call->arena));
 }
 
