@@ -9,3 +9,4 @@ dist_man_MANS += man/hookrun-lint.1
 dist_man_MANS += man/hookrun-show.1
 dist_man_MANS += man/hookrun-template.1
 dist_man_MANS += man/hookrun-readiness.7
+dist_man_MANS += man/hookrun-kubeconfig.5

@@ -62,8 +62,7 @@ struct kube_client *kube_client_share(struct kube_client *client, struct loop *l
 {
     struct kube_client *copy = client_new(arena_new(), loop, client->config, client->credentials);
     copy->is_shared = true;
-    copy->has_answered = client->has_answered;
-    copy->has_accepted = client->has_accepted;
+    copy->has_answered = copy->has_accepted = true;
     return copy;
 }
 

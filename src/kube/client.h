@@ -29,8 +29,8 @@ struct kube_client;
 /* Reads the configuration, but sends nothing. The server's Warning headers go to `warnings`, each text once. */
 int kube_client_open(struct kube_client **out, struct loop *loop, const struct kube_options *options,
                      const struct warnings *warnings, struct error **error);
-/* A client with the same server and credentials, for a loop on another thread. It drops warnings.
- * Free it before the original. */
+/* A client with the same server and credentials, for a loop on another thread, once the original has been answered.
+ * It drops warnings, and goes on with an expired credential while a plugin renews it. Free it before the original. */
 struct kube_client *kube_client_share(struct kube_client *client, struct loop *loop);
 /* Requests that are left are dropped without their callbacks. Stop watches and log streams first. */
 void kube_client_free(struct kube_client *client);

@@ -9,7 +9,7 @@ struct kube_version {
 
 struct kube_discovery;
 
-/* Starts asking at once, so that the answers arrive while the caller does something else. Each function below waits
+/* Starts asking at once, so that the answers arrive while the caller waits for others. Each function below waits
  * for what it needs. Groups that fail to answer are left out, as Helm leaves them out. */
 struct kube_discovery *kube_discovery_new(struct kube_client *client);
 void kube_discovery_free(struct kube_discovery *discovery);

@@ -126,10 +126,24 @@ static void on_bytes(struct text bytes, void *context)
     exchange->receive(bytes, exchange->context);
 }
 
+/* Some proxies mark the end of a reply only by closing the connection, and then a cut looks like success. */
+static void check_for_truncation(struct http_response *response)
+{
+    struct text body = text_trim(response->body);
+    bool is_json = !body.length || text_has_prefix(body, TEXT("{"));
+    if (!response->fault && (response->status == 200 || response->status == 201) && is_json &&
+        !text_has_suffix(body, TEXT("}")) && !http_header(response, "Content-Length", 0)) {
+        response->fault = HTTP_CUT;
+        error_record(&response->error, ERROR_FAILED, "the reply was cut short");
+    }
+}
+
 static void on_response(struct http_response *response, void *context)
 {
     struct kube_exchange *exchange = context;
     exchange->transfer = NULL;
+    if (!exchange->receive)
+        check_for_truncation(response);
 
     cleanup_object json_object *refusal = kube_status_parse(response);
     int64_t pause = kube_fault_judge(exchange, response, refusal);

@@ -10,8 +10,11 @@
 /* A stream that lasted this long did work, even if the container wrote nothing. */
 #define HEALTHY_LIFETIME 500
 
-/* A piece is a line, or part of a long one. A stream can be resumed only from a whole second, so each line is asked
- * for with its time: the pieces that come again are skipped, up to the last one that was handed on. */
+/* Up to this size, a log that was cut is read again from its start, which is exact whatever its times are. */
+#define MAX_REPLAY_LENGTH (128 * KIB)
+
+/* A piece is a line, or part of a long one. A longer log is resumed from a whole second, so each line is asked for with
+ * its time. Either way the pieces that come again are skipped, up to the last one that was handed on. */
 struct place {
     struct timestamp time;
     size_t pieces; /* with exactly this time */
@@ -26,7 +29,9 @@ struct kube_log {
     struct buffer path, unread;
 
     struct place handed_on, read;
-    bool skipping, in_line;
+    size_t total_pieces, total_length; /* handed on */
+    size_t replayed_pieces;            /* still to be skipped */
+    bool seeking, in_line;
     int64_t opened;
     unsigned fruitless_tries;
 };
@@ -47,20 +52,31 @@ static struct text take_time(struct kube_log *log, struct text line)
     return text_from(line, space + 1);
 }
 
+static bool is_repeat(struct kube_log *log)
+{
+    if (log->replayed_pieces) {
+        log->replayed_pieces--;
+        return true;
+    }
+    /* A later second means that the line we stopped at has been rotated away. */
+    bool repeats = log->seeking && log->read.time.seconds <= log->handed_on.time.seconds;
+    bool is_last = same_time(log->read.time, log->handed_on.time) && log->read.pieces == log->handed_on.pieces;
+    log->seeking = repeats && !is_last;
+    return repeats;
+}
+
 static void read_piece(struct kube_log *log, struct text piece, bool partial)
 {
     if (!log->in_line)
         piece = take_time(log, piece);
     log->in_line = partial;
     log->read.pieces++;
-
-    /* A later second means that the line we stopped at has been rotated away. */
-    if (log->skipping && log->read.time.seconds <= log->handed_on.time.seconds) {
-        log->skipping = !same_time(log->read.time, log->handed_on.time) || log->read.pieces < log->handed_on.pieces;
+    if (is_repeat(log))
         return;
-    }
-    log->skipping = false;
+
     log->handed_on = log->read;
+    log->total_pieces++;
+    log->total_length += piece.length + 1;
     log->fruitless_tries = 0;
     log->request.line(piece, partial, log->request.context);
 }
@@ -99,7 +115,7 @@ static void add_options(struct kube_log *log)
     kube_path_add_query(&log->path, "container", request->container);
     kube_path_add_query(&log->path, "follow", request->follow ? "true" : NULL);
     kube_path_add_query(&log->path, "previous", request->previous ? "true" : NULL);
-    if (log->handed_on.time.set) {
+    if (log->seeking) {
         cleanup_buffer struct buffer since = { 0 };
         timestamp_format(&since, (struct timestamp){ .seconds = log->handed_on.time.seconds, .set = true });
         kube_path_add_query(&log->path, "sinceTime", buffer_string(&since));
@@ -116,10 +132,11 @@ static void open_stream(struct kube_log *log, int64_t pause)
         kube_exchange_refuse(&log->exchange, log->client, failure);
         return;
     }
+    log->seeking = log->handed_on.time.set && (log->total_length > MAX_REPLAY_LENGTH || log->request.tail > 0);
+    log->replayed_pieces = log->seeking ? 0 : log->total_pieces;
     add_options(log);
     log->read = (struct place){ 0 };
     log->in_line = false;
-    log->skipping = log->handed_on.pieces > 0;
     log->opened = clock_deadline(pause);
     log->exchange.path = buffer_string(&log->path);
     kube_exchange_start_after(&log->exchange, log->client, pause);
