@@ -10,3 +10,4 @@ dist_man_MANS += man/hookrun-show.1
 dist_man_MANS += man/hookrun-template.1
 dist_man_MANS += man/hookrun-readiness.7
 dist_man_MANS += man/hookrun-kubeconfig.5
+dist_man_MANS += man/hookrun-formats.7

@@ -367,7 +367,7 @@ static const char *check_semver(struct arena *arena, struct text text)
     if (!fault && count_parts(text, '.') != ARRAY_LENGTH(names))
         fault = "versionCore must have 3 numbers separated by dot";
     struct text part;
-    for (size_t i = 0; !fault && text_split(&part, &text, '.'); i++) {
+    for (size_t i = 0; !fault && i < ARRAY_LENGTH(names) && text_split(&part, &text, '.'); i++) {
         if (!part.length || has_leading_zero(part))
             fault = arena_printf(arena, "%s %s", names[i], part.length ? "starts with zero" : "is empty");
         else if (span(part, DIGITS) < part.length)

@@ -6,7 +6,7 @@
 /* A few lines of schema can ask for exponential work. Each level of the values may take several visits. */
 #define MAX_VISITS 20000000
 #define MAX_VISIT_DEPTH (5 * MAX_DEPTH)
-#define MAX_MEMORY (256 * MIB)
+#define MAX_MEMORY (128 * MIB)
 #define MAX_REPORT (16 * MIB)
 
 static void add_location(struct buffer *out, const struct schema_place *place)
@@ -117,7 +117,7 @@ static bool may_continue(struct schema_run *run)
 {
     if (!run->error && run->depth > MAX_VISIT_DEPTH)
         error_record(&run->error, ERROR_FAILED, "the schema or the values are nested too deeply");
-    if (!run->error && (++run->visits > MAX_VISITS || arena_size(run->arena) > MAX_MEMORY))
+    if (!run->error && (++run->visits > MAX_VISITS || arena_size(run->arena) > run->memory_limit))
         error_record(&run->error, ERROR_FAILED, "checking the values against the schema takes too much work");
     return !run->error;
 }
@@ -196,6 +196,7 @@ static void add_report(struct buffer *out, struct schema_failures failures, size
 int schema_validate(struct buffer *report, struct schema_run *run, const struct schema *schema, struct value value,
                     struct error **error)
 {
+    run->memory_limit = arena_size(run->arena) + MAX_MEMORY;
     struct schema_failures failures = schema_visit_root(run, schema, value);
     if (run->error)
         return error_take(error, &run->error);

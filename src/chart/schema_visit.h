@@ -20,7 +20,7 @@ struct schema_run {
     struct arena *arena;
     const struct table *exempt; /* maps, by schema_address(), that pass whatever they hold */
     bool assert_formats;        /* in every draft */
-    size_t visits, depth;
+    size_t visits, depth, memory_limit;
     struct error *error; /* why the run had to stop */
 };
 

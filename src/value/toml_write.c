@@ -1,5 +1,6 @@
 #include "value/toml.h"
 
+#include "base/memory.h"
 #include "value/json.h"
 #include "value/number.h"
 #include "value/toml_scalar.h"
@@ -40,10 +41,10 @@ static bool is_section(struct writer *writer, struct value value)
     return value.list->count > 0;
 }
 
-/* The entries as they are written, and in that order. */
-static const struct map_entry *arrange(struct writer *writer, struct map *map)
+/* The entries as they are written, and in that order. The caller frees them. */
+static struct map_entry *arrange(struct writer *writer, struct map *map)
 {
-    struct map_entry *entries = arena_calloc(writer->scratch, map->count, sizeof(*entries));
+    struct map_entry *entries = xcalloc(map->count, sizeof(*entries));
     size_t count = 0;
     for (int sections = 0; sections <= 1; sections++) {
         for (size_t i = 0; i < map->count; i++) {
@@ -111,7 +112,7 @@ static int write_array(struct writer *writer, const struct list *list, size_t de
 /* As in Helm, a comma is left dangling when the last entry is nil. */
 static int write_inline_table(struct writer *writer, struct map *map, size_t depth)
 {
-    const struct map_entry *entries = arrange(writer, map);
+    cleanup_free struct map_entry *entries = arrange(writer, map);
     buffer_add_byte(writer->out, '{');
     for (size_t i = 0; i < map->count; i++) {
         if (is_nil(writer, entries[i].value))
@@ -182,7 +183,7 @@ static int write_line(struct writer *writer, const struct map_entry *entry)
 
 static int write_entries(struct writer *writer, struct map *map)
 {
-    const struct map_entry *entries = arrange(writer, map);
+    cleanup_free struct map_entry *entries = arrange(writer, map);
     for (const struct map_entry *entry = entries; entry < entries + map->count; entry++)
         if (!is_nil(writer, entry->value) &&
             (is_section(writer, entry->value) ? write_section : write_line)(writer, entry) < 0)

@@ -1,6 +1,7 @@
 #include "value/yaml.h"
 
 #include "base/encoding.h"
+#include "base/memory.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
 #include "value/json.h"
@@ -218,7 +219,7 @@ static int write_entry(struct writer *writer, const struct map_entry *entry, siz
 
 static int write_entries(struct writer *writer, const struct map *map, size_t indent)
 {
-    struct map_entry *entries = arena_alloc(writer->scratch, map->count * sizeof(*entries));
+    cleanup_free struct map_entry *entries = xmalloc(map->count * sizeof(*entries));
     for (size_t i = 0; i < map->count; i++) {
         entries[i] = map->entries[i];
         if (pass_through_json(&entries[i].key, writer) < 0)
