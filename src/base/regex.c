@@ -77,7 +77,7 @@ int regex_compile(struct regex **out, struct arena *arena, struct text pattern, 
 static void set_subject(struct regex *regex, struct text subject)
 {
 
-    regex->searched = subject.data ? subject : TEXT("");
+    regex->searched = subject.length ? subject : TEXT("");
     if (utf8_is_valid(subject))
         return;
     regex->mended.length = 0;

@@ -161,7 +161,7 @@ static int compare_leading(const struct semver *a, const struct semver *b, int c
 {
     const int orders[] = { compare_numbers(a->major, b->major), compare_numbers(a->minor, b->minor),
                            compare_numbers(a->patch, b->patch) };
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < MIN(count, 3); i++)
         if (orders[i])
             return orders[i];
     return 0;

@@ -49,7 +49,7 @@ static void add_offset(struct buffer *out, struct text spelling, int32_t offset)
     }
     buffer_add_byte(out, offset <= -60 ? '-' : '+');
     struct text rest = text_from(spelling, 1);
-    for (int unit = 3600; rest.length; unit /= 60, rest = text_from(rest, 2))
+    for (int unit = 3600; unit && rest.length; unit /= 60, rest = text_from(rest, 2))
         buffer_printf(out, "%s%02d", text_take(&rest, TEXT(":")) ? ":" : "", abs(offset) / unit % 60);
 }
 

@@ -116,7 +116,7 @@ static bool take_offset(struct reading *reading, struct text spelling)
     reading->has_offset = true;
     reading->offset = 0;
     spelling = text_from(spelling, 1);
-    for (size_t i = 0; spelling.length; i++, unit /= 60, spelling = text_from(spelling, 2)) {
+    for (size_t i = 0; i < ARRAY_LENGTH(names) && spelling.length; i++, unit /= 60, spelling = text_from(spelling, 2)) {
         int number;
         if ((text_take(&spelling, TEXT(":")) && !text_take(&reading->rest, TEXT(":"))) ||
             !take_digits(&number, &reading->rest, 2, 2))
