@@ -139,7 +139,8 @@ class TestOnARealNode:
         assert logged(stderr, "mesh/main") == ["done"] and "alive" in logged(stderr, "mesh/proxy")
 
     def test_a_crashing_workload_shows_its_last_lines(self, hookrun, namespace, make_chart):
-        chart = make_chart(deployment("web", command="echo cannot reach the database; exit 2"))
+        main = container("main", "echo cannot reach the database; exit 2", readinessProbe={"tcpSocket": {"port": 80}})
+        chart = make_chart(deployment("web", spec={"containers": [main]}))
         error = hookrun.fails("install", chart, "--wait", "--fail-fast").partition("Error: ")[2]
         assert "code 2" in error and "| cannot reach the database" in error
 

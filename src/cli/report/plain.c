@@ -3,7 +3,7 @@
 #include "base/duration.h"
 #include "cli/print.h"
 
-#define TICK SECONDS(1)
+#define TICK 500
 #define TALLY_INTERVAL SECONDS(5)
 #define REMINDER_INTERVAL SECONDS(30)
 
@@ -81,13 +81,14 @@ static void say_state(struct plain *plain, struct timeline_item *item)
     item->lines.count++;
 }
 
-/* A line waits for the next tick if it is about a workload that keeps changing, or about a deletion: nearly all of
- * those are over in a moment, and only the others are news. */
+/* Most deletions and many hooks are over in a moment, and only the others are news. So their first line waits for the
+ * next tick, as do the lines of a workload that keeps changing. */
 static void show_verdict(struct plain *plain, const struct event *event, struct timeline_item *item)
 {
+    bool may_be_brief = (item->deleting || (item->hook && !item->troubled)) && !item->lines.count;
     if (event->verdict.verdict->status == (item->deleting ? READY_NOT_FOUND : READY_CURRENT))
         item->lines.owed = false;
-    else if (item->deleting ? !item->lines.count : item->lines.count >= plain->most_named)
+    else if (may_be_brief || item->lines.count >= plain->most_named)
         item->lines.owed = true;
     else
         say_state(plain, item);
