@@ -254,6 +254,26 @@ def test_a_wait_asks_only_for_its_own_objects_and_then_keeps_quiet(hookrun, api,
                 "involvedObject.uid=" in request.query["fieldSelector"]
 
 
+def test_a_hook_that_ends_at_once_costs_one_watch_and_its_log(hookrun, make_chart, proxy):
+    hookrun("install", make_chart(hook_pod("brief")), "--kubeconfig", proxy.kubeconfig)
+    created = next(index for index, request in enumerate(proxy.requests)
+                   if request.is_write and request.path.endswith("/pods"))
+    reads = [request for request in proxy.requests[created + 1:] if "/pods" in request.path]
+    assert len(reads) == 2 and reads[0].is_watch and reads[1].path.endswith("/log")
+
+
+def test_a_deadline_that_the_revision_before_missed_does_not_fail_a_rollback(hookrun, api, make_chart):
+    def chart(**script):
+        web = deployment("web", **script)
+        web["spec"].update(progressDeadlineSeconds=2 if script else 600)
+        return make_chart(web)
+
+    hookrun("install", chart())
+    eventually(lambda: has_condition(api.get("Deployment", "web"), "Available"))
+    assert "ProgressDeadlineExceeded" in hookrun.fails("upgrade", chart(waiting="Starting"), "--wait")
+    hookrun("rollback", "app", "--wait")
+
+
 def test_many_workloads_share_their_watches(hookrun, api, make_chart, proxy, tmp_path):
     chart = make_chart(*(deployment(f"web-{index}", waiting="ErrImagePull") for index in range(40)))
     running = hookrun.start("install", chart, "--wait", "--kubeconfig", proxy.kubeconfig, "--events", "e",

@@ -229,11 +229,13 @@ static struct ready_input input_of(const struct entry *entry)
 
 /* Asks for no more than the moment calls for: what could overturn the verdict, the pods whose logs are read, and after
  * a while what could explain the delay. */
-static void gather(struct entry *entry, const struct ready_input *input, bool current)
+static void gather(struct entry *entry, const struct ready_input *input, const struct ready_verdict *verdict)
 {
     cleanup_arena struct arena *scratch = arena_new();
     struct ready_needs all = ready_needs(scratch, input);
-    bool explaining = entry->explaining && !current;
+    bool current = verdict->status == READY_CURRENT;
+    /* Only its ReplicaSets show whether a Deployment's failure is one that the revision before left behind. */
+    bool explaining = !current && (entry->explaining || verdict->trouble == TROUBLE_FINAL);
     struct ready_needs wanted = {
         .pod_selector = explaining || entry->log || (input->legacy && !current) ? all.pod_selector : NULL,
         .replica_sets = all.replica_sets,
@@ -326,7 +328,7 @@ void entry_judge(struct entry *entry)
     struct ready_input input = input_of(entry);
     struct ready_verdict verdict = ready_check(&input);
     bool current = verdict.status == READY_CURRENT;
-    gather(entry, &input, current);
+    gather(entry, &input, &verdict);
     if (entry->dossier && !dossier_is_decisive(entry->dossier, current))
         return;
 
