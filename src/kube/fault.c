@@ -11,7 +11,8 @@
 
 #define SMALLEST_WINDOW ((size_t)4)
 #define MAX_FAILURES_UNANSWERED 7
-#define MAX_REFUSALS 12
+#define MAX_PLUGIN_FAILURES 10
+#define MAX_REFUSALS 20
 #define MAX_REFUSALS_DISPENSABLE 6
 #define MAX_REJECTIONS 2
 
@@ -20,14 +21,14 @@ static const char *const lasting_errors[] = {
     "failed to create typed patch object",
     "failed to create typed live object",
     "failed to create manager for existing fields",
+    "unable to convert unstructured object",
     "denied the request",
     "request is too large",
     "larger than max",
 };
 
-static bool is_lasting(json_object *refusal)
+static bool is_lasting(const char *message)
 {
-    const char *message = object_get_string(refusal, "message", "");
     for (size_t i = 0; i < ARRAY_LENGTH(lasting_errors); i++) {
         if (strstr(message, lasting_errors[i]))
             return true;
@@ -64,15 +65,17 @@ static bool may_retry_fault(struct kube_exchange *exchange, enum http_fault faul
     return fault == HTTP_CUT && exchange->attempts.failures < MAX_FAILURES_UNANSWERED;
 }
 
-/* A 500 that the server explains, such as a webhook that is down, seldom mends itself, so it is not waited out. */
+/* A 500 that the server explains, such as a webhook that is down, seldom mends itself, so it is not waited out.
+ * Trouble in etcd does. */
 static bool may_retry_refusal(struct kube_exchange *exchange, int status, json_object *refusal)
 {
+    const char *message = object_get_string(refusal, "message", "");
     if (status == 429)
         return true;
     if (exchange->dispensable)
         return ++exchange->attempts.refusals < MAX_REFUSALS_DISPENSABLE;
     if (status == 500 && refusal)
-        return !is_lasting(refusal) && ++exchange->attempts.refusals < MAX_REFUSALS;
+        return !is_lasting(message) && (strstr(message, "etcdserver") || ++exchange->attempts.refusals < MAX_REFUSALS);
     return true;
 }
 
@@ -136,7 +139,7 @@ int64_t kube_fault_judge(struct kube_exchange *exchange, const struct http_respo
 /* One that has worked before has probably met a fault of its own. */
 int64_t kube_fault_judge_plugin(struct kube_exchange *exchange)
 {
-    if (!exchange->client->has_accepted || ++exchange->attempts.refusals >= MAX_REFUSALS)
+    if (!exchange->client->has_accepted || ++exchange->attempts.refusals >= MAX_PLUGIN_FAILURES)
         return NEVER;
     return within_patience(exchange, http_backoff(++exchange->attempts.failures));
 }

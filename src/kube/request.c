@@ -183,7 +183,11 @@ static bool is_passing_conflict(const struct call *call, json_object *refusal)
     const char *reason = object_get_string(refusal, "reason", "");
     if (string_equal(reason, "AlreadyExists"))
         return call->request.verb == KUBE_APPLY;
-    return string_equal(reason, "Conflict") && !call->conditional && !object_get(refusal, "details.causes");
+    if (!string_equal(reason, "Conflict"))
+        return false;
+    if (call->request.verb == KUBE_DELETE)
+        return !strstr(object_get_string(refusal, "message", ""), "precondition");
+    return !call->conditional && !object_get(refusal, "details.causes");
 }
 
 static void on_answer(struct kube_answer *answer, void *context)
@@ -252,8 +256,7 @@ static void set_body(struct call *call)
     if (!body)
         return;
     call->body = arena_text(call->arena, object_to_json(body));
-    call->conditional = call->request.verb == KUBE_JSON_PATCH || object_get(body, "preconditions") ||
-                        object_get(body, "metadata.resourceVersion");
+    call->conditional = call->request.verb == KUBE_JSON_PATCH || object_get(body, "metadata.resourceVersion");
     if (call->request.verb == KUBE_CREATE)
         call->request.ref.name = arena_strdup(call->arena, object_name(body));
 }
