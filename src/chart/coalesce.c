@@ -56,19 +56,15 @@ void coalesce_maps(struct map *values, const struct map *defaults, enum coalesce
 }
 
 /* Nulls inside lists stay. */
-static int copy_without_nulls(struct value *out, struct arena *arena, struct value value, struct error **error)
+static void remove_nulls(struct map *map)
 {
-    if (value.kind != VALUE_MAP)
-        return value_copy(out, arena, value, error);
-    *out = value_map(map_new(arena));
-    map_each(entry, value.map) {
-        struct value copy;
-        if (copy_without_nulls(&copy, arena, entry->value, error) < 0)
-            return -1;
-        if (copy.kind != VALUE_NIL)
-            map_set(out->map, entry->key, copy);
+    for (size_t i = map->count; i-- > 0;) {
+        struct map_entry *entry = &map->entries[i];
+        if (entry->value.kind == VALUE_NIL)
+            map_remove(map, entry->key);
+        else if (entry->value.kind == VALUE_MAP)
+            remove_nulls(entry->value.map);
     }
-    return 0;
 }
 
 static int apply_default(struct map *values, const struct map_entry *entry, const struct chart *chart,
@@ -89,8 +85,10 @@ static int apply_default(struct map *values, const struct map_entry *entry, cons
     if (given && chart_find_subchart(chart, entry->key))
         nulls = NULLS_STAY;
     struct value copy;
-    if ((nulls == NULLS_STAY ? value_copy : copy_without_nulls)(&copy, values->arena, entry->value, error) < 0)
+    if (value_copy(&copy, values->arena, entry->value, error) < 0)
         return -1;
+    if (nulls == NULLS_DELETE && copy.kind == VALUE_MAP)
+        remove_nulls(copy.map);
     const struct trail trail = { entry->key, outer };
     if (!given)
         map_set(values, entry->key, copy);

@@ -9,8 +9,7 @@
 #define MAX_SUBCHARTS 10000
 
 struct resolver {
-    struct arena *arena;   /* the chart's */
-    struct arena *scratch; /* for the values that tags and conditions are read from */
+    struct arena *arena;
     const struct warnings *warnings;
     size_t copies;
 };
@@ -86,7 +85,7 @@ static bool is_enabled(struct resolver *resolver, const struct map *dependency, 
     for (struct text condition; text_split(&condition, &conditions, ',');) {
         if (!condition.length)
             continue;
-        const char *path = arena_printf(resolver->scratch, "%s%.*s", prefix, TEXT_ARG(condition));
+        const char *path = arena_printf(values->arena, "%s%.*s", prefix, TEXT_ARG(condition));
         struct value value = value_at(value_map(values), path);
         if (value.kind == VALUE_BOOL)
             return value.boolean;
@@ -117,20 +116,26 @@ static void remove_subchart(struct chart *chart, const char *name)
     chart->subcharts.count = kept;
 }
 
+static int unshare(struct map *values, struct text key, struct error **error)
+{
+    struct value *value = map_find(values, key);
+    return value ? value_copy(value, values->arena, *value, error) : 0;
+}
+
 /* Helm lays the values of the whole release over each chart's defaults, however deep that chart is. Only the keys that
- * this changes are copied, so the cost does not grow with the other subcharts. */
+ * this changes are copied, so the other subcharts' values cost nothing. */
 static int values_for_conditions(struct map **out, struct arena *arena, const struct chart *chart,
                                  const struct map *values, struct error **error)
 {
-    *out = map_new(arena);
-    map_each(entry, values) {
-        struct value value = entry->value;
-        bool changes = (chart->values && map_find(chart->values, entry->key)) || text_is(entry->key, "global") ||
-                       chart_find_subchart(chart, entry->key);
-        if (changes && value_copy(&value, arena, entry->value, error) < 0)
+    *out = values ? map_clone(arena, values) : map_new(arena);
+    if (unshare(*out, TEXT("global"), error) < 0)
+        return -1;
+    vector_each(subchart, &chart->subcharts)
+        if (unshare(*out, text_of((*subchart)->name), error) < 0)
             return -1;
-        map_set(*out, entry->key, value);
-    }
+    for (size_t i = 0; chart->values && i < chart->values->count; i++)
+        if (unshare(*out, chart->values->entries[i].key, error) < 0)
+            return -1;
     return coalesce_chart(*out, chart, NULLS_DELETE, &silence, error);
 }
 
@@ -142,9 +147,10 @@ static int select_subcharts(struct resolver *resolver, struct chart *chart, cons
     /* Without a list, Helm leaves the subcharts' own dependencies unresolved too. */
     if (!chart->lists_dependencies)
         return 0;
+    cleanup_arena struct arena *scratch = arena_new();
     struct map *values;
     if (apply_aliases(resolver, chart, error) < 0 ||
-        values_for_conditions(&values, resolver->scratch, chart, outer_values, error) < 0)
+        values_for_conditions(&values, scratch, chart, outer_values, error) < 0)
         return -1;
 
     struct list *enabled = list_new(arena, dependencies->count);
@@ -162,7 +168,7 @@ static int select_subcharts(struct resolver *resolver, struct chart *chart, cons
                                  enabled->count ? value_list(enabled) : VALUE_NONE);
 
     vector_each(subchart, &chart->subcharts) {
-        const char *inner = arena_printf(resolver->scratch, "%s%s.", prefix, (*subchart)->name);
+        const char *inner = arena_printf(scratch, "%s%s.", prefix, (*subchart)->name);
         if (select_subcharts(resolver, *subchart, values, inner, error) < 0)
             return -1;
     }
@@ -231,6 +237,14 @@ static void spread_nulls(const struct map *imported, struct map *source)
     }
 }
 
+static int merge_import(struct map *imported, struct map *source, const struct warnings *warnings, struct error **error)
+{
+    const size_t count_if_disjoint = imported->count + source->count;
+    spread_nulls(imported, source);
+    coalesce_maps(imported, source, NULLS_STAY, warnings);
+    return imported->count == count_if_disjoint ? 0 : check_finite(imported, error);
+}
+
 /* Adds what the dependency imports to `imported`, where earlier imports win, and spells its imports out. */
 static int gather_imports(struct map *imported, struct map **dependency, struct map *values, struct resolver *resolver,
                           struct error **error)
@@ -250,11 +264,8 @@ static int gather_imports(struct map *imported, struct map **dependency, struct 
             warnings_add(resolver->warnings, "import-values: %s is not a map, so nothing is imported from it", path);
             continue;
         }
-        if (nest(&source.map, arena, text_of(shape_string(import, "parent")), error) < 0)
-            return -1;
-        spread_nulls(imported, source.map);
-        coalesce_maps(imported, source.map, NULLS_STAY, resolver->warnings);
-        if (check_finite(imported, error) < 0)
+        if (nest(&source.map, arena, text_of(shape_string(import, "parent")), error) < 0 ||
+            merge_import(imported, source.map, resolver->warnings, error) < 0)
             return error_wrap(error, "importing %s", path);
     }
     *dependency = shape_with(arena, &dependency_shape, *dependency, "import-values", value_list(imports));
@@ -279,21 +290,19 @@ static int import_values(struct resolver *resolver, struct chart *chart, struct 
         if (gather_imports(imported, &dependency->map, values, resolver, error) < 0)
             return -1;
 
-    struct value defaults = value_map(values);
-    if (imported->count && value_copy(&defaults, resolver->arena, defaults, error) < 0)
+    struct value copy;
+    if (value_copy(&copy, resolver->arena, value_map(imported), error) < 0)
         return -1;
-    coalesce_maps(defaults.map, imported, NULLS_STAY, resolver->warnings);
-    chart->values = defaults.map;
+    coalesce_maps(values, copy.map, NULLS_STAY, resolver->warnings);
+    chart->values = values;
     return 0;
 }
 
 int chart_resolve_dependencies(struct chart *chart, struct arena *arena, struct map *values,
                                const struct warnings *warnings, struct error **error)
 {
-    cleanup_arena struct arena *scratch = arena_new();
-    struct resolver resolver = { arena, scratch, warnings };
-    if (select_subcharts(&resolver, chart, values ? values : map_new(scratch), "", error) < 0 ||
-        import_values(&resolver, chart, error) < 0)
+    struct resolver resolver = { arena, warnings };
+    if (select_subcharts(&resolver, chart, values, "", error) < 0 || import_values(&resolver, chart, error) < 0)
         return error_wrap(error, "chart dependencies processing failed");
     return 0;
 }
