@@ -27,3 +27,6 @@ check_PROGRAMS += tests/unit/test_schema
 check_PROGRAMS += tests/unit/test_yaml
 check_PROGRAMS += tests/unit/test_template_cases
 check_PROGRAMS += tests/unit/test_template_functions
+check_PROGRAMS += tests/unit/test_glob
+check_PROGRAMS += tests/unit/test_manifest
+check_PROGRAMS += tests/unit/test_tar

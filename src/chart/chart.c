@@ -2,6 +2,7 @@
 #include "chart/chart.h"
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "chart/shape.h"
 
 const struct chart_file *chart_find_file(const struct chart_files *files, const char *name)
@@ -96,6 +97,7 @@ void chart_crds(struct chart_files *out, struct arena *arena, const struct chart
         if (text_has_prefix(text_of(file->name), TEXT("crds/")) && chart_is_manifest_name(file->name)) {
             struct chart_file crd = *file;
             crd.name = path_join(arena, chart_full_path(arena, chart), file->name);
+            crd.contents = utf8_from_file(arena, file->contents);
             vector_push(arena, out, crd);
         }
     }

@@ -213,36 +213,31 @@ static int nest(struct map **map, struct arena *arena, struct text path, struct 
     return 0;
 }
 
-/* Imports share their maps, as Helm's do, so one can be put inside itself or doubled again and again. */
-static int check_finite(struct map *imported, struct error **error)
-{
-    cleanup_arena struct arena *arena = arena_new();
-    struct value copy;
-    if (value_copy(&copy, arena, value_map(imported), error) < 0)
-        return -1;
-    if (arena_size(arena) > CHART_UNPACKED_LIMIT)
-        return error_set(error, "the imported values take more than %zu MiB", CHART_UNPACKED_LIMIT / MIB);
-    return 0;
-}
-
 /* In Helm a null that was imported earlier also overwrites the value that a later import brings, at its source. */
 static void spread_nulls(const struct map *imported, struct map *source)
 {
-    map_each(entry, imported) {
-        const struct value *other = map_find_hashed(source, entry->key, entry->hash);
-        if (entry->value.kind == VALUE_NIL)
-            map_set(source, entry->key, VALUE_NONE);
-        else if (entry->value.kind == VALUE_MAP && other && other->kind == VALUE_MAP)
-            spread_nulls(entry->value.map, other->map);
+    /* By position: the source may hold the map that is being walked, and make it grow. */
+    for (size_t i = 0, count = imported->count; i < count; i++) {
+        const struct map_entry entry = imported->entries[i];
+        const struct value *other = map_find_hashed(source, entry.key, entry.hash);
+        if (entry.value.kind == VALUE_NIL)
+            map_set(source, entry.key, VALUE_NONE);
+        else if (entry.value.kind == VALUE_MAP && other && other->kind == VALUE_MAP)
+            spread_nulls(entry.value.map, other->map);
     }
 }
 
+/* As in Helm, the first import of a key shares its map with the subchart, which therefore sees what later imports add.
+ * Those are copied, so that no map can come to hold itself. */
 static int merge_import(struct map *imported, struct map *source, const struct warnings *warnings, struct error **error)
 {
-    const size_t count_if_disjoint = imported->count + source->count;
     spread_nulls(imported, source);
-    coalesce_maps(imported, source, NULLS_STAY, warnings);
-    return imported->count == count_if_disjoint ? 0 : check_finite(imported, error);
+    struct map *additions = map_clone(imported->arena, source);
+    map_each(entry, source)
+        if (map_find(imported, entry->key) && unshare(additions, entry->key, error) < 0)
+            return -1;
+    coalesce_maps(imported, additions, NULLS_STAY, warnings);
+    return 0;
 }
 
 /* Adds what the dependency imports to `imported`, where earlier imports win, and spells its imports out. */

@@ -2,6 +2,7 @@
 #include "chart/chart.h"
 
 #include "base/table.h"
+#include "base/utf8.h"
 #include "chart/metadata.h"
 #include "chart/unpack.h"
 #include "chart/values.h"
@@ -87,6 +88,12 @@ static void add_to_subchart(struct loader *loader, const struct chart_file *file
         source->archive = file;
 }
 
+/* For the files that can only be text. Those in .Files stay as they are. */
+static struct chart_file as_utf8(struct arena *arena, const struct chart_file *file)
+{
+    return (struct chart_file){ file->name, utf8_from_file(arena, file->contents), file->modified };
+}
+
 static int load_file(struct loader *loader, const struct chart_file *file, struct error **error)
 {
     struct chart *chart = loader->chart;
@@ -100,9 +107,9 @@ static int load_file(struct loader *loader, const struct chart_file *file, struc
         return load_requirements(loader, file, error);
 
     if (text_is(name, "values.schema.json"))
-        chart->schema = *file;
+        chart->schema = as_utf8(arena, file);
     else if (text_has_prefix(name, TEXT("templates/")))
-        vector_push(arena, &chart->templates, *file);
+        vector_push(arena, &chart->templates, as_utf8(arena, file));
     else if (text_has_prefix(name, TEXT("charts/")) && !text_has_suffix(name, TEXT(".prov")))
         add_to_subchart(loader, file);
     else if (!text_is(name, "Chart.yaml"))

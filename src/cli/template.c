@@ -4,13 +4,17 @@
 #include "cli/chart_options.h"
 #include "cli/global_options.h"
 #include "cli/print.h"
+#include "cli/release_options.h"
+#include "cli/session.h"
+#include "release/resource.h"
 
 struct template_command_options {
     struct chart_options chart;
     struct name_options names;
+    struct release_options release; /* so that the flags of an install can stay as they are */
     struct strings show_only, api_versions;
     const char *kube_version, *output_folder;
-    bool include_crds, skip_tests, no_hooks, is_upgrade, folder_per_release;
+    bool include_crds, skip_tests, is_upgrade, folder_per_release, validate, replace;
 };
 
 #define FIELD(field) offsetof(struct template_command_options, field)
@@ -22,13 +26,16 @@ static const struct flag template_flags[] = {
     { "kube-version", FLAG_STRING, FIELD(kube_version), "set .Capabilities.KubeVersion", .placeholder = "VERSION" },
     { "include-crds", FLAG_BOOL, FIELD(include_crds), "print the files under crds/ too" },
     { "skip-tests", FLAG_BOOL, FIELD(skip_tests), "leave out test hooks" },
-    { "no-hooks", FLAG_BOOL, FIELD(no_hooks), "leave out all hooks" },
+    { "validate", FLAG_BOOL, FIELD(validate), "the same as --dry-run=server" },
     { "is-upgrade", FLAG_BOOL, FIELD(is_upgrade), "set .Release.IsUpgrade instead of .Release.IsInstall" },
     { "output-dir", FLAG_STRING, FIELD(output_folder), "write one file for each template under this folder",
       .placeholder = "FOLDER" },
     { "release-name", FLAG_BOOL, FIELD(folder_per_release), "put the release's name after --output-dir" },
     { .type = FLAG_GROUP, .offset = FIELD(chart), .group = chart_flags },
     { .type = FLAG_GROUP, .offset = FIELD(names), .group = name_flags },
+    { "replace", FLAG_BOOL, FIELD(replace), "accepted as by install, with no effect" },
+    SERVER_SIDE_FLAG(struct template_command_options, release, "true"),
+    { .type = FLAG_GROUP, .offset = FIELD(release), .group = deploy_flags },
     { 0 },
 };
 
@@ -36,7 +43,7 @@ static void add_hooks(struct manifest_documents *out, struct arena *arena, const
                       const struct template_command_options *options)
 {
     vector_each(hook, &rendering->hooks)
-        if (!options->no_hooks && !(options->skip_tests && strings_contain(&hook->events, "test")))
+        if (!options->release.operation.no_hooks && !(options->skip_tests && strings_contain(&hook->events, "test")))
             vector_push(arena, out, (struct manifest_document){ hook->path, hook->contents });
 }
 
@@ -158,25 +165,53 @@ static int render(struct rendering *out, const struct invocation *invocation, st
     return -1;
 }
 
-static int template_run(struct invocation *invocation, struct error **error)
+/* Refuses a kind that the cluster does not serve, unless a CRD in the same manifest defines it. */
+static int check_kinds(struct session *session, struct text manifest, struct error **error)
 {
-    struct template_command_options *options = invocation->options;
+    struct resources resources = { 0 };
+    struct definitions definitions = { 0 };
+    if (resources_parse(&resources, session->arena, manifest, "the manifest", error) < 0)
+        return -1;
+    definitions_add(&definitions, session->arena, &resources);
+    return resources_map(&resources, session->arena, &session->cluster, &definitions, MAP_STRICT, error);
+}
+
+static int template(struct session *session, struct error **error)
+{
+    const struct invocation *invocation = session->invocation;
+    const struct template_command_options *options = session->options;
+    const bool uses_cluster = options->validate || options->release.operation.dry_run == DRY_RUN_SERVER;
     struct chart_input input;
-    options->names.fallback = "release-name";
     if (chart_input_read(&input, invocation, &options->chart, &options->names, error) < 0)
         return -1;
 
-    input.render.namespace = kube_namespace(invocation->arena, &invocation->global->kube);
+    input.render.namespace = kube_namespace(session->arena, &invocation->global->kube);
     input.render.revision = 1;
     input.render.is_upgrade = options->is_upgrade;
     input.render.include_crds = options->include_crds;
     input.render.capabilities.kube_version = options->kube_version;
     input.render.capabilities.api_versions = options->api_versions;
+    if (uses_cluster) {
+        if (session_connect(session, error) < 0 ||
+            cluster_capabilities(&input.render.capabilities, session->arena, &session->cluster, error) < 0)
+            return -1;
+        input.render.lookup = cluster_lookup(&session->cluster);
+    }
 
     struct rendering rendering;
-    if (render(&rendering, invocation, &input, error) < 0)
+    if (render(&rendering, invocation, &input, error) < 0 ||
+        (uses_cluster && check_kinds(session, rendering.manifest, error) < 0))
         return -1;
     return deliver(invocation, &rendering, input.render.release_name, error);
+}
+
+static int template_run(struct invocation *invocation, struct error **error)
+{
+    struct template_command_options *options = invocation->options;
+    options->names.fallback = "release-name";
+    if (release_options_finish(&options->release, invocation, error) < 0)
+        return -1;
+    return session_run(invocation, NULL, template, error);
 }
 
 const struct command command_template = {

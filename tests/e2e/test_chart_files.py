@@ -37,10 +37,20 @@ def pack(files, format=tarfile.PAX_FORMAT):
 def test_files_as_people_save_them(hookrun, tmp_path, way):
     def render(folder, save):
         write_files(folder, {"Chart.yaml": save(METADATA), "values.yaml": save(VALUES), "templates/a.yaml": DUMP,
-                             "more é.yaml": save(VALUES.replace("text", "more")), ".helmignore": save("*.bak\n"), "a.bak": ""})
+                             "more é.yaml": save(VALUES.replace("text", "more")),
+                             ".helmignore": save("*.bak\n"), "a.bak": ""})
         return hookrun("template", folder, "-f", folder / "more é.yaml").stdout
 
     assert render(tmp_path / "my chärt", SAVED[way]) == render(tmp_path / "clean", str.encode)
+
+
+def test_templates_schemas_and_crds_in_utf16(hookrun, make_chart):
+    def render(encoding):
+        files = {"templates/a.yaml": "a: {{ 1 }}\n", "values.schema.json": "{}", "crds/b.yaml": "b: é\n"}
+        chart = make_chart(files={name: text.encode(encoding) for name, text in files.items()})
+        return hookrun("template", chart, "--include-crds").stdout
+
+    assert render("utf-16") == render("utf-8")
 
 
 @pytest.mark.parametrize("files, complaint", [
@@ -79,7 +89,8 @@ def test_links_are_followed_but_not_round_in_circles(hookrun, make_chart, tmp_pa
 
 @pytest.mark.parametrize("format", [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
 def test_archive_formats(hookrun, helm, tmp_path, format):
-    files = {"app/Chart.yaml": METADATA, "app/templates/a.yaml": DUMP, f"app/{'d' * 90}/{'é' * 40}": "", "app/x/../y": ""}
+    files = {"app/Chart.yaml": METADATA, "app/templates/a.yaml": DUMP,
+             f"app/{'d' * 90}/{'é' * 40}": "", "app/x/../y": ""}
     write_files(tmp_path, {"app.tgz": pack(files, format)})
     assert hookrun("template", "app.tgz").stdout == helm("template", "app.tgz").stdout
 
@@ -92,7 +103,8 @@ def test_archive_paths_cannot_escape(hookrun, tmp_path, name):
 
 @pytest.mark.parametrize("contents, complaint", [
     (pack({"app/Chart.yaml": METADATA})[:-30], "cut short"), (gzip.compress(b"x" * 1024), "invalid tar header"),
-    (b"<html>", "not appear to be a gzipped archive"), (pack({}), "no files"), (pack({"Chart.yaml": ""}), "at the top"),
+    (b"<html>", "not appear to be a gzipped archive"), (pack({}), "no files"),
+    (pack({"Chart.yaml": ""}), "at the top"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_a_damaged_archive(hookrun, tmp_path, contents, complaint):
     write_files(tmp_path, {"app.tgz": contents})
@@ -113,7 +125,8 @@ def test_nested_archives_share_the_limit_on_a_chart(hookrun, make_chart):
 
 
 def test_subcharts_cannot_nest_or_multiply_without_end(hookrun, tmp_path):
-    write_files(tmp_path, {"deep.tgz": pack({f"app/{'charts/a/' * depth}Chart.yaml": METADATA for depth in range(102)})})
+    files = {f"app/{'charts/a/' * depth}Chart.yaml": METADATA for depth in range(102)}
+    write_files(tmp_path, {"deep.tgz": pack(files)})
     assert "nested more than 100 deep" in hookrun.fails("template", "deep.tgz")
     aliases = [{"name": "a", "version": "*", "alias": f"a{index}"} for index in range(10)]
     for depth in range(9):
@@ -122,10 +135,11 @@ def test_subcharts_cannot_nest_or_multiply_without_end(hookrun, tmp_path):
 
 
 def test_an_import_cannot_hold_itself(hookrun, make_chart):
-    imports = [{"child": "a", "parent": "x"}, {"child": "a", "parent": "x.y"}]
-    chart = make_chart(dependencies=[{"name": "db", "version": "*", "import-values": imports}])
+    imports = [{"child": "a", "parent": "x"}, {"child": "a", "parent": "x.z"}]
+    chart = make_chart(files={"templates/a.yaml": DUMP},
+                       dependencies=[{"name": "db", "version": "*", "import-values": imports}])
     write_chart(chart / "charts" / "db", values={"a": {"b": 1}})
-    assert "importing db.a" in hookrun.fails("template", chart)
+    assert '"x":{"b":1,"z":{"b":1}}' in hookrun("template", chart).stdout
 
 
 def test_rendered_yaml_is_sorted_but_not_templated(hookrun, tmp_path):

@@ -4,8 +4,8 @@ import pytest
 from support.charts import annotate, config_map, hook_job, resource, write_chart
 
 KEPT = annotate(config_map("a"), {"helm.sh/resource-policy": "keep"})
-NAMES = [("Service", "1a"), ("Service", "a" * 64), ("Pod", "A"), ("Namespace", "a.b"), ("Namespace", "A"), ("Role", "a/b%"),
-         ("Role", ".."), ("Role", "system:reader"), ("CertificateSigningRequest", "A")]
+NAMES = [("Service", "1a"), ("Service", "a" * 64), ("Pod", "A"), ("Namespace", "a.b"), ("Namespace", "A"),
+         ("Role", "a/b%"), ("Role", ".."), ("Role", "system:reader"), ("CertificateSigningRequest", "A")]
 
 CHARTS = {
     "clean": dict(icon="https://example.com/a.png", values={}, files={"templates/a.yaml": config_map("a")}),
@@ -18,7 +18,8 @@ CHARTS = {
     "names": dict(files={"templates/a.yaml": [resource("v1", kind, name) for kind, name in NAMES]}),
     "objects": dict(files={
         "templates/a.yaml": [resource("extensions/v1beta1", "Deployment", "a"), resource("v1", "Endpoints", "a")],
-        "templates/b.yaml": " kind: Role\n", "templates/c.json": "{}", "templates/d.yaml": resource("v1", "List", "a", items=[KEPT]), "templates/e.yml": "a: [\n"}),
+        "templates/b.yaml": " kind: Role\n", "templates/c.json": "{}",
+        "templates/d.yaml": resource("v1", "List", "a", items=[KEPT]), "templates/e.yml": "a: [\n"}),
     "demands": dict(files={"templates/a.yaml": '# {{ required "a" .Values.a }}{{ fail "b" }}', "crds": ""}),
     "syntax": dict(files={"templates/a.yaml": "{{ nothing }}"}),
     "schema": dict(values={}, files={"values.schema.json": '{"required": ["a"]}', "templates/a.yaml": ""}),
@@ -44,12 +45,13 @@ def test_subcharts(hookrun, helm, make_chart):
 
 
 def test_a_clean_chart_in_the_current_folder_is_quiet(hookrun, make_chart):
-    chart = make_chart(hook_job("a", "pre-install, test-success", weight="+5", delete=""), hook_job("b", delete="Hook-Failed"))
+    chart = make_chart(hook_job("a", "pre-install, test-success", weight="+5", delete=""),
+                       hook_job("b", delete="Hook-Failed"))
     assert hookrun("lint", "--quiet", "--strict", cwd=chart).stdout == ""
 
 
 @pytest.mark.parametrize("job, complaint", [
-    (hook_job("a", "pre-instal"), 'unknown hook event "pre-instal", so it is left out of the release: did you mean "pre-install"?'),
+    (hook_job("a", "pre-instal"), '"pre-instal", so it is left out of the release: did you mean "pre-install"?'),
     (hook_job("a", "pre-install,"), "use one of pre-install, post-install"),
     (hook_job("a", delete="hook-succeded"), 'did you mean "hook-succeeded"?'),
     (annotate(hook_job("a"), {"helm.sh/hook-output-log-policy": "failed"}), 'unknown log policy "failed"'),

@@ -1,4 +1,5 @@
 """hookrun template and hookrun show print what Helm prints."""
+import json
 import sys
 
 import pytest
@@ -23,7 +24,8 @@ types: {{ range . }}{{ typeOf . | quote }}{{ break }}{{ end }} # {{ typeOf . }} 
 # {{ .Files.Get "conf/a.ini" | quote }} {{ .Files.GetBytes "conf/a.ini" }} {{ .Files.Get "none" | quote }}
 # {{ .Files.Lines "conf/a.ini" | toJson }} {{ .Files.Lines "none" }} {{ (.Files.Glob "none").AsConfig }}
 # {{ (.Files.Glob "conf/*").AsConfig | quote }} {{ (.Files.Glob "conf/*").AsSecrets | quote }}
-{{- range list "**" "*" "conf/**" "**.ini" "**/*.ini" "conf/**/a.ini" "conf/?.{ini,txt}" "{conf/{a,b}*,R*}" "conf/[!a]*" "[" }}
+{{- range list "**" "*" "conf/**" "**.ini" "**/*.ini" "conf/**/a.ini"
+    "conf/?.{ini,txt}" "{conf/{a,b}*,R*}" "conf/[!a]*" "[" }}
 # {{ . }}:{{ range $name, $_ := $.Files.Glob . }} {{ $name }}{{ end }}
 {{- end }}
 """
@@ -40,13 +42,16 @@ def chart(make_chart):
         description="two\nlines\a", maintainers=[{"name": "team"}], annotations={"built": True}, files={
             "templates/objects.yaml": OBJECTS, "templates/NOTES.txt": "notes", "templates/blank.yaml": " \n",
             "templates/.swap.yaml": "{{", "templates/_partial.yaml": "kind: Hidden",
-            "templates/split.yaml": "\n---\n\n# only a comment\n---\n---\nkind: Secret  \n\n--- # c\nkind: Pod\n---x: 1\n\n",
+            "templates/split.yaml":
+                "\n---\n\n# only a comment\n---\n---\nkind: Secret  \n\n--- # c\nkind: Pod\n---x: 1\n\n",
             "templates/deep/er.yaml": '# {{ $_ := set .Values "seen" 1 }}{{ include "who" . }} {{ include "kit" . }}',
             "templates/after.yaml": "# {{ .Values.seen }}", "README.md": "read me",
             "conf/a.ini": "x = 1\n\ny = 2\n", "conf/b.txt": "é", "conf/more/c.ini": "", "notes.bak": "", "tmp/x": "",
-            ".helmignore": "# comment\n*.bak\n/tmp/\n", "crds/thing.yaml": crd("Thing", "example.com"), "crds/x.txt": ""})
+            ".helmignore": "# comment\n*.bak\n/tmp/\n",
+            "crds/thing.yaml": crd("Thing", "example.com"), "crds/x.txt": ""})
     write_chart(folder / "charts" / "db", [config_map("db")], values={"port": 1}, files={
-        "templates/who.yaml": '{{ define "who" }}child{{ end }}# {{ include "who" . }} {{ typeOf .Values }} {{ .Template }}',
+        "templates/who.yaml":
+            '{{ define "who" }}child{{ end }}# {{ include "who" . }} {{ typeOf .Values }} {{ .Template }}',
         "crds/b.yaml": "---\nkind: CustomResourceDefinition\n", "templates/NOTES.txt": "child notes"})
     write_chart(folder / "charts" / "kit", [config_map("never")], type="library",
                 files={"templates/_kit.tpl": '{{ define "kit" }}kit{{ end }}'})
@@ -109,7 +114,8 @@ def test_jsonpath_in_lists(hookrun, make_chart):
     ({"maintainers": [{"name": []}]}, ""), ({"kubeVersion": "<1.20"}, ""), ({"dependencies": [None]}, ""),
     ({"dependencies": [{"name": "a", "alias": "a b"}]}, ""), ({"dependencies": [{"name": "a"}, {"name": "a"}]}, ""),
     ({}, "words"), ({}, "a: b: c"), ({}, "kind: []"), ({}, "metadata: x"), ({}, "metadata: {annotations: {a: {}}}"),
-    ({}, '{{ required "give a name" .Values.name }}'), ({}, '{{ .Values.Table "a" }}'), ({}, '{{ .Values.PathValue "a" }}'),
+    ({}, '{{ required "give a name" .Values.name }}'), ({}, '{{ .Values.Table "a" }}'),
+    ({}, '{{ .Values.PathValue "a" }}'),
 ], ids=str)
 def test_a_refusal_is_in_helms_words(hookrun, helm, make_chart, metadata, template):
     chart = make_chart(files={"templates/a.yaml": template}, **metadata)
@@ -118,7 +124,8 @@ def test_a_refusal_is_in_helms_words(hookrun, helm, make_chart, metadata, templa
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    (["nowhere/"], "not found"), (["Web", "app"], "invalid release name"), (["web", "app", "-g"], "also specify a name"),
+    (["nowhere/"], "not found"), (["Web", "app"], "invalid release name"),
+    (["web", "app", "-g"], "also specify a name"),
     (["app", "-s", "templates/none.yaml"], "could not find template"), (["app", "--kube-version", "1"], "invalid kube"),
     (["app", "--set", "db=1"], "type mismatch on db"), (["app", "-f", "none.yaml"], "none.yaml"),
 ], ids=str)
@@ -131,7 +138,8 @@ def test_a_missing_dependency_is_named(hookrun, make_chart):
 
 
 def test_the_schemas_of_subcharts_are_checked(hookrun, helm, chart):
-    write_files(chart, {"values.schema.json": '{"required": ["a"]}', "charts/db/values.schema.json": '{"required": ["b"]}'})
+    write_files(chart, {"values.schema.json": '{"required": ["a"]}',
+                        "charts/db/values.schema.json": '{"required": ["b"]}'})
     assert hookrun.fails("template", chart).strip() == helm.fails("template", chart).strip()
     hookrun("template", chart, "--skip-schema-validation")
 
@@ -168,9 +176,39 @@ def test_a_post_renderer_sees_objects_and_hooks(hookrun, make_chart):
 
 
 @pytest.mark.parametrize("flags, complaint", [
-    (post_renderer("''"), "empty output"), (post_renderer("sys.exit(3)"), "3"), (post_renderer("'a: b: c'"), "YAML parse"),
-    (["--post-renderer", "./missing"], "./missing"),
+    (post_renderer("''"), "empty output"), (post_renderer("sys.exit(3)"), "3"),
+    (post_renderer("'a: b: c'"), "YAML parse"), (["--post-renderer", "./missing"], "./missing"),
     ([*post_renderer("text.replace('app/', '../')"), "--output-dir", "out"], "outside the output folder"),
 ])
 def test_a_failed_post_renderer_fails_the_render(hookrun, make_chart, flags, complaint):
     assert complaint in hookrun.fails("template", make_chart(config_map("a")), *flags)
+
+
+def test_the_flags_of_install_are_accepted(hookrun, make_chart):
+    chart = make_chart(config_map("a"))
+    flags = ["--wait", "--timeout=1m", "--create-namespace", "--atomic", "--replace", "--server-side", "--dry-run"]
+    assert hookrun("template", chart, *flags).stdout == hookrun("template", chart).stdout
+
+
+@pytest.mark.parametrize("flag", ["--dry-run=server", "--validate"])
+def test_the_cluster_is_consulted_when_asked_for(hookrun, helm, api, make_chart, flag):
+    api.create(config_map("there", a="b"))
+    chart = make_chart(config_map(
+        "a", found="{{ (lookup `v1` `ConfigMap` .Release.Namespace `there`).data.a }}",
+        version="{{ .Capabilities.KubeVersion }} {{ .Capabilities.APIVersions.Has `apps/v1/Deployment` }}"))
+    assert hookrun("template", chart, flag).stdout == helm("template", chart, "--dry-run=server").stdout
+    assert "Zebra" in hookrun.fails("template", make_chart(resource("example.com/v1", "Zebra", "z")), flag)
+
+
+@pytest.mark.parametrize("packaged", [False, True])
+def test_the_chart_is_recorded_as_helm_records_it(hookrun, helm, chart, packaged):
+    (chart / "templates" / "split.yaml").unlink()
+    lock = {"generated": "2020-01-02T03:04:05.60+01:00", "digest": "sha256:0", "dependencies": [{"name": "db"}]}
+    write_files(chart, {"Chart.lock": lock, "values.schema.json": "{}", "charts/db.tgz.prov": "signed"})
+    if packaged:
+        helm("package", chart)
+    install = ["install", "app", "app-0.1.0.tgz" if packaged else chart, "--dry-run=client", "-o", "json"]
+    ours, theirs = (run(*install, "--render-subchart-notes").json() for run in (hookrun, helm))
+    assert json.dumps(ours["chart"]) == json.dumps(theirs["chart"])
+    assert (ours["manifest"], ours["hooks"]) == (theirs["manifest"], theirs["hooks"])
+    assert ours["info"]["notes"] == "child notes\nnotes"

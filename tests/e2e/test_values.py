@@ -30,7 +30,8 @@ def message(stderr):
 ], ids=" ".join)
 def test_flags(hookrun, helm, make_chart, tmp_path, flags):
     chart = make_chart(files=TYPES, values={"map": {"x": 1, "y": 2}, "d": "default"})
-    write_files(tmp_path, {"text": "two\nlines\n", "empty.yaml": "# nothing\n", "one.yaml": "list: [1, 2, 3]\nbig: 10000000",
+    write_files(tmp_path, {"text": "two\nlines\n", "empty.yaml": "# nothing\n",
+                           "one.yaml": "list: [1, 2, 3]\nbig: 10000000",
                            "two.yaml": "map: {z: 1}\n---\n---\nmap: {w: ~, z: 2}\n"})
     ours, theirs = (run("template", chart, *flags, input="map: {in: put}").stdout for run in (hookrun, helm))
     assert ours == theirs
@@ -87,7 +88,8 @@ class RandomCharts:
         return values
 
     def dependency(self, name, alias=None):
-        imports = ["a", "b", *({"child": child, "parent": parent} for child in ("a", "b.a") for parent in ("b", "a.b", "."))]
+        moves = [{"child": child, "parent": parent} for child in ("a", "b.a") for parent in ("b", "a.b", ".")]
+        imports = ["a", "b", *moves]
         return {
             "name": name, "version": self.random.choice(["*"] * 9 + ["9"]), "alias": alias,
             "condition": ",".join(self.some([f"{alias or name}.enabled", "global.enabled", "a.enabled"], 0.3)),
@@ -97,7 +99,8 @@ class RandomCharts:
         names = self.some(["p", "q"], 0.8) if depth else []
         dependencies = [self.dependency(name) for name in self.some(names, 0.8)]
         dependencies += [self.dependency(name, "r") for name in self.some(names[:1])]
-        write_chart(folder, files=DUMP, values=self.values(depth), dependencies=dependencies or self.random.choice([[], None]))
+        write_chart(folder, files=DUMP, values=self.values(depth),
+                    dependencies=dependencies or self.random.choice([[], None]))
         for name in names:
             self.write(folder / "charts" / name, depth - 1)
         return folder
