@@ -16,6 +16,7 @@ enum error_code {
     ERROR_TIMEOUT,
     ERROR_INTERRUPTED,
     ERROR_TOO_LARGE,
+    ERROR_CORRUPT,
 };
 
 struct error {

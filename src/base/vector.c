@@ -40,6 +40,12 @@ void sort_stable(void *items, size_t count, size_t item_size, int (*compare)(con
     merge_sort(items, scratch, count, item_size, compare);
 }
 
+void strings_add(struct arena *arena, struct strings *strings, const char *const *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        vector_push(arena, strings, items[i]);
+}
+
 bool strings_contain(const struct strings *strings, const char *string)
 {
     vector_each(each, strings) {

@@ -42,6 +42,7 @@ struct strings {
     size_t count, capacity;
 };
 
+void strings_add(struct arena *arena, struct strings *strings, const char *const *items, size_t count);
 bool strings_contain(const struct strings *strings, const char *string);
 void strings_sort(struct strings *strings);
 char *strings_join(struct arena *arena, const struct strings *strings, const char *separator);

@@ -117,7 +117,7 @@ static struct text tidy_cell(struct arena *arena, const char *cell, size_t max_w
     return buffer_finish(&out, arena);
 }
 
-static void print_cells(const struct strings *cells, size_t columns, size_t max_width, bool pad_last)
+static void print_cells(const struct strings *cells, const enum style *styles, size_t columns, size_t max_width, bool pad_last)
 {
     cleanup_arena struct arena *arena = arena_new();
     struct text *shown = arena_calloc(arena, cells->count, sizeof *shown);
@@ -129,7 +129,7 @@ static void print_cells(const struct strings *cells, size_t columns, size_t max_
 
     cleanup_buffer struct buffer out = { 0 };
     for (size_t i = 0; i < cells->count; i++) {
-        buffer_add(&out, shown[i]);
+        style_add(&out, styles ? styles[i] : STYLE_PLAIN, shown[i]);
         if (pad_last || (i + 1) % columns)
             buffer_add_repeated(&out, ' ', widths[i % columns] - utf8_count(shown[i]));
         buffer_add_byte(&out, (i + 1) % columns ? '\t' : '\n');
@@ -139,10 +139,15 @@ static void print_cells(const struct strings *cells, size_t columns, size_t max_
 
 void print_table(const struct strings *cells, size_t columns, size_t max_width)
 {
-    print_cells(cells, columns, max_width, true);
+    print_cells(cells, NULL, columns, max_width, true);
+}
+
+void print_styled_table(const struct strings *cells, const enum style *styles, size_t columns)
+{
+    print_cells(cells, styles, columns, 0, true);
 }
 
 void print_ragged_table(const struct strings *cells, size_t columns)
 {
-    print_cells(cells, columns, 0, false);
+    print_cells(cells, NULL, columns, 0, false);
 }

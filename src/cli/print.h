@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "cli/style.h"
 #include "value/value.h"
 
 /* Results, on standard output. A write that fails is remembered, and reported once by print_finish(). */
@@ -25,11 +26,13 @@ extern const char *const output_formats[];
         "output", FLAG_CHOICE, offsetof(type, field), "the form of the result", 'o', .choices = output_formats \
     }
 
-/* Prints `value` as JSON on one line, or as YAML. */
+/* Prints `value` as JSON on one line, or else as YAML. */
 int print_value(struct value value, enum output_format format, struct error **error);
 
 /* Prints `cells`, `columns` to a row, padded and tab-separated as Helm's tables are. Control characters in a cell are
  * made harmless. A `max_width` of 0 cuts nothing. */
 void print_table(const struct strings *cells, size_t columns, size_t max_width);
+/* The same, uncut, with one of `styles` for each cell. `styles` may be NULL. */
+void print_styled_table(const struct strings *cells, const enum style *styles, size_t columns);
 /* For a table that ends in sentences: nothing is cut, and the last column is not padded. */
 void print_ragged_table(const struct strings *cells, size_t columns);

@@ -1,19 +1,31 @@
 #include "cli/summary.h"
 
-#include "base/time_layout.h"
 #include "base/utf8.h"
 #include "chart/values.h"
+
+struct zoned_time summary_zoned_time(struct arena *arena, struct timestamp time)
+{
+    const struct zone *zone = time.offset ? zone_local(arena) : &zone_utc;
+    if (zone_setting_at(zone, time.seconds).offset != time.offset)
+        zone = zone_fixed(arena, TEXT(""), time.offset);
+    return (struct zoned_time){ time.set ? time.seconds : calendar_seconds(1, 1, 1), time.nanoseconds, zone };
+}
 
 const char *summary_time(struct arena *arena, struct timestamp time, const char *layout)
 {
     cleanup_arena struct arena *scratch = arena_new();
-    const struct zone *zone = time.offset ? zone_local(scratch) : &zone_utc;
-    if (zone_setting_at(zone, time.seconds).offset != time.offset)
-        zone = zone_fixed(scratch, TEXT(""), time.offset);
     struct buffer out = { 0 };
-    int64_t seconds = time.set ? time.seconds : calendar_seconds(1, 1, 1);
-    time_layout_format(&out, text_of(layout), (struct zoned_time){ seconds, time.nanoseconds, zone });
+    time_layout_format(&out, text_of(layout), summary_zoned_time(scratch, time));
     return buffer_finish(&out, arena).data;
+}
+
+enum style summary_status_style(enum release_status status)
+{
+    if (release_status_is_pending(status) || status == STATUS_UNINSTALLING)
+        return STYLE_WARNING;
+    if (status == STATUS_FAILED || status == STATUS_UNKNOWN)
+        return STYLE_BAD;
+    return status == STATUS_DEPLOYED ? STYLE_GOOD : STYLE_PLAIN;
 }
 
 const char *summary_chart(struct arena *arena, const struct release *release)
@@ -37,13 +49,19 @@ void summary_print_hooks(const struct release *release)
     }
 }
 
-static void print_field(const char *label, struct text value)
+static void print_styled(const char *label, struct text value, enum style style)
 {
-    cleanup_buffer struct buffer line = { 0 };
+    cleanup_buffer struct buffer line = { 0 }, printable = { 0 };
+    utf8_add_printable(&printable, value);
     buffer_printf(&line, "%s: ", label);
-    utf8_add_printable(&line, value);
+    style_add(&line, style, buffer_text(&printable));
     buffer_add_byte(&line, '\n');
     print_text(buffer_text(&line));
+}
+
+void summary_print_field(const char *label, struct text value)
+{
+    print_styled(label, value, STYLE_PLAIN);
 }
 
 static void print_tests(const struct release *release, struct arena *arena)
@@ -79,17 +97,19 @@ int summary_print(const struct release *release, enum output_format format, cons
     if (format != OUTPUT_TABLE)
         return print_value(value_map(record_to_value(arena, release)), format, error);
 
-    print_field("NAME", text_of(release->name));
+    summary_print_field("NAME", text_of(release->name));
     if (release->last_deployed.set)
-        print_field("LAST DEPLOYED", text_of(summary_time(arena, release->last_deployed, LAYOUT_ANSIC)));
-    print_format("NAMESPACE: %s\nSTATUS: %s\nREVISION: %d\n", release->namespace, release_status_name(release->status),
-                 release->revision);
+        summary_print_field("LAST DEPLOYED", text_of(summary_time(arena, release->last_deployed, LAYOUT_ANSIC)));
+    print_styled("NAMESPACE", text_of(release->namespace), parts->color ? STYLE_BUSY : STYLE_PLAIN);
+    print_styled("STATUS", text_of(release_status_name(release->status)),
+                 parts->color ? summary_status_style(release->status) : STYLE_PLAIN);
+    print_format("REVISION: %d\n", release->revision);
     if (parts->chart) {
-        print_field("CHART", release_chart_field(release, "name"));
-        print_field("VERSION", release_chart_field(release, "version"));
-        print_field("APP_VERSION", release_chart_field(release, "appVersion"));
+        summary_print_field("CHART", release_chart_field(release, "name"));
+        summary_print_field("VERSION", release_chart_field(release, "version"));
+        summary_print_field("APP_VERSION", release_chart_field(release, "appVersion"));
     }
-    print_field("DESCRIPTION", text_of(release->description));
+    summary_print_field("DESCRIPTION", text_of(release->description));
     if (parts->resources.length)
         print_format("RESOURCES:\n%.*s\n", TEXT_ARG(parts->resources));
     print_tests(release, arena);

@@ -91,7 +91,7 @@ struct kube_request {
     const char *labels, *fields; /* LIST: selectors */
     size_t limit;                /* LIST: stop at this many; metadata.continue then tells whether there are more */
     bool metadata_only;          /* GET, LIST */
-    bool as_table;               /* GET: the reply is a Table, with the kind's columnDefinitions and one row */
+    bool as_table;               /* GET: the reply is a Table; without a name, of all that the selectors take in */
 
     bool force;         /* APPLY: take fields from other managers */
     bool strict;        /* writes: refuse unknown fields */

@@ -273,10 +273,9 @@ static int set_path(struct call *call, struct error **error)
     cleanup_buffer struct buffer path = { 0 };
     if (kube_path(&path, &target, error) < 0)
         return -1;
-    if (request->verb == KUBE_LIST) {
+    if (request->verb == KUBE_LIST || request->verb == KUBE_GET) {
         kube_path_add_query(&path, "labelSelector", request->labels);
         kube_path_add_query(&path, "fieldSelector", request->fields);
-    } else if (request->verb == KUBE_GET) {
         kube_path_add_query(&path, "includeObject", request->as_table ? "None" : NULL);
     } else if (request->verb != KUBE_DELETE) {
         kube_path_add_query(&path, "fieldManager", FIELD_MANAGER);

@@ -1,4 +1,5 @@
 libhookrun_a_SOURCES += src/release/cluster.c src/release/cluster.h
+libhookrun_a_SOURCES += src/release/conceal.c src/release/conceal.h
 libhookrun_a_SOURCES += src/release/contents.c src/release/contents.h
 libhookrun_a_SOURCES += src/release/deploy.c
 libhookrun_a_SOURCES += src/release/event.c src/release/event.h
@@ -14,8 +15,10 @@ libhookrun_a_SOURCES += src/release/fields.c src/release/fields.h
 libhookrun_a_SOURCES += src/release/history.c src/release/history.h
 libhookrun_a_SOURCES += src/release/hook.c src/release/hook.h
 libhookrun_a_SOURCES += src/release/interrupt.c src/release/interrupt.h
+libhookrun_a_SOURCES += src/release/inventory.c src/release/inventory.h
 libhookrun_a_SOURCES += src/release/journal.c src/release/journal.h
 libhookrun_a_SOURCES += src/release/lease.c src/release/lease.h
+libhookrun_a_SOURCES += src/release/listing.c src/release/listing.h
 libhookrun_a_SOURCES += src/release/lock.c src/release/lock.h
 libhookrun_a_SOURCES += src/release/mask.c src/release/mask.h
 libhookrun_a_SOURCES += src/release/operation.h

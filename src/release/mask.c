@@ -3,7 +3,6 @@
 #include "base/encoding.h"
 #include "base/table.h"
 
-#define REPLACEMENT "***"
 #define BASE64_LINE_LENGTH 76 /* where base64(1) wraps */
 
 struct secret {
@@ -81,9 +80,14 @@ static void learn_field(struct mask *mask, json_object *values, bool encoded)
     }
 }
 
+bool mask_is_secret(json_object *object)
+{
+    return string_equal(object_kind(object), "Secret") && !object_group(object).length;
+}
+
 void mask_add_secret(struct mask *mask, json_object *object)
 {
-    if (!string_equal(object_kind(object), "Secret") || object_group(object).length)
+    if (!mask_is_secret(object))
         return;
     learn_field(mask, object_get_map(object, "data"), true);
     learn_field(mask, object_get_map(object, "stringData"), false);
@@ -113,7 +117,7 @@ static size_t apply_up_to(struct buffer *out, const struct mask *mask, struct te
     for (size_t hidden_until = 0; position < MAX(limit, hidden_until); position++) {
         size_t length = match(mask, text_from(text, position));
         if (position >= hidden_until)
-            buffer_add(out, length ? TEXT(REPLACEMENT) : text_slice(text, position, position + 1));
+            buffer_add(out, length ? TEXT(MASK_REPLACEMENT) : text_slice(text, position, position + 1));
         hidden_until = MAX(hidden_until, position + length);
     }
     return position;

@@ -5,6 +5,9 @@
 
 /* Shorter values, such as "true" or "5432", are not hidden: that would shred a log and so give them away. */
 #define MASK_MIN_LENGTH 6
+#define MASK_REPLACEMENT "***"
+
+bool mask_is_secret(json_object *object);
 
 struct mask *mask_new(struct arena *arena);
 

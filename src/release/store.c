@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "kube/fetch.h"
+#include "release/fields.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -12,6 +13,9 @@
 #define RUN_STATE "hookrun/state"
 #define RUN_UNLOCKED "hookrun/unlocked"
 #define RUN_ADOPTED "hookrun/adopted"
+
+/* Bounds the records that are in memory together, and the length of their selector. */
+#define SUMMARIES_AT_ONCE 100
 
 static const char *const run_states[] = {
     [RUN_ENDED] = "ended", [RUN_UNDER_WAY] = "under-way", [RUN_INTERRUPTED] = "interrupted"
@@ -36,6 +40,8 @@ struct kube_ref store_ref(struct arena *arena, const struct cluster *cluster, co
 static int corrupt(struct kube_ref ref, struct error **error)
 {
     error_wrap(error, "the release record in %s %s/%s is corrupt", ref.type->kind, ref.namespace, ref.name);
+    if (error)
+        (*error)->code = ERROR_CORRUPT;
     return error_add(error, "; restore that %s from a backup, or delete it to forget the revision", ref.type->kind);
 }
 
@@ -87,6 +93,8 @@ static int read_metadata(struct release *release, struct arena *arena, json_obje
     release->namespace = arena_strdup(arena, object_namespace(stored));
     release->revision = (int)revision;
     release->status = release_status_named(text_of(object_label(stored, "status")));
+    release->created_at = arena_strdup(arena, object_label(stored, "createdAt"));
+    release->modified_at = arena_strdup(arena, object_label(stored, "modifiedAt"));
     release->run = read_run(arena, stored);
     read_identity(release, arena, stored);
 
@@ -118,19 +126,23 @@ int store_list(struct releases *out, struct arena *arena, struct cluster *cluste
         .metadata_only = true,
     };
     cleanup_object json_object *list = NULL;
+    *out = (struct releases){ 0 };
     if (kube_call(&list, cluster->client, &request, error) < 0)
         return -1;
 
-    *out = (struct releases){ 0 };
+    int result = 0;
     array_each(stored, object_get(list, "items")) {
         struct release *release = arena_make(arena, struct release);
-        if (read_metadata(release, arena, stored, error) < 0)
-            return corrupt((struct kube_ref){ cluster->record_type, object_namespace(stored), object_name(stored) },
-                           error);
-        vector_push(arena, out, release);
+        struct error *failure = NULL;
+        if (read_metadata(release, arena, stored, &failure) == 0) {
+            vector_push(arena, out, release);
+            continue;
+        }
+        corrupt((struct kube_ref){ cluster->record_type, object_namespace(stored), object_name(stored) }, &failure);
+        result = error_take(error, &failure);
     }
     vector_sort(out, compare_releases);
-    return 0;
+    return result;
 }
 
 int store_check_name(const char *name, struct error **error)
@@ -184,14 +196,18 @@ static int take_record(struct release *release, struct arena *arena, struct kube
 /* A selector that takes in all of `releases` and little else. */
 static const char *selector_of(struct arena *arena, const struct releases *releases)
 {
-    const struct release *first = releases->items[0];
-    int oldest = INT_MAX;
+    struct strings names = { 0 }, statuses = { 0 };
+    int oldest = INT_MAX, newest = 0;
     vector_each(each, releases) {
-        if (!string_equal((*each)->name, first->name))
-            return "owner=helm,status!=superseded";
+        if (!strings_contain(&names, (*each)->name))
+            vector_push(arena, &names, (*each)->name);
+        if (!strings_contain(&statuses, release_status_name((*each)->status)))
+            vector_push(arena, &statuses, release_status_name((*each)->status));
         oldest = MIN(oldest, (*each)->revision);
+        newest = MAX(newest, (*each)->revision);
     }
-    return arena_printf(arena, "owner=helm,name=%s,version>%d", first->name, oldest - 1);
+    return arena_printf(arena, "owner=helm,name in (%s),status in (%s),version>%d,version<%d",
+                        strings_join(arena, &names, ","), strings_join(arena, &statuses, ","), oldest - 1, newest + 1);
 }
 
 int store_load(const struct releases *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
@@ -219,6 +235,22 @@ int store_load(const struct releases *releases, struct arena *arena, struct clus
     return result;
 }
 
+void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster, struct error **unreadable)
+{
+    for (size_t start = 0; start < releases->count; start += SUMMARIES_AT_ONCE) {
+        struct releases part = { releases->items + start, MIN(releases->count - start, SUMMARIES_AT_ONCE) };
+        struct error *failure = NULL;
+        if (store_load(&part, arena, cluster, RECORD_SUMMARY, &failure) < 0)
+            error_take(unreadable, &failure);
+    }
+    size_t kept = 0;
+    vector_each(each, releases) {
+        if ((*each)->description)
+            releases->items[kept++] = *each;
+    }
+    releases->count = kept;
+}
+
 int store_get(struct release **out, struct arena *arena, struct cluster *cluster, const char *name, int revision,
               struct error **error)
 {
@@ -242,18 +274,26 @@ int store_not_found(const struct cluster *cluster, const char *name, struct erro
                           cluster->namespace);
 }
 
-static void write_labels(json_object *stored, struct arena *arena, const struct release *release)
+struct map *store_labels(struct arena *arena, const struct release *release)
 {
-    if (release->labels) {
-        map_each(label, release->labels)
-            object_set_label(stored, arena_string(arena, label->key), arena_string(arena, value_text(label->value)));
-    }
-    object_set_label(stored, "owner", "helm");
-    object_set_label(stored, "name", release->name);
-    object_set_label(stored, "status", release_status_name(release->status));
-    object_set_label(stored, "version", arena_printf(arena, "%d", release->revision));
-    object_set_label(stored, release->uid ? "modifiedAt" : "createdAt",
-                     arena_printf(arena, "%" PRId64, timestamp_now().seconds));
+    struct map *labels = release->labels ? map_clone(arena, release->labels) : map_new(arena);
+    fields_put_string(labels, "owner", "helm");
+    fields_put_string(labels, "name", release->name);
+    fields_put_string(labels, "status", release_status_name(release->status));
+    fields_put_string(labels, "version", arena_printf(arena, "%d", release->revision));
+    fields_put_string(labels, "createdAt", release->created_at);
+    fields_put_string(labels, "modifiedAt", release->modified_at);
+    return labels;
+}
+
+static void write_labels(json_object *stored, struct arena *arena, struct release *release)
+{
+    const char *now = arena_printf(arena, "%" PRId64, timestamp_now().seconds);
+    release->created_at = release->uid ? NULL : now;
+    release->modified_at = release->uid ? now : NULL;
+    const struct map *labels = store_labels(arena, release);
+    map_each(label, labels)
+        object_set_label(stored, arena_string(arena, label->key), arena_string(arena, value_text(label->value)));
 }
 
 static int write_record(json_object *stored, const struct kube_type *type, const struct release *release,

@@ -5,7 +5,8 @@
 #include "release/record.h"
 
 /* Lists revisions by namespace, name and number, from their metadata alone: none of them is loaded.
- * A NULL `namespace` means all of them. `selector` narrows the list by label, and may be NULL. */
+ * A NULL `namespace` means all of them. `selector` narrows the list by label, and may be NULL.
+ * After ERROR_CORRUPT, *out has all but the records that the error names; after any other failure it is empty. */
 int store_list(struct releases *out, struct arena *arena, struct cluster *cluster, const char *namespace,
                const char *selector, struct error **error);
 
@@ -21,6 +22,9 @@ int store_history(struct releases *out, struct arena *arena, struct cluster *clu
 int store_load(const struct releases *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
                struct error **error);
 
+/* Reads RECORD_SUMMARY for any number of them. Those that cannot be read are dropped, and added to *unreadable. */
+void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster, struct error **unreadable);
+
 /* Loads one revision, or with 0 the last. ERROR_NOT_FOUND if there is none. */
 int store_get(struct release **out, struct arena *arena, struct cluster *cluster, const char *name, int revision,
               struct error **error);
@@ -33,6 +37,9 @@ int store_save(struct release *release, struct arena *arena, struct cluster *clu
 
 /* Where the record is kept. */
 struct kube_ref store_ref(struct arena *arena, const struct cluster *cluster, const struct release *release);
+
+/* The user's labels and Helm's own, as the stored object has them. */
+struct map *store_labels(struct arena *arena, const struct release *release);
 
 /* Whether Helm keeps this label for itself. */
 bool store_label_is_reserved(struct text key);

@@ -19,14 +19,7 @@ void screen_free(struct screen *screen)
 
 static void add_styled(struct buffer *out, const struct screen *screen, enum style style, struct text text)
 {
-    static const char *const codes[] = {
-        [STYLE_BOLD] = "1", [STYLE_DIM] = "2",      [STYLE_GOOD] = "32",
-        [STYLE_BAD] = "31", [STYLE_WARNING] = "33", [STYLE_BUSY] = "36",
-    };
-    if (screen->color && style != STYLE_PLAIN && text.length)
-        buffer_printf(out, "\033[%sm%.*s\033[0m", codes[style], TEXT_ARG(text));
-    else
-        buffer_add(out, text);
+    style_add(out, screen->color ? style : STYLE_PLAIN, text);
 }
 
 size_t screen_add_above(struct screen *screen, enum style style, struct text text)

@@ -3,10 +3,8 @@
  * there is nothing to restore. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/vector.h"
-
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD, STYLE_WARNING, STYLE_BUSY };
+#include "cli/style.h"
 
 /* Set `color` and zero the rest. */
 struct screen {

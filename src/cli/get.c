@@ -1,0 +1,183 @@
+#include "cli/global_options.h"
+#include "cli/release_template.h"
+#include "cli/summary.h"
+#include "cli/viewing.h"
+#include "release/fields.h"
+#include "release/store.h"
+
+#include <unistd.h>
+
+struct get_options {
+    struct viewing_options viewing;
+    bool all_values;
+    const char *template;
+    int (*print)(const struct release *release, const struct session *session, struct error **error);
+};
+
+static const struct flag values_flags[] = {
+    { "all", FLAG_BOOL, offsetof(struct get_options, all_values), "include the chart's defaults", 'a' },
+    { .type = FLAG_GROUP, .group = viewing_output_flags },
+    { 0 },
+};
+
+static const struct flag all_flags[] = {
+    { "template", FLAG_STRING, offsetof(struct get_options, template),
+      "print through a Go template, such as {{.Release.Name}}", .placeholder = "TEMPLATE" },
+    { .type = FLAG_GROUP, .group = viewing_flags },
+    { 0 },
+};
+
+static int print_values(const struct release *release, const struct session *session, struct error **error)
+{
+    const struct get_options *options = session->options;
+    struct map *values = release->config;
+    if (options->all_values && summary_computed_values(&values, session->arena, release, error) < 0)
+        return -1;
+    if (options->viewing.output == OUTPUT_TABLE)
+        print_format("%s VALUES:\n", options->all_values ? "COMPUTED" : "USER-SUPPLIED");
+    return print_value(values ? value_map(values) : VALUE_NONE, options->viewing.output, error);
+}
+
+static int print_manifest(const struct release *release, UNUSED const struct session *session,
+                          UNUSED struct error **error)
+{
+    print_text(release->manifest);
+    print_text(TEXT("\n"));
+    return 0;
+}
+
+static int print_hooks(const struct release *release, UNUSED const struct session *session, UNUSED struct error **error)
+{
+    summary_print_hooks(release);
+    return 0;
+}
+
+static int print_notes(const struct release *release, UNUSED const struct session *session, UNUSED struct error **error)
+{
+    if (release->notes.length)
+        print_format("NOTES:\n%.*s\n", TEXT_ARG(release->notes));
+    return 0;
+}
+
+/* Helm shows its own labels beside the user's, unless a revision is asked for. May be NULL. */
+static struct map *labels_of(const struct release *release, const struct session *session)
+{
+    const struct get_options *options = session->options;
+    return options->viewing.revision > 0 ? release->labels : store_labels(session->arena, release);
+}
+
+static struct text join_pairs(struct arena *arena, struct value map)
+{
+    struct strings pairs = { 0 };
+    for (size_t i = 0; map.kind == VALUE_MAP && i < map.map->count; i++) {
+        const struct map_entry *entry = map_sorted(map.map)[i];
+        vector_push(arena, &pairs,
+                    arena_printf(arena, "%.*s=%.*s", TEXT_ARG(entry->key), TEXT_ARG(value_text(entry->value))));
+    }
+    return text_of(strings_join(arena, &pairs, ","));
+}
+
+static struct text join_names(struct arena *arena, struct value list)
+{
+    struct strings names = { 0 };
+    for (size_t i = 0; list.kind == VALUE_LIST && i < list.list->count; i++)
+        vector_push(arena, &names, arena_string(arena, value_text(value_at(list.list->items[i], "name"))));
+    strings_sort(&names);
+    return text_of(strings_join(arena, &names, ","));
+}
+
+static void print_metadata_lines(const struct release *release, const struct map *fields, struct arena *arena)
+{
+    summary_print_field("NAME", text_of(release->name));
+    summary_print_field("CHART", value_text(map_get(fields, "chart")));
+    summary_print_field("VERSION", value_text(map_get(fields, "version")));
+    summary_print_field("APP_VERSION", value_text(map_get(fields, "appVersion")));
+    summary_print_field("ANNOTATIONS", join_pairs(arena, map_get(fields, "annotations")));
+    summary_print_field("LABELS", join_pairs(arena, map_get(fields, "labels")));
+    summary_print_field("DEPENDENCIES", join_names(arena, map_get(fields, "dependencies")));
+    print_format("NAMESPACE: %s\nREVISION: %d\nSTATUS: %s\n", release->namespace, release->revision,
+                 release_status_name(release->status));
+    summary_print_field("DEPLOYED_AT", value_text(map_get(fields, "deployedAt")));
+    print_format("APPLY_METHOD: %s-side apply%s\n", release_is_server_side(release) ? "server" : "client",
+                 string_equal(release->apply_method, "") ? " (defaulted)" : "");
+}
+
+static int print_metadata(const struct release *release, const struct session *session, struct error **error)
+{
+    const struct get_options *options = session->options;
+    struct map *fields = fields_new(session->arena);
+    map_set(fields, TEXT("name"), value_cstring(release->name));
+    map_set(fields, TEXT("chart"), value_string(release_chart_field(release, "name")));
+    map_set(fields, TEXT("version"), value_string(release_chart_field(release, "version")));
+    map_set(fields, TEXT("appVersion"), value_string(release_chart_field(release, "appVersion")));
+    fields_put(fields, "annotations", value_at(release->chart, "metadata.annotations"));
+    fields_put(fields, "labels", value_map(labels_of(release, session)));
+    fields_put(fields, "dependencies", value_at(release->chart, "metadata.dependencies"));
+    map_set(fields, TEXT("namespace"), value_cstring(release->namespace));
+    map_set(fields, TEXT("revision"), value_int(release->revision));
+    map_set(fields, TEXT("status"), value_cstring(release_status_name(release->status)));
+    fields_put_string(fields, "deployedAt", summary_time(session->arena, release->last_deployed, LAYOUT_RFC3339));
+    fields_put_string(fields, "applyMethod", release->apply_method);
+
+    if (options->viewing.output != OUTPUT_TABLE)
+        return print_value(value_map(fields), options->viewing.output, error);
+    print_metadata_lines(release, fields, session->arena);
+    return 0;
+}
+
+static int print_all(const struct release *release, const struct session *session, struct error **error)
+{
+    const struct get_options *options = session->options;
+    if (!options->template || !*options->template) {
+        struct summary_parts parts = { .chart = true, .values = true, .manifest = true };
+        parts.color = global_options_use_color(session->invocation->global, STDOUT_FILENO);
+        return summary_print(release, OUTPUT_TABLE, &parts, session->arena, error);
+    }
+    cleanup_buffer struct buffer out = { 0 };
+    if (release_template_format(&out, text_of(options->template), release, labels_of(release, session), error) < 0)
+        return -1;
+    print_text(buffer_text(&out));
+    return 0;
+}
+
+static int get(struct session *session, struct error **error)
+{
+    const struct get_options *options = session->options;
+    struct release *release;
+    if (session_connect(session, error) < 0 || viewing_load(&release, session, error) < 0)
+        return -1;
+    return options->print(release, session, error);
+}
+
+#define GET_COMMAND(word, flag_table, description)                             \
+    static int get_##word(struct invocation *invocation, struct error **error) \
+    {                                                                          \
+        ((struct get_options *)invocation->options)->print = print_##word;     \
+        return session_run(invocation, NULL, get, error);                      \
+    }                                                                          \
+    static const struct command command_get_##word = {                         \
+        .name = #word,                                                         \
+        .summary = (description),                                              \
+        .operands = "RELEASE",                                                 \
+        .min_operands = 1,                                                     \
+        .max_operands = 1,                                                     \
+        .completes = OPERAND_RELEASE,                                          \
+        .flags = (flag_table),                                                 \
+        .options_size = sizeof(struct get_options),                            \
+        .run = get_##word,                                                     \
+    }
+
+GET_COMMAND(all, all_flags, "print a revision's state, values, hooks, manifest and notes");
+GET_COMMAND(hooks, viewing_flags, "print a revision's hooks");
+GET_COMMAND(manifest, viewing_flags, "print a revision's objects, without its hooks");
+GET_COMMAND(metadata, viewing_output_flags, "print a revision's chart, labels and status");
+GET_COMMAND(notes, viewing_flags, "print a revision's notes");
+GET_COMMAND(values, values_flags, "print the values that a revision was given");
+
+const struct command command_get = {
+    .name = "get",
+    .summary = "print what is stored of a release",
+    .subcommands = (const struct command *const[]){ &command_get_all, &command_get_hooks, &command_get_manifest,
+                                                    &command_get_metadata, &command_get_notes, &command_get_values,
+                                                    NULL },
+};

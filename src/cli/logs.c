@@ -1,0 +1,121 @@
+#include "base/utf8.h"
+#include "cli/print.h"
+#include "cli/viewing.h"
+#include "release/journal.h"
+
+/* A hook is named as NAME or KIND/NAME. With a NULL `wanted`, every hook is. */
+static bool is_named(const char *wanted, const char *kind, const char *name)
+{
+    struct text rest = text_of(wanted), part;
+    if (wanted && strchr(wanted, '/') && text_split(&part, &rest, '/') &&
+        !text_equal_ignoring_case(part, text_of(kind)))
+        return false;
+    return !wanted || text_is(rest, name);
+}
+
+static bool has_hook(const struct release *release, const struct progress *progress, const char *wanted)
+{
+    vector_each(hook, &release->hooks) {
+        if (is_named(wanted, hook->definition.kind, hook->definition.name))
+            return true;
+    }
+    vector_each(result, progress) {
+        if (is_named(wanted, result->kind, result->name))
+            return true;
+    }
+    return false;
+}
+
+static void add_once(struct strings *names, struct arena *arena, const char *kind, const char *name)
+{
+    const char *label = arena_printf(arena, "%s/%s", kind, name);
+    if (*name && !strings_contain(names, label))
+        vector_push(arena, names, label);
+}
+
+/* A hook with a generateName is known only by the name that it ran under. */
+static const char *list_hooks(struct arena *arena, const struct release *release, const struct progress *progress)
+{
+    struct strings names = { 0 };
+    vector_each(hook, &release->hooks)
+        add_once(&names, arena, hook->definition.kind, hook->definition.name);
+    vector_each(result, progress)
+        add_once(&names, arena, result->kind, result->name);
+    return strings_join(arena, &names, ", ");
+}
+
+/* Returns how many logs there were. The one log of a hook that was asked for by name needs no heading. */
+static size_t print_logs(const struct progress *progress, const char *wanted, struct arena *arena)
+{
+    struct progress logged = { 0 };
+    vector_each(result, progress) {
+        if (result->log.length && is_named(wanted, result->kind, result->name))
+            vector_push(arena, &logged, *result);
+    }
+    cleanup_buffer struct buffer out = { 0 };
+    vector_each(result, &logged) {
+        if (!wanted || logged.count > 1)
+            utf8_add_printable(&out, text_of(arena_printf(arena, "%s==> %s/%s (%s, %s)\n", out.length ? "\n" : "",
+                                                          result->kind, result->name, result->event,
+                                                          hook_phase_name(result->run.phase))));
+        utf8_add_printable(&out, result->log);
+        buffer_add_string(&out, text_has_suffix(result->log, TEXT("\n")) ? "" : "\n");
+    }
+    print_text(buffer_text(&out));
+    return logged.count;
+}
+
+static const char *why_no_logs(const struct release *release, const struct progress *progress, const char *wanted)
+{
+    vector_each(result, progress) {
+        if (is_named(wanted, result->kind, result->name))
+            return "nothing was logged, or the run had --hook-logs=none";
+    }
+    vector_each(hook, &release->hooks) {
+        if (hook->last_run.phase != HOOK_NEVER_RUN && is_named(wanted, hook->definition.kind, hook->definition.name))
+            return "they are saved only when hookrun sees a hook end, and may write Secrets";
+    }
+    return wanted ? "that hook has not run in it" : "no hook has run in it";
+}
+
+static int logs(struct session *session, struct error **error)
+{
+    const struct strings *operands = &session->invocation->operands;
+    const char *wanted = operands->count > 1 ? operands->items[1] : NULL;
+    struct release *release;
+    struct progress progress;
+    if (session_connect(session, error) < 0 || viewing_load(&release, session, error) < 0 ||
+        journal_read(&progress, session->arena, &session->cluster, release, error) < 0)
+        return -1;
+    if (print_logs(&progress, wanted, session->arena) > 0)
+        return 0;
+
+    const char *revision = arena_printf(session->arena, "revision %d of %s", release->revision, release->name);
+    const char *hooks = list_hooks(session->arena, release, &progress);
+    if (wanted && !has_hook(release, &progress, wanted))
+        return error_set_code(error, ERROR_NOT_FOUND, "%s has no hook %s; it has %s", revision, wanted,
+                              *hooks ? hooks : "no hooks");
+    if (*hooks)
+        print_note("No saved logs in %s: %s. Its hooks are %s.", revision, why_no_logs(release, &progress, wanted),
+                   hooks);
+    else
+        print_note("No saved logs in %s: it has no hooks.", revision);
+    return 0;
+}
+
+static int logs_run(struct invocation *invocation, struct error **error)
+{
+    return session_run(invocation, NULL, logs, error);
+}
+
+const struct command command_logs = {
+    .name = "logs",
+    .summary = "print the saved logs of a revision's hooks",
+    .operands = "RELEASE [HOOK]",
+    .min_operands = 1,
+    .max_operands = 2,
+    .completes = OPERAND_RELEASE,
+    .flags = viewing_flags,
+    .options_size = sizeof(struct viewing_options),
+    .run = logs_run,
+};
