@@ -50,6 +50,11 @@ int kube_version_parse(struct kube_version *out, struct arena *arena, const char
     return 0;
 }
 
+enum { KUBE_VERSION_FULL, KUBE_VERSION_NUMBERS };
+static const struct value_field kube_version_fields[] = {
+    { "Version", "Version" }, { "normalizedVersion" }, { "Major", "Major" }, { "Minor", "Minor" }, { 0 },
+};
+
 static int return_field(struct value *result, const struct template_call *call, UNUSED struct error **error)
 {
     *result = call->self.structure->fields[call->function->variant];
@@ -73,61 +78,57 @@ static int versions_have(struct value *result, const struct template_call *call,
 
 static void format_kube_version(struct buffer *out, struct value self)
 {
-    buffer_add(out, value_text(self.structure->fields[1]));
+    buffer_add(out, value_text(self.structure->fields[KUBE_VERSION_NUMBERS]));
 }
+
+static const struct template_function kube_version_methods[] = {
+    { "GitVersion", return_field, .variant = KUBE_VERSION_FULL },
+    { "String", return_field, .variant = KUBE_VERSION_NUMBERS },
+    { 0 },
+};
 
 static const struct value_type kube_version_type = {
     .name = "common.KubeVersion",
     .kind = "struct",
+    .methods = kube_version_methods,
+    .fields = kube_version_fields,
     .format_pointer = format_kube_version,
-    .fields =
-        (const struct value_field[]){
-            { "Version", "Version" },
-            { "normalizedVersion" },
-            { "Major", "Major" },
-            { "Minor", "Minor" },
-            { 0 },
-        },
-    .methods =
-        (const struct template_function[]){
-            { "GitVersion", return_field, .variant = 0 },
-            { "String", return_field, .variant = 1 },
-            { 0 },
-        },
 };
 
 static const struct value_type version_set_type = {
     .name = "common.VersionSet",
     .kind = "slice",
-    .zero = { .kind = VALUE_STRING, .data = "" },
     .methods = (const struct template_function[]){ { "Has", versions_have, { ARG_STRING } }, { 0 } },
+    .zero = { .kind = VALUE_STRING, .data = "" },
+};
+
+static const struct value_field helm_version_fields[] = {
+    { "Version", "version" },
+    { "GitCommit", "git_commit", .omit_empty = true },
+    { "GitTreeState", "git_tree_state" },
+    { "GoVersion", "go_version" },
+    { "KubeClientVersion", "kube_client_version" },
+    { 0 },
 };
 
 static const struct value_type helm_version_type = {
     .name = "version.BuildInfo",
     .kind = "struct",
-    .fields =
-        (const struct value_field[]){
-            { "Version", "version", true },
-            { "GitCommit", "git_commit", true },
-            { "GitTreeState", "git_tree_state", true },
-            { "GoVersion", "go_version", true },
-            { "KubeClientVersion", "kube_client_version" },
-            { 0 },
-        },
+    .fields = helm_version_fields,
+};
+
+static const struct value_field capabilities_fields[] = {
+    { "KubeVersion", "KubeVersion" },
+    { "APIVersions", "APIVersions" },
+    { "HelmVersion", "HelmVersion" },
+    { 0 },
 };
 
 static const struct value_type capabilities_type = {
     .name = "*common.Capabilities",
     .kind = "ptr",
-    .fields =
-        (const struct value_field[]){
-            { "KubeVersion", "KubeVersion" },
-            { "APIVersions", "APIVersions" },
-            { "HelmVersion", "HelmVersion" },
-            { 0 },
-        },
     .methods = (const struct template_function[]){ { "Copy", return_self }, { 0 } },
+    .fields = capabilities_fields,
 };
 
 static struct value struct_of_strings(struct arena *arena, const struct value_type *type, const char *const *strings)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.charts import config_map, crd, deployment, hook, hook_job, resource, secret, write_chart, write_files
+from support.proxy import answer, first
 
 OBJECTS = r"""
 {{- define "who" }}parent{{ end -}}
@@ -212,3 +213,14 @@ def test_the_chart_is_recorded_as_helm_records_it(hookrun, helm, chart, packaged
     assert json.dumps(ours["chart"]) == json.dumps(theirs["chart"])
     assert (ours["manifest"], ours["hooks"]) == (theirs["manifest"], theirs["hooks"])
     assert ours["info"]["notes"] == "child notes\nnotes"
+
+
+@pytest.mark.parametrize("wanted", [">=1.30.0", ">=1.30.0-0"])
+def test_a_vendors_suffix_on_the_servers_version(hookrun, helm, proxy, make_chart, wanted):
+    version = {"major": "1", "minor": "31+", "gitVersion": "v1.31.2-gke.100"}
+    proxy.rule = first(10, lambda request: request.path.startswith("/version"), answer(200, body=version))
+    chart = make_chart(config_map("a", version="{{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.Minor }}"),
+                       kubeVersion=wanted)
+    ours, theirs = (run("template", chart, "--dry-run=server", "--kubeconfig", proxy.kubeconfig, status=None)
+                    for run in (hookrun, helm))
+    assert (ours.returncode, ours.stdout.strip()) == (theirs.returncode, theirs.stdout.strip())
