@@ -56,6 +56,16 @@ static bool at_further_field(struct parser *parser)
     return lexer_at_dot(&parser->lexer) && parser_peek(parser)->kind == TOKEN_FIELD;
 }
 
+static void wrap_in_group(struct term *term, struct parser *parser)
+{
+    struct command *command = arena_alloc(parser->arena, sizeof(*command));
+    struct pipeline *group = arena_alloc(parser->arena, sizeof(*group));
+    *command = (struct command){ .node = { NODE_COMMAND, term->node.offset }, .head = *term };
+    *group = (struct pipeline){ .node = { NODE_PIPELINE, term->node.offset }, .commands = command, .is_implied = true };
+    term->node.kind = NODE_GROUP;
+    term->group = group;
+}
+
 /* Reads the fields that follow an operand. `last` is the operand's own field, if it is one. */
 static int parse_fields(struct term *term, struct parser *parser, struct field *last)
 {
@@ -67,6 +77,9 @@ static int parse_fields(struct term *term, struct parser *parser, struct field *
         return error_set(parser->error, "unexpected . after term %s",
                          quote_text(parser->arena, buffer_text(&spelling)));
     }
+
+    if (term->node.kind == NODE_FUNCTION)
+        wrap_in_group(term, parser);
 
     /* Go places a chain at its second link. */
     term->node.offset = parser->token.offset;

@@ -20,9 +20,9 @@ static void describe_term(struct buffer *out, const struct term *term)
         buffer_add(out, term->variable->name);
         break;
     case NODE_GROUP:
-        buffer_add_byte(out, '(');
+        buffer_add_string(out, term->group->is_implied ? "" : "(");
         describe_pipeline(out, term->group);
-        buffer_add_byte(out, ')');
+        buffer_add_string(out, term->group->is_implied ? "" : ")");
         break;
     default:
         if (!term->fields)

@@ -82,6 +82,7 @@ struct pipeline {
     const struct command *commands;
     const struct variable *targets[2]; /* what stands before ":=" or "=" */
     bool assigns;                      /* "=" */
+    bool is_implied;                   /* a group around the function in `now.Year`, which has no parentheses */
 };
 
 struct statement {

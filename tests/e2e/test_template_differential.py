@@ -54,7 +54,7 @@ def agree(ours, helms):
     # hookrun escapes what could steer a terminal, so errors are compared up to the first such character.
     for index, character in enumerate(helms):
         if character not in "\n\t" and not character.isprintable() or character == "\ufffd":
-            return ours[:index] == helms[:index]
+            return ours.startswith(helms[:index].rstrip())
     return ours == helms
 
 

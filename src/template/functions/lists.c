@@ -5,7 +5,12 @@
 #include "template/functions/cast.h"
 #include "template/functions/family.h"
 
-static const struct value_type list_of_lists = { .name = "[][]interface {}", .kind = "slice" };
+static const struct list no_list = { &value_type_list, .is_nil = true };
+static const struct value_type list_of_lists = {
+    .name = "[][]interface {}",
+    .kind = "slice",
+    .zero = { .kind = VALUE_LIST, .list = (struct list *)&no_list },
+};
 
 /* Anything but a list fails with "Cannot DEED type KIND". */
 static int list_argument(struct list **out, const struct template_call *call, size_t index, const char *deed,

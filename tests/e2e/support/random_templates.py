@@ -13,6 +13,7 @@ STRINGS = [
     "9223372036854775808", "/a/../b//c.tar.gz", "é", "ÄÖß ǆ", "日本語", "😀 ok", "\u00a0x\u2028", "\ufeff", "\x00\x7f",
     "\x1b[0m", "\r\n", "aGk=", "word " * 20,
 ]
+CHARACTERS = "aabeExXZ0019   \n\t_--..,:/+=*&!|>'\"#%@`?[]{}\\éÉİß中\u0301\u0085\u200b"
 INTEGERS = [0, 1, -1, 2, 3, 7, 10, 65, 255, -128, 1000000, 12345678, 2**31, 2**53 + 1, 2**63 - 1, -2**63]
 FLOATS = [0.0, 0.5, -1.5, 2.0, 2.675, 0.1, 1e-7, 0.00012, 123456.789, 1e6, 1e20, 1e21, 1.7e308, 5e-324]
 KEYS = ["a", "b", "c", "name", "B", "k10", "k9", "é"]
@@ -53,6 +54,8 @@ CALLS = {
         regexFind <pattern> <string>; regexQuoteMeta <string>; regexReplaceAll <pattern> <string> <replacement>
         regexReplaceAllLiteral <pattern> <string> <replacement>; (semver <version>).Prerelease
         dateInZone <layout> 1700000000 <zone>; duration <count>; urlParse <url> | urlJoin
+        mustToJson <any>; mustToYaml <any>; mustRegexFind <string> <string>; osBase <string>; trimall <string> <string>
+        toDate "2006-01-02" <string> | date <layout>; durationRound <string>; semver <string> | toString
         include "shown" <any>; tpl <template> <any>; tpl <string> <any>
     """,
     "int": """
@@ -70,6 +73,7 @@ CALLS = {
         ge <int> <int>; contains <string> <string>; hasPrefix <string> <string>; hasSuffix <string> <string>
         has <any> <list>; hasKey <map> <key>; deepEqual <any> <any>; kindIs <kind> <any>; typeIs <kind> <any>
         regexMatch <pattern> <string>; semverCompare <constraint> <version>; isAbs <string>
+        semverCompare <string> <version>; (semver <version>).LessThan (semver <version>); mustHas <any> <any>
     """,
     "list": """
         list; list <any> <any> <any>; tuple <string> <string>; append <list> <any>; prepend <list> <any>
@@ -78,6 +82,7 @@ CALLS = {
         toStrings <list>; until <count>; untilStep <count> <count> <count>; splitList <string> <string>
         keys <map> | sortAlpha; pluck <key> <map> <map>; regexFindAll <pattern> <string> <count>
         regexSplit <pattern> <string> <count>; toJson <list> | fromJsonArray; toYaml <list> | fromYamlArray
+        mustAppend <any> <any>; mustUniq <any>; mustSlice <any> <any>; mustCompact <any>; fromYamlArray <string>
     """,
     "map": """
         dict; dict <key> <any>; dict <key> <any> <string> <any>; dict <any> <any> <key>; pick <map> <key> <key>
@@ -90,7 +95,7 @@ CALLS = {
         and <any> <any>; or <any> <any> <any>; default <any> <any>; coalesce <any> <any>; ternary <any> <any> <bool>
         first <list>; last <list>; index <map> <key>; index <list> <count>; get <map> <key>; dig <key> <key> <any> <map>
         required "needed" <any>; split <string> <string>; splitn <string> <count> <string>; fromYaml <string>
-        fromJson <string>; (<map>).a; (<map>).b.c
+        fromJson <string>; mustFromJson <string>; mustFirst <any>; deepCopy <any>; (<map>).a; (<map>).b.c
     """,
 }
 SIGNATURES = {kind: [call.strip() for call in text.replace("\n", ";").split(";") if call.strip()]
@@ -126,6 +131,12 @@ class Generator:
         if kind == "map":
             return {self.pick(KEYS * 2 + ODD_KEYS): self.data("any", depth - 1)
                     for _ in range(self.random.randrange(6))}
+        if kind == "string" and self.chance(0.4):
+            return "".join(self.pick(STRINGS if self.chance(0.3) else CHARACTERS) for _ in range(self.pick([2, 3, 7])))
+        if kind == "float" and self.chance(0.4):
+            return float(f"{self.random.uniform(-10, 10):.{self.pick([1, 3, 17])}f}e{self.random.randint(-9, 23)}")
+        if kind == "int" and self.chance(0.2):
+            return self.random.randrange(-2**63, 2**63) >> self.random.randrange(64)
         return self.pick({"string": STRINGS, "int": INTEGERS, "float": FLOATS, "bool": [True, False],
                           "nil": [None]}[kind])
 
