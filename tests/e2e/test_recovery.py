@@ -1,0 +1,251 @@
+"""Runs that are killed or cancelled, and the same command run again.
+
+KILL_EVERYWHERE=1 kills an upgrade at every one of its writes, rather than at a seeded sample of them.
+"""
+import os
+import random
+import signal
+import threading
+
+import pytest
+
+from support import eventually
+from support.charts import config_map, hook_job, hook_pod
+from support.proxy import cut_after, cut_before
+from support.releases import (SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses,
+                              times_created)
+
+MOST_WRITES = 22
+KILL_POINTS = [(write, cut) for write in range(MOST_WRITES) for cut in ("before", "after")]
+if not os.environ.get("KILL_EVERYWHERE"):
+    KILL_POINTS = random.Random(6).sample(KILL_POINTS[:34], 8)
+
+
+@pytest.fixture(autouse=True)
+def short_lease(environment):
+    environment.update(SHORT_LEASE)
+
+
+def kill_at_write(hookrun, proxy, arguments, position, cut, is_last):
+    """False if the run came to its last write first. Renewals of the lock come by the clock, and are not counted."""
+    started, writes, killed = threading.Event(), iter(range(1000)), []
+
+    def kill():
+        started.wait()
+        running.process.kill()
+        running.process.wait()
+
+    def rule(request):
+        if killed:
+            return cut_before()
+        if not request.is_write or (request.method != "POST" and "/leases" in request.path):
+            return None
+        if next(writes) == position and not (cut == "after" and is_last(request)):
+            killed.append(request)
+            return (cut_before if cut == "before" else cut_after)(kill)
+
+    proxy.rule = rule
+    running = hookrun.start(*arguments, "--kubeconfig", proxy.kubeconfig)
+    started.set()
+    result = running.wait(None)
+    assert result.returncode == (-signal.SIGKILL if killed else 0), result
+    return bool(killed)
+
+
+def stores_deployed(request):
+    return request.method == "PUT" and request.json()["metadata"]["labels"].get("status") == "deployed"
+
+
+@pytest.mark.parametrize("position, cut", KILL_POINTS)
+def test_an_upgrade_killed_at_any_write_runs_each_hook_once(hookrun, helm, api, make_chart, proxy, record, position,
+                                                            cut):
+    hookrun("install", make_chart(config_map("settings", a="1"), config_map("old"), hook_pod("check")))
+    chart = make_chart(config_map("settings", a="2"), config_map("new"), hook_job("migrate", "pre-upgrade", ttl=0),
+                       hook_pod("seed", "pre-upgrade", 1, "hook-succeeded"), hook_pod("check", "post-upgrade"))
+    seen = record("Pod", "Job")
+    killed = kill_at_write(hookrun, proxy, ("upgrade", chart), position, cut, stores_deployed)
+    assert not (killed and position == MOST_WRITES - 1), "the upgrade has more writes than are tried"
+    if killed:
+        hookrun("upgrade", chart)
+
+    assert [(each["revision"], each["status"]) for each in helm("history", "app", "-o", "json").json()] == [
+        (1, "superseded"), (2, "deployed")]
+    assert sorted(change.name[:7] for change in seen.changes("Pod", type="ADDED")) == ["check", "migrate", "seed"]
+    assert times_created(seen, "Job", "migrate") == 1
+    assert {each["last_run"]["phase"] for each in records(api)[-1]["hooks"]} == {"Succeeded"}
+    assert config_maps(api) == ["new", "settings"] and api.get("ConfigMap", "settings")["data"] == {"a": "2"}
+    assert api.names("Lease") == [] and not api.get("Pod", "seed")
+    eventually(lambda: not api.get("Job", "migrate"))
+
+
+EVENTS = {"install": "pre-install", "upgrade": "pre-upgrade", "rollback": "pre-rollback", "uninstall": "pre-delete"}
+
+
+@pytest.fixture
+def start_in_hook(hookrun, api, make_chart):
+    """Starts an operation, and returns its arguments and process once its second hook is running."""
+    def start(operation, *flags, name="slow"):
+        event = EVENTS[operation]
+        chart = make_chart(config_map("settings"), hook_pod("quick", event, -1, "hook-succeeded"),
+                           hook_pod(name, event, run_ms="never"))
+        for _ in range({"install": 0, "rollback": 2}.get(operation, 1)):
+            hookrun("upgrade", "--install", chart, "--no-hooks")
+        arguments = (operation, "app", chart) if operation in ("install", "upgrade") else (operation, "app")
+        running = hookrun.start(*arguments, *flags)
+        eventually(lambda: is_running(api, "slow"))
+        return arguments, running
+
+    return start
+
+
+@pytest.mark.parametrize("operation, number, history", [
+    ("install", signal.SIGKILL, "deployed"), ("install", signal.SIGTERM, "failed deployed"),
+    ("upgrade", signal.SIGKILL, "superseded deployed"), ("upgrade", signal.SIGINT, "superseded failed deployed"),
+    ("rollback", signal.SIGKILL, "superseded superseded deployed"),
+    ("rollback", signal.SIGTERM, "superseded superseded failed deployed"),
+    ("uninstall", signal.SIGKILL, ""), ("uninstall", signal.SIGTERM, "")])
+def test_a_rerun_skips_finished_hooks_and_reattaches(hookrun, api, record, start_in_hook, operation, number, history):
+    seen = record("Pod")
+    arguments, running = start_in_hook(operation)
+    running.signal(number)
+    result = running.wait(-number if number == signal.SIGKILL else 1)
+    if number != signal.SIGKILL:
+        assert "Pod/slow is still running" in result.stderr and api.names("Lease") == []
+        assert statuses(api)[-1] == ("deployed" if operation == "uninstall" else "failed")
+
+    rerun = hookrun.start(*arguments)
+    rerun.wait_for("Pod/slow")
+    finish(api, "slow")
+    rerun.wait()
+    assert statuses(api) == history.split()
+    assert times_created(seen, "Pod", "quick") == times_created(seen, "Pod", "slow") == 1
+    assert not api.get("Pod", "quick")
+
+
+def test_a_reattached_hook_shows_its_log_and_its_failure(hookrun, api, make_chart):
+    chart = make_chart(hook_pod("slow", run_ms=1500, exit_code=4, log="one\ntwo"))
+    running = hookrun.start("install", chart)
+    running.wait_for("one")
+    running.kill()
+    error = hookrun.fails("install", chart)
+    assert "two" in error and "Pod/slow" in error and statuses(api) == ["failed"]
+
+
+def test_a_resumed_revision_keeps_its_stored_manifests(hookrun, api, make_chart):
+    chart = make_chart(config_map("settings", token="{{ randAlphaNum 20 }}"), hook_pod("slow", run_ms="never"))
+    running = hookrun.start("upgrade", "--install", chart)
+    eventually(lambda: is_running(api, "slow"))
+    running.kill()
+    manifest = records(api)[0]["manifest"]
+    finish(api, "slow")
+    hookrun("upgrade", "--install", chart)
+    assert api.get("ConfigMap", "settings")["data"]["token"] in manifest and statuses(api) == ["deployed"]
+
+
+@pytest.mark.parametrize("operation", ["install", "upgrade"])
+def test_other_inputs_let_the_hook_end_and_fail_the_dead_revision(hookrun, api, make_chart, record, start_in_hook,
+                                                                  operation):
+    seen = record("Pod")
+    start_in_hook(operation)[1].kill()
+    rerun = hookrun.start(operation, make_chart(hook_pod("another", EVENTS[operation])))
+    rerun.wait_for("Pod/slow is still running from an earlier run")
+    finish(api, "slow", "Failed")
+    rerun.wait()
+    assert seen.when("Pod", "slow", has_ended) < seen.created("Pod", "another")
+    assert statuses(api)[-2:] == ["failed", "deployed"]
+
+
+def test_a_hook_that_outlived_its_timeout_is_replaced_only_by_force(hookrun, api, start_in_hook):
+    arguments, running = start_in_hook("upgrade", "--hook-timeout", "3s")
+    assert "Pod/slow is still running" in running.wait(1).stderr
+    uid = api.get("Pod", "slow")["metadata"]["uid"]
+    assert "--force-pending" in hookrun.fails(*arguments, "--hook-timeout", "1s").partition("Error: ")[2]
+    assert "--force-pending" in hookrun.fails("uninstall", "app", "--hook-timeout", "1s").partition("Error: ")[2]
+    assert api.get("Pod", "slow")["metadata"]["uid"] == uid and statuses(api) == ["deployed", "failed"]
+
+    forced = hookrun.start(*arguments, "--force-pending")
+    eventually(lambda: (api.get("Pod", "slow") or {"metadata": {"uid": uid}})["metadata"]["uid"] != uid)
+    eventually(lambda: is_running(api, "slow"))
+    finish(api, "slow")
+    forced.wait()
+
+
+def test_a_cancelled_upgrade_is_rolled_back_if_asked_and_then_starts_afresh(hookrun, api, record, start_in_hook):
+    seen = record("Pod")
+    arguments, running = start_in_hook("upgrade", "--atomic")
+    running.signal(signal.SIGTERM)
+    result = running.wait(1)
+    assert "has been cancelled" in result.stdout and "Pod/slow is still running" in result.stderr
+    assert statuses(api) == ["superseded", "failed", "deployed"]
+
+    rerun = hookrun.start(*arguments)
+    rerun.wait_for("Pod/slow is still running from an earlier run")
+    assert times_created(seen, "Pod", "quick") == 1
+    finish(api, "slow")
+    eventually(lambda: is_running(api, "slow"))
+    finish(api, "slow")
+    rerun.wait()
+    assert times_created(seen, "Pod", "quick") == 2
+
+
+def test_a_signal_stops_the_apply_before_the_rollback_begins(hookrun, api, make_chart, proxy):
+    hookrun("install", make_chart())
+    chart = make_chart(*(config_map(f"map-{n}") for n in range(150)))
+    applies = iter(range(1000))
+
+    def rule(request):
+        if request.method == "PATCH" and next(applies) == 3:
+            running.signal(signal.SIGINT)
+
+    proxy.rule = rule
+    running = hookrun.start("upgrade", chart, "--atomic", "--burst-limit", 5, "--kubeconfig", proxy.kubeconfig)
+    running.wait(1)
+    assert next(applies) < 150
+    assert config_maps(api) == [] and statuses(api) == ["superseded", "failed", "deployed"]
+
+
+def test_a_second_signal_ends_it_at_once(hookrun, api, proxy, start_in_hook):
+    running, recording = start_in_hook("upgrade", "--kubeconfig", proxy.kubeconfig)[1], threading.Event()
+    proxy.rule = lambda request: cut_before(recording.set) if "/secrets" in request.path else None
+    running.signal(signal.SIGINT)
+    assert recording.wait(60)
+    running.signal(signal.SIGINT)
+    running.wait(1)
+    assert statuses(api) == ["deployed", "pending-upgrade"]
+
+
+def test_a_revision_that_helm_left_pending_needs_force(hookrun, helm, api, make_chart):
+    hookrun("install", make_chart())
+    theirs = helm.start("upgrade", "app", make_chart(hook_pod("slow", "pre-upgrade", run_ms="never")))
+    eventually(lambda: is_running(api, "slow"))
+    theirs.kill()
+    for command in (("upgrade", make_chart()), ("rollback", "app"), ("uninstall", "app")):
+        error = hookrun.fails(*command)
+        assert "has been pending-upgrade for" in error and "--force-pending" in error
+    hookrun("upgrade", make_chart(), "--force-pending")
+    assert statuses(api) == ["superseded", "failed", "deployed"] and not api.get("Pod", "slow")
+
+
+def test_an_uninstall_killed_while_deleting_goes_on_or_gives_way(hookrun, api, make_chart, proxy, record):
+    chart = make_chart(config_map("one"), hook_pod("first", "pre-delete", delete="hook-succeeded"))
+    seen = record("Pod")
+    for rerun, history in ((("uninstall", "app"), []), (("upgrade", chart), ["superseded", "deployed"])):
+        hookrun("install", chart)
+        proxy.rule = lambda request: (cut_after(running.process.kill)
+                                      if request.method == "DELETE" and "configmaps" in request.path else None)
+        running = hookrun.start("uninstall", "app", "--kubeconfig", proxy.kubeconfig)
+        running.wait(-signal.SIGKILL)
+        hookrun(*rerun)
+        assert statuses(api) == history and len(config_maps(api)) == len(history) // 2
+    assert times_created(seen, "Pod", "first") == 2
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+@pytest.mark.parametrize("fault", ["closed", "full"])
+def test_output_that_cannot_be_written_does_not_abandon_the_release(hookrun, api, make_chart, stream, fault):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as closed, open("/dev/full", "w") as full:
+        hookrun("install", make_chart(hook_pod("first", log="line"), config_map("one")), "--events", "/dev/full",
+                status=None, **{stream: closed if fault == "closed" else full})
+    assert statuses(api) == ["deployed"] and api.names("Lease") == []
