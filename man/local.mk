@@ -1,7 +1,14 @@
 dist_man_MANS += man/hookrun-completion.1
+dist_man_MANS += man/hookrun-create.1
 dist_man_MANS += man/hookrun-events.5
 dist_man_MANS += man/hookrun-help.1
+dist_man_MANS += man/hookrun-hooks.1
+dist_man_MANS += man/hookrun-kubeconfig.5
+dist_man_MANS += man/hookrun-lint.1
+dist_man_MANS += man/hookrun-readiness.7
 dist_man_MANS += man/hookrun-ready.1
+dist_man_MANS += man/hookrun-show.1
+dist_man_MANS += man/hookrun-template.1
 dist_man_MANS += man/hookrun-version.1
 dist_man_MANS += man/hookrun-wait.1
 dist_man_MANS += man/hookrun.1

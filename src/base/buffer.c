@@ -39,6 +39,15 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments
     va_end(again);
 }
 
+void buffer_add_replacing(struct buffer *buffer, struct text text, struct text old, struct text replacement)
+{
+    for (size_t found; (found = text_find(text, old)) != TEXT_NOT_FOUND; text = text_from(text, found + old.length)) {
+        buffer_add(buffer, text_slice(text, 0, found));
+        buffer_add(buffer, replacement);
+    }
+    buffer_add(buffer, text);
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;

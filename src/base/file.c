@@ -1,13 +1,13 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -62,9 +62,24 @@ int file_write_all(int descriptor, struct text bytes)
     return 0;
 }
 
-static int write_and_close(int descriptor, struct text contents, mode_t mode)
+static int write_contents(int descriptor, const struct file_change *change)
 {
-    if (fchmod(descriptor, mode) == 0 && file_write_all(descriptor, contents) == 0)
+    if (!change->original)
+        return file_write_all(descriptor, change->contents);
+    if (fseek(change->original, 0, SEEK_SET) < 0)
+        return -1;
+    char bytes[64 * KIB];
+    while (!feof(change->original)) {
+        size_t count = fread(bytes, 1, sizeof(bytes), change->original);
+        if (ferror(change->original) || file_write_all(descriptor, (struct text){ bytes, count }) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int write_and_close(int descriptor, const struct file_change *change)
+{
+    if (fchmod(descriptor, change->mode) == 0 && write_contents(descriptor, change) == 0)
         return close(descriptor);
     int cause = errno;
     close(descriptor);
@@ -72,22 +87,97 @@ static int write_and_close(int descriptor, struct text contents, mode_t mode)
     return -1;
 }
 
-int file_write(const char *path, struct text contents, mode_t mode, struct error **error)
+/* A file that has been written beside the one that it will replace. */
+struct draft {
+    char *path; /* NULL once it has */
+    const char *target;
+};
+
+static void discard_draft(void *context)
 {
-    cleanup_arena struct arena *arena = arena_new();
-    const char *folder = path_folder(arena, text_of(path));
+    const struct draft *draft = context;
+    if (draft->path)
+        unlink(draft->path);
+}
+
+static void follow_existing_file(struct file_change *change, struct arena *arena)
+{
+    cleanup_free char *real = realpath(change->path, NULL);
+    struct stat status;
+    bool exists = real && stat(real, &status) == 0;
+    change->path = exists ? arena_strdup(arena, real) : change->path;
+    change->mode = exists ? status.st_mode & 0777 : 0644;
+}
+
+/* The draft goes with `arena`. */
+static int write_draft(struct draft *draft, struct arena *arena, struct file_change change, struct error **error)
+{
+    if (!change.mode)
+        follow_existing_file(&change, arena);
+    const char *folder = path_folder(arena, text_of(change.path));
     if (folder_create(folder, error) < 0)
         return -1;
+    if (folder_exists(change.path))
+        return error_set(error, "write %s: it is a folder", change.path);
 
-    char *draft = path_join(arena, folder, ".hookrun-XXXXXX");
-    int descriptor = mkstemp(draft);
+    *draft = (struct draft){ path_join(arena, folder, ".hookrun-XXXXXX"), change.path };
+    int descriptor = mkstemp(draft->path);
+    if (descriptor >= 0)
+        arena_defer(arena, discard_draft, draft);
+    if (descriptor < 0 || write_and_close(descriptor, &change) < 0)
+        return error_set_errno(error, "write %s", change.path);
+    return 0;
+}
+
+int file_write_together(const struct file_changes *changes, struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct draft *drafts = arena_calloc(arena, changes->count, sizeof(*drafts));
+    for (size_t i = 0; i < changes->count; i++) {
+        if (write_draft(&drafts[i], arena, changes->items[i], error) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < changes->count; i++) {
+        if (rename(drafts[i].path, drafts[i].target) < 0)
+            return error_set_errno(error, "write %s", drafts[i].target);
+        drafts[i].path = NULL;
+    }
+    return 0;
+}
+
+int file_write(const char *path, struct text contents, mode_t mode, struct error **error)
+{
+    return file_write_together(&(struct file_changes){ &(struct file_change){ path, contents, mode }, 1 }, error);
+}
+
+int file_open_temporary(FILE **out, struct error **error)
+{
+    const char *variable = getenv("TMPDIR"), *folder = variable && *variable ? variable : "/tmp";
+    cleanup_free char *path = xprintf("%s/hookrun-XXXXXX", folder);
+    int descriptor = mkstemp(path);
     if (descriptor < 0)
-        return error_set_errno(error, "write %s", path);
-    if (write_and_close(descriptor, contents, mode) == 0 && rename(draft, path) == 0)
-        return 0;
-    error_set_errno(error, "write %s", path);
-    unlink(draft);
-    return -1;
+        return error_set_errno(error, "create a temporary file in %s", folder);
+    unlink(path);
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    *out = must_allocate(fdopen(descriptor, "w+b"));
+    return 0;
+}
+
+static void close_descriptor(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+int file_lock(struct arena *arena, const char *path, struct error **error)
+{
+    if (folder_create(path_folder(arena, text_of(path)), error) < 0)
+        return -1;
+    int *descriptor = arena_make(arena, int);
+    *descriptor = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (*descriptor < 0)
+        return error_set_errno(error, "open %s", path);
+    arena_defer(arena, close_descriptor, descriptor);
+    return flock(*descriptor, LOCK_EX) < 0 ? error_set_errno(error, "lock %s", path) : 0;
 }
 
 bool file_exists(const char *path)

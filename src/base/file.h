@@ -4,13 +4,38 @@
 #include "base/error.h"
 #include "base/vector.h"
 
+#include <stdio.h>
 #include <sys/types.h>
+
+DEFINE_CLEANUP(FILE, fclose)
+#define cleanup_file CLEANUP(fclose)
 
 /* Reads the file into `arena`, followed by a NUL. "-" is standard input. More than `limit` bytes is an error. */
 int file_read(struct text *out, struct arena *arena, const char *path, size_t limit, struct error **error);
 
 /* Replaces the file in one step: a failure leaves the old one whole. Creates missing parent folders. */
 int file_write(const char *path, struct text contents, mode_t mode, struct error **error);
+
+struct file_change {
+    const char *path;
+    struct text contents;
+    mode_t mode;    /* 0 edits a user's file: it keeps its mode, and a link to it is followed */
+    FILE *original; /* if set, copied from its start in place of `contents` */
+};
+
+struct file_changes {
+    struct file_change *items;
+    size_t count, capacity;
+};
+
+/* The same for several files. None is replaced until all have been written out. */
+int file_write_together(const struct file_changes *changes, struct error **error);
+
+/* Opens a file that has no name, and so is gone however the program ends. */
+int file_open_temporary(FILE **out, struct error **error);
+
+/* Waits for an exclusive flock(2) on the file, creating it if need be. It is held until `arena` is freed. */
+int file_lock(struct arena *arena, const char *path, struct error **error);
 
 /* Writes all of `bytes`, whatever the interruptions. On failure returns -1 with errno set. */
 int file_write_all(int descriptor, struct text bytes);

@@ -1,5 +1,8 @@
 #include "base/tar.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #define BLOCK_SIZE 512
 
 struct header {
@@ -159,4 +162,40 @@ int tar_next(struct tar_entry *out, struct text *archive, struct arena *arena, s
         return 1;
     }
     return 0;
+}
+
+static void write_number(char *field, size_t width, int64_t number)
+{
+    const int64_t largest = (INT64_C(1) << 3 * (width - 1)) - 1;
+    snprintf(field, width, "%0*" PRIo64, (int)width - 1, (uint64_t)MIN(MAX(number, 0), largest));
+}
+
+static void add_entry(struct buffer *archive, char type, const struct tar_entry *entry)
+{
+    struct header header = { .mode = "0000644", .type = type, .magic = "ustar", .version = { '0', '0' } };
+    memcpy(header.name, entry->name.data, MIN(entry->name.length, sizeof(header.name)));
+    write_number(header.size, sizeof(header.size), (int64_t)entry->contents.length);
+    write_number(header.modified, sizeof(header.modified), entry->modified);
+
+    int64_t sum = 0;
+    memset(header.checksum, ' ', sizeof(header.checksum));
+    for (size_t i = 0; i < BLOCK_SIZE; i++)
+        sum += ((const unsigned char *)&header)[i];
+    write_number(header.checksum, sizeof(header.checksum) - 1, sum);
+
+    buffer_add(archive, (struct text){ (const char *)&header, BLOCK_SIZE });
+    buffer_add(archive, entry->contents);
+    buffer_add_repeated(archive, '\0', -entry->contents.length % BLOCK_SIZE);
+}
+
+void tar_add_file(struct buffer *archive, const struct tar_entry *entry)
+{
+    if (entry->name.length > sizeof(((struct header *)0)->name))
+        add_entry(archive, 'L', &(struct tar_entry){ .name = TEXT("././@LongLink"), .contents = entry->name });
+    add_entry(archive, '0', entry);
+}
+
+void tar_end(struct buffer *archive)
+{
+    buffer_add_repeated(archive, '\0', (size_t)2 * BLOCK_SIZE);
 }

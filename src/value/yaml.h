@@ -7,6 +7,8 @@
 #include "base/vector.h"
 #include "value/value.h"
 
+#include <stdio.h>
+
 /* Which keys of a map to keep: an array that ends with a zeroed row. A list hands its selection on to its items.
  * What is left out is checked all the same, and costs no memory. Anchored nodes are kept whole. */
 struct yaml_selection {
@@ -28,8 +30,8 @@ struct yaml_options {
 int yaml_read(struct value *out, struct arena *arena, struct text text, const struct yaml_options *options,
               struct error **error);
 
-/* The same from a file, which is never held in memory as a whole. */
-int yaml_read_file(struct value *out, struct arena *arena, const char *path, const struct yaml_options *options,
+/* The same from an open file, which is never held in memory as a whole. */
+int yaml_read_file(struct value *out, struct arena *arena, FILE *file, const struct yaml_options *options,
                    struct error **error);
 
 /* Reads every document, empty ones as nil. */

@@ -458,17 +458,12 @@ int yaml_read(struct value *out, struct arena *arena, struct text text, const st
     return read_first(out, arena, &events, options, error);
 }
 
-DEFINE_CLEANUP(FILE, fclose)
-
-int yaml_read_file(struct value *out, struct arena *arena, const char *path, const struct yaml_options *options,
+int yaml_read_file(struct value *out, struct arena *arena, FILE *file, const struct yaml_options *options,
                    struct error **error)
 {
     options = or_defaults(options);
-    CLEANUP(fclose) FILE *file = fopen(path, "rb");
-    if (!file)
-        return error_set_errno(error, "opening %s", path);
     cleanup_yaml_events struct yaml_events events = { 0 };
-    yaml_events_open(&events, options->name ? options->name : path, file, TEXT(""));
+    yaml_events_open(&events, options->name, file, TEXT(""));
     return read_first(out, arena, &events, options, error);
 }
 

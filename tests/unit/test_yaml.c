@@ -105,13 +105,11 @@ static void test_a_selection_from_a_file_costs_only_what_it_keeps(void **state)
     buffer_add(&index, TEXT("apiVersion: v1\nentries:\n  web: [{version: 1.0.0, icon: a}, {version: 2.0.0}]\n"));
     for (int i = 0; i < 10000; i++)
         buffer_printf(&index, "  chart%d: [{version: 1.0.%d, urls: [https://example.test/chart.tgz]}]\n", i, i);
-    const char *path = path_join(*state, scratch_folder(*state), "index.yaml");
+    cleanup_file FILE *file = fmemopen(index.data, index.length, "r");
     struct yaml_options options = { .select = root };
     struct value value = { 0 };
     cleanup_arena struct arena *arena = arena_new();
-    assert_fails(yaml_read_file(&value, arena, path, &options, error), "index.yaml: no such file");
-    assert_succeeds(file_write(path, buffer_text(&index), 0600, error));
-    assert_succeeds(yaml_read_file(&value, arena, path, &options, error));
+    assert_succeeds(yaml_read_file(&value, arena, file, &options, error));
     assert_string_equal(
         as_json(*state, value),
         "{\"apiVersion\":\"v1\",\"entries\":{\"web\":[{\"version\":\"1.0.0\"},{\"version\":\"2.0.0\"}]}}");

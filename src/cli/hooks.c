@@ -1,0 +1,74 @@
+#include "cli/chart_options.h"
+#include "cli/print.h"
+#include "source/stock_hooks.h"
+
+struct list_options {
+    int output;
+};
+
+static const struct flag list_flags[] = {
+    OUTPUT_FLAG(struct list_options, output),
+    { 0 },
+};
+
+static int list_run(struct invocation *invocation, struct error **error)
+{
+    const struct list_options *options = invocation->options;
+    struct arena *arena = invocation->arena;
+    struct list *hooks;
+    if (stock_hooks_list(&hooks, arena, error) < 0)
+        return -1;
+    if (options->output != OUTPUT_TABLE)
+        return print_value(value_list(hooks), options->output, error);
+
+    struct strings cells = { 0 };
+    vector_push(arena, &cells, "NAME");
+    vector_push(arena, &cells, "EVENTS");
+    vector_push(arena, &cells, "DESCRIPTION");
+    vector_each(hook, hooks) {
+        struct strings events = { 0 };
+        vector_each(event, value_at(*hook, "events").list)
+            vector_push(arena, &events, arena_string(arena, value_text(*event)));
+        vector_push(arena, &cells, arena_string(arena, value_text(value_at(*hook, "name"))));
+        vector_push(arena, &cells, strings_join(arena, &events, ","));
+        vector_push(arena, &cells, arena_string(arena, value_text(value_at(*hook, "description"))));
+    }
+    print_ragged_table(&cells, 3);
+    return 0;
+}
+
+static int add_run(struct invocation *invocation, struct error **error)
+{
+    const char *name = invocation->operands.items[0], *folder = invocation->operands.items[1];
+    struct added_hook added;
+    if (stock_hooks_add(&added, invocation->arena, name, folder, &web_fetcher, error) < 0)
+        return -1;
+    vector_each(path, &added.paths)
+        print_format("Wrote %s\n", *path);
+    print_format("Set the hook up under %.*s in values.yaml.\n", TEXT_ARG(added.key));
+    return 0;
+}
+
+static const struct command command_hooks_list = {
+    .name = "list",
+    .aliases = (const char *const[]){ "ls", NULL },
+    .summary = "list the ready-made hooks",
+    .flags = list_flags,
+    .options_size = sizeof(struct list_options),
+    .run = list_run,
+};
+
+static const struct command command_hooks_add = {
+    .name = "add",
+    .summary = "copy a ready-made hook and its values into a chart",
+    .operands = "HOOK CHART",
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = add_run,
+};
+
+const struct command command_hooks = {
+    .name = "hooks",
+    .summary = "add ready-made hooks to a chart",
+    .subcommands = (const struct command *const[]){ &command_hooks_add, &command_hooks_list, NULL },
+};
