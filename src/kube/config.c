@@ -42,10 +42,10 @@ const char *kube_namespace(struct arena *arena, const struct kube_options *optio
     /* A broken kubeconfig is reported by whatever needs the cluster. */
     struct kubeconfig file;
     kubeconfig_read(&file, arena, given(options->kubeconfig), given(options->context), NULL);
-    const char *namespace = file.context.namespace;
-    if (!namespace && is_in_pod())
-    namespace = pod_namespace(arena);
-    return namespace ? namespace : "default";
+    if (file.context.namespace)
+        return file.context.namespace;
+    const char *name = is_in_pod() ? pod_namespace(arena) : NULL;
+    return name ? name : "default";
 }
 
 static void use_service_account(struct kubeconfig *file, struct arena *arena)

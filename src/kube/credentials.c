@@ -160,7 +160,7 @@ static int get_locked(const struct kube_credential **out, struct kube_credential
 
     bool is_fresh = !credentials->plugin_running && !credentials->failure;
     *out = is_fresh || (even_expired && !credentials->rejected) ? credentials->current : NULL;
-    if (!*out && !credentials->plugin_running)
+    if (!*out && !credentials->plugin_running && credentials->failure)
         return error_set(error, "%s", credentials->failure->message);
     return 0;
 }

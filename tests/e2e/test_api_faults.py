@@ -1,0 +1,237 @@
+"""Faults between hookrun and the API server: none may fail a release, or make anything happen twice."""
+import random
+from contextlib import closing
+
+import pytest
+
+from support import eventually
+from support.api import Api, allow
+from support.charts import config_map, deployment, hook, hook_job, hook_pod, pod, resource
+from support.proxy import answer, cut_after, cut_before, end_watch, first, stall
+from support.tunnels import GoawayProxy
+
+
+@pytest.fixture
+def install(hookrun, proxy):
+    return lambda chart, *flags, **options: hookrun("install", chart, "--kubeconfig", proxy.kubeconfig, *flags,
+                                                    **options)
+
+
+def writes_config_map(request):
+    return request.is_write and "/configmaps" in request.path
+
+
+def big_chart(make_chart, count):
+    return make_chart(hook_pod("before", run_ms=300), hook_job("after", "post-install"), files={
+        "templates/many.yaml": [config_map(f"many-{index}", index=str(index)) for index in range(count)]})
+
+
+def assert_installed_once(api, recorder, count):
+    assert len(api.names("ConfigMap", "app.kubernetes.io/managed-by=Helm")) == count
+    assert len(recorder.changes("Pod", "before", "ADDED")) == len(recorder.changes("Job", "after", "ADDED")) == 1
+    assert api.names("Secret", "owner=helm,status=deployed") == ["sh.helm.release.v1.app.v1"]
+
+
+def test_large_install_while_each_connection_is_cut_after_a_second(hookrun, make_chart, tcp_proxy, api, record):
+    recorder, tcp_proxy.cut_after = record("Pod", "Job"), 1
+    hookrun("install", big_chart(make_chart, 1500), "--kubeconfig", tcp_proxy.kubeconfig)
+    assert_installed_once(api, recorder, 1500)
+
+
+def test_large_install_while_a_fifth_of_requests_fail(install, make_chart, proxy, api, record):
+    faults = [answer(429), answer(500), answer(503, body=b"<html>"), cut_before(), cut_after()]
+    recorder, dice = record("Pod", "Job"), random.Random(1)
+    proxy.rule = lambda request: dice.choice(faults) if dice.random() < 0.2 else None
+    install(big_chart(make_chart, 1500))
+    assert_installed_once(api, recorder, 1500)
+
+
+@pytest.mark.parametrize("method", ["--server-side=true", "--server-side=false"])
+def test_goaway(hookrun, make_chart, cluster, api, record, tmp_path, method):
+    recorder = record("Pod", "Job")
+    with closing(GoawayProxy(cluster, tmp_path / "kubeconfig", requests=25)) as proxy:
+        hookrun("install", big_chart(make_chart, 120), method, "--kubeconfig", proxy.kubeconfig)
+    assert proxy.connections >= 5
+    assert_installed_once(api, recorder, 120)
+
+
+def test_requests_share_one_connection(hookrun, make_chart, tcp_proxy):
+    chart = make_chart(*(config_map(f"many-{index}") for index in range(150)))
+    hookrun("install", chart, "--kubeconfig", tcp_proxy.kubeconfig)
+    assert tcp_proxy.connections <= 2  # the lock's renewal has its own
+
+
+def test_retry_after_is_honoured(install, make_chart, proxy):
+    proxy.rule = first(1, writes_config_map, answer(429, {"Retry-After": "1"}))
+    install(make_chart(config_map("settings")))
+    refused, repeated = filter(writes_config_map, proxy.requests)
+    assert repeated.time - refused.time >= 1
+
+
+def test_qps_spaces_requests(install, make_chart, proxy):
+    install(make_chart(*(config_map(f"many-{index}") for index in range(10))), "--qps", "50", "--burst-limit", "1")
+    times = [request.time for request in proxy.requests if writes_config_map(request)]
+    assert times[-1] - times[0] >= 0.1
+
+
+@pytest.mark.parametrize("method", ["--server-side=true", "--server-side=false"])
+def test_every_write_loses_its_first_reply(hookrun, make_chart, proxy, api, record, method):
+    seen = set()
+
+    def lose_first_reply(request):
+        key = (request.method, request.path, request.body)
+        if request.is_write and key not in seen:
+            seen.add(key)
+            return cut_after()
+
+    nameless = hook(pod("nameless"), "pre-install")
+    nameless["metadata"]["generateName"] = nameless["metadata"].pop("name") + "-"
+    recorder, proxy.rule = record("Pod"), lose_first_reply
+    through = ("--kubeconfig", proxy.kubeconfig)
+    hookrun("install", make_chart(nameless, config_map("a", key="1"), config_map("b")), method, *through)
+    hookrun("upgrade", make_chart(config_map("a", key="2")), *through)
+    assert (api.get("ConfigMap", "a")["data"], api.get("ConfigMap", "b")) == ({"key": "2"}, None)
+    assert len(recorder.changes("Pod", type="ADDED")) == 1
+    hookrun("uninstall", "app", *through)
+    assert api.names("Secret") == api.names("Lease") == []
+
+
+def test_a_strangers_object_is_not_taken_for_our_lost_create(install, make_chart, proxy, api):
+    proxy.rule = first(1, writes_config_map, cut_before(lambda: api.create(config_map("settings", owner="them"))))
+    assert "already exists" in install(make_chart(config_map("settings")), "--server-side=false", status=1).stderr
+    assert api.get("ConfigMap", "settings")["data"] == {"owner": "them"}
+
+
+def test_conflicts_of_the_servers_own_are_retried(hookrun, install, make_chart, proxy, api):
+    proxy.rule = first(3, writes_config_map, answer(409))
+    install(make_chart(config_map("settings")), "--server-side=false")
+    proxy.rule = first(3, writes_config_map, answer(409))
+    hookrun("uninstall", "app", "--kubeconfig", proxy.kubeconfig)
+    assert not api.get("ConfigMap", "settings")
+
+
+def test_reply_that_stops_short(hookrun, proxy):
+    proxy.rule = first(2, lambda request: "/secrets" in request.path, answer(200, body=b'{"items": [{"kind": "Sec'))
+    hookrun("list", "--kubeconfig", proxy.kubeconfig)
+
+
+def test_a_mistake_reported_as_500_is_not_retried(install, make_chart, proxy):
+    stderr = install(make_chart(resource("v1", "ConfigMap", "settings", daat={})), status=1).stderr
+    assert "daat" in stderr and len(list(filter(writes_config_map, proxy.requests))) == 1
+
+
+def test_retries_end_with_the_timeout(install, make_chart, proxy):
+    proxy.rule = lambda request: answer(503) if writes_config_map(request) else None
+    stderr = install(make_chart(config_map("settings")), "--timeout", "2s", status=1).stderr
+    assert 'ConfigMap "settings"' in stderr and "Service Unavailable (tried " in stderr
+
+
+@pytest.mark.parametrize("fault", [end_watch(), end_watch(status=410), answer(410), answer(429), cut_before()],
+                         ids=["ends", "expires", "is refused as expired", "is throttled", "is cut"])
+def test_watch_that(install, make_chart, proxy, fault):
+    proxy.rule = first(3, lambda request: request.is_watch and "/deployments" in request.path, fault)
+    install(make_chart(deployment("web", ready_ms=400)), "--wait")
+    assert any(request.is_watch and "/deployments" in request.path for request in proxy.requests)
+
+
+def test_watch_that_goes_silent(install, make_chart, proxy):
+    proxy.rule = lambda request: stall() if request.is_watch else None
+    install(make_chart(hook_pod("slow", run_ms=200)), "--timeout", "8s")
+
+
+def test_request_that_is_never_answered(install, make_chart, proxy, api):
+    proxy.rule = first(1, writes_config_map, lambda exchange: exchange.rfile.read(1))
+    install(make_chart(config_map("settings")), "--timeout", "6s")
+    assert api.get("ConfigMap", "settings")
+
+
+@pytest.mark.parametrize("verbs", ["get list", "get"])
+def test_polling_without_the_right_to_watch(hookrun, make_chart, limited_kubeconfig, api, verbs):
+    kubeconfig = limited_kubeconfig(allow("secrets leases"), allow(verbs=f"{verbs} create patch update delete"))
+    hookrun("install", make_chart(hook_pod("first", run_ms=300), deployment("web", ready_ms=300)), "--wait",
+            "--kubeconfig", kubeconfig)
+    assert api.get("Deployment", "web")["status"]["readyReplicas"] == 1
+
+
+@pytest.mark.parametrize("width", [1, 70_000], ids=["short, read again", "long, resumed by time"])
+def test_cut_log_loses_and_doubles_no_line(install, make_chart, proxy, width):
+    """The scripted node keeps no times, so the proxy plays the kubelet."""
+    log = [("01.1", "one"), ("01.2", "x" * width), ("02.1", "y" * width), ("02.2", "same"), ("02.2", "same"),
+           ("02.2", "same"), ("03.5", "last")]
+    lines = [f"2026-01-01T00:00:{time}Z {text}\n" for time, text in log]
+    ends = iter([2, 1, 4, 5, None])
+
+    def play_log(exchange):
+        end, since = next(ends), exchange.asked.query.get("sinceTime", "")[:-1]
+        text = "".join(line for line in lines[:end] if line >= since)
+        exchange.send_head(200, [])
+        exchange.send_chunk((text + lines[end][:25] if end else text).encode(), last=not end)
+        exchange.close_connection = True
+
+    proxy.rule = lambda request: play_log if request.path.endswith("/log") else None
+    stderr = install(make_chart(hook_pod("talker", run_ms=600))).stderr
+    assert [stderr.count(f" {word}\n") for word in ("one", "same", "last")] == [1, 3, 1]
+    assert any("sinceTime" in request.query for request in proxy.requests) == (width > 1)
+
+
+@pytest.mark.parametrize("expires", [False, True])
+def test_paged_lists(hookrun, make_chart, proxy, expires):
+    def shorten_pages(request):
+        if expires and "continue" in request.query:
+            return answer(410)
+        if "limit" in request.query:
+            request.target = request.target.replace(f"limit={request.query['limit']}", "limit=1")
+
+    for name in "abc":
+        hookrun("install", name, make_chart())
+    proxy.rule = shorten_pages
+    assert hookrun("list", "--short", "--kubeconfig", proxy.kubeconfig).stdout.split() == ["a", "b", "c"]
+    assert any("continue" in request.query for request in proxy.requests)
+
+
+def old_server(proxy, api):
+    """Lists each group's kinds separately, and has one that is down."""
+    groups = api.request("GET", "/apis")
+    groups["groups"].append({"name": "metrics.example.com", "versions": [{"version": "v1"}]})
+
+    def rule(request):
+        request.headers.replace_header("Accept", request.headers["Accept"].split(",")[-1])
+        return {"/apis": answer(200, body=groups), "/apis/metrics.example.com/v1": answer(503)}.get(request.path)
+
+    proxy.rule = rule
+
+
+def new_server(proxy, api):
+    accept = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+    groups = api.request("GET", "/apis", accept=accept)
+    groups["items"].append({"metadata": {"name": "metrics.example.com"},
+                            "versions": [{"version": "v1", "freshness": "Stale"}]})
+    proxy.rule = lambda request: answer(200, body=groups) if request.path == "/apis" else None
+
+
+@pytest.mark.parametrize("server", [old_server, new_server])
+def test_aggregated_api_that_is_down(install, make_chart, proxy, api, server):
+    server(proxy, api)
+    has = "{{ range list `apps/v1/Deployment` `apps/v1/Scale` `v1` `metrics.example.com/v1` }}" \
+          "{{ $.Capabilities.APIVersions.Has . }},{{ end }}"
+    install(make_chart(config_map("settings", has=has)))
+    assert api.get("ConfigMap", "settings")["data"] == {"has": "true,true,true,false,"}
+    stderr = install(make_chart(resource("metrics.example.com/v1", "Meter", "m"), name="other"), status=1).stderr
+    assert "cannot tell whether the cluster serves Meter" in stderr
+
+
+def test_warnings_are_shown_once(install, make_chart, proxy):
+    warning = answer(200, {"Warning": r'299 - "say \"so\"", 110 - "stale"'}, {"kind": "ConfigMap"})
+    proxy.rule = lambda request: warning if writes_config_map(request) else None
+    stderr = install(make_chart(config_map("a"), config_map("b"))).stderr
+    assert stderr.count('say "so"') == 1 and "stale" not in stderr
+
+
+def test_restart_of_the_api_server(hookrun, make_chart, own_cluster):
+    api = Api(own_cluster)
+    running = hookrun.start("install", make_chart(hook_pod("slow", run_ms=1000), config_map("settings")))
+    uid = eventually(lambda: api.get("Pod", "slow"))["metadata"]["uid"]
+    own_cluster.control("stop-api")
+    own_cluster.control("start-api")
+    running.wait()
+    assert api.get("ConfigMap", "settings") and api.get("Pod", "slow")["metadata"]["uid"] == uid
