@@ -18,3 +18,4 @@ dist_man_MANS += man/hookrun-template.1
 dist_man_MANS += man/hookrun-readiness.7
 dist_man_MANS += man/hookrun-kubeconfig.5
 dist_man_MANS += man/hookrun-formats.7
+dist_man_MANS += man/hookrun-hooks.7

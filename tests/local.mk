@@ -30,3 +30,5 @@ check_PROGRAMS += tests/unit/test_template_functions
 check_PROGRAMS += tests/unit/test_glob
 check_PROGRAMS += tests/unit/test_manifest
 check_PROGRAMS += tests/unit/test_tar
+check_PROGRAMS += tests/unit/test_base
+check_PROGRAMS += tests/unit/test_release

@@ -46,9 +46,12 @@ static struct text take_run(struct text *rest, struct text set, bool inside)
 /* Adds whole.fraction units to *total. False on overflow. */
 static bool add_amount(uint64_t *total, struct text whole, struct text fraction, uint64_t unit)
 {
-    int64_t count = 0, numerator = 0;
-    if (whole.length && !text_to_integer(&count, whole))
-        return false;
+    uint64_t count = 0;
+    for (size_t i = 0; i < whole.length; i++) {
+        if (__builtin_mul_overflow(count, 10, &count) || __builtin_add_overflow(count, whole.data[i] - '0', &count))
+            return false;
+    }
+    int64_t numerator = 0;
     fraction.length = MIN(fraction.length, 18);
     text_to_integer(&numerator, fraction);
     double denominator = 1;
@@ -56,7 +59,7 @@ static bool add_amount(uint64_t *total, struct text whole, struct text fraction,
         denominator *= 10;
 
     uint64_t amount, part = (uint64_t)((double)numerator * ((double)unit / denominator));
-    return !__builtin_mul_overflow((uint64_t)count, unit, &amount) && !__builtin_add_overflow(amount, part, &amount) &&
+    return !__builtin_mul_overflow(count, unit, &amount) && !__builtin_add_overflow(amount, part, &amount) &&
            !__builtin_add_overflow(*total, amount, total);
 }
 

@@ -1,0 +1,169 @@
+"""What is measured. A work is a generator: it prepares a run, yields its words and namespace, tidies up, yields
+again, and so on for ever."""
+import base64
+import functools
+import gzip
+import http.server
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+from support.charts import config_map, deployment, hook_pod, pod, resource, secret, write_chart, write_files
+
+MAPS = """{{- range $i := until (int .Values.count) }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: map-{{ $i }}
+  labels: {app: {{ $.Release.Name }}}
+data:
+  index: {{ quote $i }}
+  change: {{ lt $i 5 | ternary $.Values.change 0 | quote }}
+{{- end }}
+"""
+LOOPS = {
+    "append": "{{ $l := list }}{{ range until (int .Values.count) }}{{ $l = append $l . }}{{ end }}# {{ len $l }}",
+    "tpl": '# {{ range until (int .Values.count) }}{{ tpl (print "{{ .Release.Name }}" .) $ }}{{ end }}',
+}
+
+
+def maps_chart(bench, size):
+    return write_chart(bench.folder / f"maps-{size}", files={"templates/maps.yaml": MAPS},
+                       values={"count": size, "change": 0})
+
+
+def repeat(words, api=None):
+    while True:
+        yield words, api
+        yield
+
+
+def template(bench, program, chart):
+    return repeat([program, "template", "rel", chart])
+
+
+def template_subcharts(bench, program, size):
+    chart = write_chart(bench.folder / f"parent-{size}", values={"global": {"region": "north"}})
+    for index in range(size):
+        name = "{{ .Release.Name }}-{{ .Chart.Name }}"
+        write_chart(chart / "charts" / f"part-{index}", [deployment(name), config_map(name, a="{{ .Values.a }}")],
+                    values={"a": index, **{f"key{n}": {"enabled": False} for n in range(50)}})
+    return template(bench, program, chart)
+
+
+def template_loop(bench, program, size, function):
+    return template(bench, program, write_chart(bench.folder / f"{function}-{size}", values={"count": size},
+                                                files={"templates/loop.yaml": LOOPS[function]}))
+
+
+def install(bench, program, chart):
+    while True:
+        api = bench.new_namespace()
+        yield [program, "install", "rel", chart, "--wait"], api
+        bench.run([program, "uninstall", "rel", "--wait"], api)
+        yield
+
+
+def install_maps(bench, program, size):
+    chart = maps_chart(bench, size)
+    while True:
+        yield [program, "install", "rel", chart], bench.new_namespace()
+        yield
+
+
+def upgrade(bench, program, chart, *flags, prepare=lambda api: None):
+    api = bench.new_namespace()
+    bench.run([program, "install", "rel", chart], api)
+    prepare(api)
+    for change in count(1):
+        yield [program, "upgrade", "rel", chart, "--set", f"change={change}", *flags], api
+        yield
+
+
+def upgrade_maps(bench, program, size):
+    return upgrade(bench, program, maps_chart(bench, size))
+
+
+def upgrade_hooks(bench, program, size):
+    hooks = [hook_pod(f"hook-{index}", "pre-upgrade", index) for index in range(size)]
+    return upgrade(bench, program, write_chart(bench.folder / f"hooks-{size}", hooks))
+
+
+def create_all(api, items):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(api.create, items))
+
+
+def copy_of_record(stored, name, revision, status):
+    record = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(stored["data"]["release"]))))
+    record.update(name=name, version=revision, info={**record["info"], "status": status})
+    copy = resource("v1", "Secret", f"sh.helm.release.v1.{name}.v{revision}", type=stored["type"], stringData={
+        "release": base64.b64encode(gzip.compress(json.dumps(record).encode())).decode()})
+    copy["metadata"]["labels"] = {"owner": "helm", "name": name, "version": str(revision), "status": status}
+    return copy
+
+
+def upgrade_long_history(bench, program, size):
+    def lengthen(api):
+        first = api.get("Secret", "sh.helm.release.v1.rel.v1")
+        api.delete("Secret", "sh.helm.release.v1.rel.v1")
+        create_all(api, [copy_of_record(first, "rel", revision, "deployed" if revision == size else "superseded")
+                         for revision in range(1, size + 1)])
+
+    return upgrade(bench, program, maps_chart(bench, 50), "--history-max", 0, prepare=lengthen)
+
+
+def list_releases(bench, program, size):
+    api = bench.new_namespace()
+    bench.run([program, "install", "rel", maps_chart(bench, 50)], api)
+    first = api.get("Secret", "sh.helm.release.v1.rel.v1")
+    create_all(api, [copy_of_record(first, f"rel-{index}", 1, "deployed") for index in range(1, size)])
+    return repeat([program, "list", "--max", size], api)
+
+
+def upgrade_among_others(bench, program, size):
+    """The unrelated pods are gated, so that the scheduler and the node leave them alone."""
+    def crowd(api):
+        gated = {"schedulingGates": [{"name": "example.com/never"}]}
+        create_all(api, [make(f"other-{index}") for index in range(size)
+                         for make in (lambda name: pod(name, spec=gated), lambda name: secret(name, a="b"))])
+
+    web = deployment("web", log="{{ .Values.change }}")
+    chart = write_chart(bench.folder / "web", [web, secret("key", a="b"), hook_pod("first", "pre-upgrade")],
+                        values={"change": 0})
+    return upgrade(bench, program, chart, "--wait", prepare=crowd)
+
+
+class QuietFiles(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@functools.cache
+def large_repository(bench, helm, megabytes):
+    """Serves an index of that size on loopback, with one real chart in the middle, and adds it as `large`."""
+    folder = bench.folder / "repository"
+    bench.run([helm, "package", write_chart(bench.folder / "m-wanted"), "-d", folder])
+    bench.run([helm, "repo", "index", folder])
+    head, _, rest = (folder / "index.yaml").read_text().partition("entries:\n")
+    wanted, _, tail = rest.partition("generated:")
+    version = ("  - apiVersion: v2\n    appVersion: 1.0.{n}\n    created: \"2026-01-02T15:04:05Z\"\n"
+               "    description: A chart that is here only to make the index as large as the public ones are\n"
+               "    digest: {n:064x}\n    keywords:\n    - filler\n    - sample\n    maintainers:\n    - name: nobody\n"
+               "    name: {name}\n    urls:\n    - {name}-1.0.{n}.tgz\n    version: 1.0.{n}\n")
+
+    def entries(letter):
+        names = [f"{letter}-{index:04}" for index in range(megabytes * 500_000 // (100 * 370))]
+        return "".join(f"  {name}:\n" + "".join(version.format(name=name, n=n) for n in range(100)) for name in names)
+
+    write_files(folder, {"index.yaml": f"{head}entries:\n{entries('a')}{wanted}{entries('z')}generated:{tail}"})
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietFiles, directory=folder))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    bench.run([helm, "repo", "add", "large", f"http://127.0.0.1:{server.server_port}"])
+    return "large/m-wanted"
+
+
+def find_in_index(bench, program, helm, megabytes):
+    return repeat([program, "show", "chart", large_repository(bench, helm, megabytes)])
