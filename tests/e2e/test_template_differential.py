@@ -17,8 +17,8 @@ PROGRAMS = int(os.environ.get("HOOKRUN_DIFFERENTIAL_PROGRAMS", 400))
 FIRST_SEED = int(os.environ.get("HOOKRUN_DIFFERENTIAL_SEED", 0))
 SEEDS = range(FIRST_SEED, FIRST_SEED + PROGRAMS)
 
-# Helm is slow to start, and only `helm lint` takes many charts at once, but it shows nothing except errors. So a program
-# that succeeds has its output put in one, as the name of a template that does not exist.
+# Helm is slow to start, and only `helm lint` takes many charts at once, but it shows nothing except errors. So a
+# program that succeeds has its output put in one, as the name of a template that does not exist.
 MAIN = '{{ include (include "random/templates/_program.tpl" . | b64enc | print "output:") . }}'
 OUTPUT = re.compile(r'template: no template "output:([^"]*)"')
 
