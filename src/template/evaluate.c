@@ -1,5 +1,4 @@
 /* Evaluates pipelines, variables and fields. */
-#include "base/quote.h"
 #include "base/unicode.h"
 #include "template/interpreter.h"
 #include "template/literal.h"
@@ -31,11 +30,11 @@ bool value_is_true(struct value value)
 /* NULL, with the failure recorded, if no declaration of the name has been reached. */
 static struct slot *find_slot(struct template_set *set, const struct variable *variable)
 {
-    for (const struct variable *candidate = variable; candidate; candidate = candidate->shadowed) {
-        struct slot *slot = &set->slots.items[set->frame + candidate->slot];
-        if (slot->is_set)
-            return slot;
-    }
+    struct slot *frame = &set->slots.items[set->frame];
+    while (!frame[variable->slot].is_set && variable->shadowed)
+        variable = variable->shadowed;
+    if (frame[variable->slot].is_set)
+        return &frame[variable->slot];
     set_record(set, TRACE_STEPS, "undefined variable: %.*s", TEXT_ARG(variable->name));
     return NULL;
 }
@@ -86,8 +85,6 @@ static int select_key(struct operand *operand, struct template_set *set, const s
     if (has_arguments(site))
         return set_fail(set, "%.*s is not a method but has arguments", TEXT_ARG(field_name(field)));
     const struct value *found = map_find_hashed(map, field_name(field), field->hash);
-    if (!found && set->options.missing_key_is_error)
-        return set_fail(set, "map has no entry for key %s", quote_text(set->arena, field_name(field)));
     *operand = operand_element(map->type, found ? *found : map->type->zero);
     return 0;
 }
@@ -108,22 +105,15 @@ static int select_member(struct operand *operand, struct template_set *set, cons
     return 0;
 }
 
-static int select_from_nil(const struct operand *operand, struct template_set *set, const struct field *field)
-{
-    if (operand->is_boxed)
-        return set_fail(set, "nil pointer evaluating interface {}.%.*s", TEXT_ARG(field_name(field)));
-    if (set->options.missing_key_is_error)
-        return set_fail(set, "nil data; no entry for key %s", quote_text(set->arena, field_name(field)));
-    return 0;
-}
-
 /* Replaces *operand with its method's result, its key or its member. */
 static int select_field(struct operand *operand, struct template_set *set, const struct operand *dot,
                         const struct field *field, const struct call_site *site)
 {
     struct value *value = &operand->value;
+    if (value->kind == VALUE_NIL && operand->is_boxed)
+        return set_fail(set, "nil pointer evaluating interface {}.%.*s", TEXT_ARG(field_name(field)));
     if (value->kind == VALUE_NIL)
-        return select_from_nil(operand, set, field);
+        return 0;
 
     const struct value_type *type =
         value->kind == VALUE_MAP && !value->is_plain ? value->map->type : value_type_of(*value);

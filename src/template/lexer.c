@@ -6,19 +6,15 @@
 
 #define END_OF_SOURCE (-1)
 
-#define KEYWORD(word, kind)              \
-    {                                    \
-        { word, sizeof(word) - 1 }, kind \
-    }
 static const struct {
-    struct text word;
+    const char *word;
     enum token_kind kind;
 } keywords[] = {
-    KEYWORD("end", TOKEN_END),       KEYWORD("if", TOKEN_IF),       KEYWORD("with", TOKEN_WITH),
-    KEYWORD("else", TOKEN_ELSE),     KEYWORD("range", TOKEN_RANGE), KEYWORD("template", TOKEN_TEMPLATE),
-    KEYWORD("define", TOKEN_DEFINE), KEYWORD("true", TOKEN_BOOL),   KEYWORD("false", TOKEN_BOOL),
-    KEYWORD("nil", TOKEN_NIL),       KEYWORD("break", TOKEN_BREAK), KEYWORD("continue", TOKEN_CONTINUE),
-    KEYWORD("block", TOKEN_BLOCK),
+    { "end", TOKEN_END },       { "if", TOKEN_IF },       { "with", TOKEN_WITH },
+    { "else", TOKEN_ELSE },     { "range", TOKEN_RANGE }, { "template", TOKEN_TEMPLATE },
+    { "define", TOKEN_DEFINE }, { "true", TOKEN_BOOL },   { "false", TOKEN_BOOL },
+    { "nil", TOKEN_NIL },       { "break", TOKEN_BREAK }, { "continue", TOKEN_CONTINUE },
+    { "block", TOKEN_BLOCK },
 };
 
 static int byte_at(const struct lexer *lexer, size_t position)
@@ -143,7 +139,7 @@ static enum token_kind scan_identifier(struct token *token, struct lexer *lexer)
         return TOKEN_ERROR;
     struct text word = text_slice(lexer->source, token->offset, lexer->position);
     for (size_t i = 0; i < ARRAY_LENGTH(keywords); i++) {
-        if (word.data[0] == keywords[i].word.data[0] && text_equal(word, keywords[i].word))
+        if (word.data[0] == keywords[i].word[0] && text_is(word, keywords[i].word))
             return keywords[i].kind;
     }
     return TOKEN_IDENTIFIER;

@@ -1,5 +1,6 @@
 /* template.h: Go's template language: a set of named templates, each parsed once and run any number of times.
- * Knows nothing of charts: the functions that need one, such as `lookup`, come from the caller. */
+ * Knows nothing of charts: the functions that need one, such as `lookup`, come from the caller.
+ * A missing key gives the zero of the map's elements, as under Go's missingkey=zero. */
 #pragma once
 
 #include "template/function.h"
@@ -13,7 +14,6 @@
 struct template_options {
     const struct template_function *functions; /* the caller's own, which win over the library's; may be NULL */
     void *context;                             /* what those functions find in call->context */
-    bool missing_key_is_error;                 /* Go's missingkey=error; otherwise missingkey=zero */
     size_t memory_limit, step_limit;           /* 0 for the limits above */
 };
 

@@ -1,4 +1,4 @@
-/* What one-file cases cannot show: several files in a set, whole error messages, options, limits and growth. */
+/* What one-file cases cannot show: several files in a set, whole error messages, limits and growth. */
 #include "unit.h"
 
 #include "template/template.h"
@@ -76,13 +76,6 @@ static void test_errors_show_the_chain_of_includes(void **state)
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
         assert_string_equal(error_of(*state, cases[i].source, (struct template_options){ 0 }), cases[i].message);
-}
-
-static void test_missing_keys_can_be_errors(void **state)
-{
-    struct template_options strict = { .missing_key_is_error = true };
-    assert_contains(error_of(*state, "{{ .a }}", strict), "map has no entry for key \"a\"");
-    assert_contains(error_of(*state, "{{ (first list).a }}", strict), "nil data; no entry for key \"a\"");
 }
 
 static void test_a_set_runs_again_after_a_failure(void **state)
@@ -184,7 +177,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         unit_test_with_arena(test_later_files_replace_definitions_unless_blank),
         unit_test_with_arena(test_errors_show_the_chain_of_includes),
-        unit_test_with_arena(test_missing_keys_can_be_errors),
         unit_test_with_arena(test_a_set_runs_again_after_a_failure),
         unit_test_with_arena(test_nesting_is_limited),
         unit_test_with_arena(test_a_chain_of_else_is_not_nesting),
