@@ -15,6 +15,7 @@ from pathlib import Path
 import yaml
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+MOST_PROBES = 16  # a render that makes keys takes seconds
 
 
 def booleans(node, path):
@@ -55,9 +56,11 @@ def renders(program, archive, values):
 
 def make_cases(program, archive, base, flips):
     """A refusal hides every other branch, so the flips that cause one are found by halving, and set aside.
-    Gives the values with all the other flips, and then the values for each refusal."""
+    Gives the values with the flips that were found harmless, and then the values for each refusal."""
     kept, refused, pending = [], [], [flips]
-    while pending:
+    for _ in range(MOST_PROBES):
+        if not pending:
+            break
         batch = pending.pop()
         if renders(program, archive, flipped_values(base, kept + batch)):
             kept += batch
