@@ -70,7 +70,8 @@ def test_plain_lines(hookrun, namespace, chart):
     assert_in_order(lines, f"^Install of app in namespace {namespace}, revision 1$", "pre-install$",
                     "Pod/migrate started", r"migrate/main \| two", "Pod/migrate succeeded in", "pre-install done in",
                     "ConfigMap/settings created", "Deployment/web: ", "Deployment/web ready after", "2 ready$")
-    assert re.match(r"Done in .*: pre-install .* \(Pod/migrate .*\), apply .*, wait .* \(Deployment/web ", lines[-1])
+    assert re.match(r"Done in .*: pre-install .*, apply .*, wait ", lines[-1])
+    assert "(Pod/migrate " in lines[-1] or "(Deployment/web " in lines[-1]
     assert "\x1b" not in result.stderr and result.stdout.startswith("NAME: app")
 
 

@@ -139,7 +139,8 @@ def test_a_failing_pull_is_one_problem_with_one_clock(hookrun, api, make_chart):
         pytest.fail("each change of reason started the clock again")
     progress, _, error = running.wait(status=1).stderr.partition("Error: ")
     assert "Job/pull has been stuck for 1" in error and "--stuck-timeout" in error
-    assert progress.count("scripted") <= 2
+    causes = re.findall("Job/pull: .*scripted.*", progress)
+    assert len(causes) == len(set(causes))
     assert api.get("Job", "pull")["spec"]["suspend"], "it must not run later by surprise"
 
 

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-/* Shorter times are not worth a mention in the summary. */
+/* An object that took less than this, or than an eighth of the whole, is not worth a mention in the summary. */
 #define NOTICEABLE 100
 
 int64_t span_length(struct span span, int64_t now)
@@ -232,7 +232,7 @@ void timeline_add_summary(struct buffer *out, const struct timeline *timeline, b
         buffer_printf(out, "%s%s %s", i && i == timeline->first_phase ? "; then " : separator, phase->name,
                       duration_label(length).text);
         int64_t slowest = phase->slowest ? span_length(phase->slowest->span, now) : 0;
-        if (slowest >= NOTICEABLE && slowest >= length / 4)
+        if (slowest >= MAX(NOTICEABLE, (now - timeline->started) / 8))
             buffer_printf(out, " (%s %s)", phase->slowest->label, duration_label(slowest).text);
         separator = ", ";
     }
