@@ -67,6 +67,7 @@ static void record_event(struct event_feed *feed, json_object *event)
             forget_event(topic, i);
     if (topic->events.count == MOST_EVENTS_KEPT)
         forget_event(topic, 0);
+    object_remove(event, "metadata.managedFields");
     vector_push(feed->arena, &topic->events, json_object_get(event));
     if (topic->stream)
         topic->changed(topic->context);
