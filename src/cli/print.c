@@ -117,7 +117,8 @@ static struct text tidy_cell(struct arena *arena, const char *cell, size_t max_w
     return buffer_finish(&out, arena);
 }
 
-static void print_cells(const struct strings *cells, const enum style *styles, size_t columns, size_t max_width, bool pad_last)
+static void print_cells(const struct strings *cells, const enum style *styles, size_t columns, size_t max_width,
+                        bool pad_last)
 {
     cleanup_arena struct arena *arena = arena_new();
     struct text *shown = arena_calloc(arena, cells->count, sizeof *shown);

@@ -53,6 +53,13 @@ def test_a_job_that_completed_stays_done_when_it_is_removed(hookrun, api, make_c
     running.wait()
 
 
+def test_a_job_with_a_time_to_live_that_vanishes_is_not_waited_for(hookrun, api):
+    running = hookrun.start("wait", "-f", "-", input=to_bytes(api.create(job("brief", ttl=0, run_ms=600000))))
+    running.wait_for("Job/brief")
+    api.delete("Job", "brief")
+    assert "removed before its result was seen" in running.wait(status=1, timeout=60).stderr
+
+
 @pytest.mark.parametrize("make, kind", [(hook_job, "Job"), (hook_pod, "Pod")])
 def test_a_hook_deleted_while_running_fails_at_once(hookrun, api, make_chart, make, kind):
     running = hookrun.start("install", make_chart(make("slow", run_ms=600000, log="working"), config_map("later")))

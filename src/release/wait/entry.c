@@ -361,6 +361,21 @@ static void see(struct entry *entry, json_object *object)
     entry_judge(entry);
 }
 
+/* Between two polls, or across an expired watch, a Job with a time to live can end and be removed unseen. It will not
+ * be back, so there is no use in waiting. */
+static void see_removal(struct entry *entry)
+{
+    bool expires = object_get(entry->view.object, "spec.ttlSecondsAfterFinished");
+    if (entry->goal != AWAIT_READY || !entry->runs_to_end || !expires)
+        see(entry, NULL);
+    else if (entry->waiter->options.started_jobs)
+        end(entry, (struct ready_verdict){ READY_CURRENT, .reason = "Removed", .message = "ran and was removed" },
+            AWAITED_DONE);
+    else
+        fail_for(entry, FAILURE_DELETED, READY_FAILED, "Deleted",
+                 "removed before its result was seen; its ttlSecondsAfterFinished may be too short");
+}
+
 static void on_change(enum kube_change change, json_object *object, const struct error *error, void *context)
 {
     struct entry *entry = context;
@@ -370,7 +385,7 @@ static void on_change(enum kube_change change, json_object *object, const struct
     if (change == KUBE_CHANGED || !entry->tracked.active)
         return;
     if (change == KUBE_REMOVED || (entry->goal == AWAIT_GONE && error_is(error, ERROR_NOT_FOUND)))
-        see(entry, NULL);
+        see_removal(entry);
     else if (entry->view.state == AWAITED_PENDING)
         fail_for(entry, FAILURE_UNREADABLE, READY_UNKNOWN, "Unreadable", error->message);
 }
