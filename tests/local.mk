@@ -12,6 +12,8 @@ fuzzers/%: $(srcdir)/tests/fuzz/%.c libhookrun.a
 	$(AM_V_CCLD)$(MKDIR_P) fuzzers && $(COMPILE) -Wno-missing-prototypes -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(hookrun_LDADD)
 
 check_PROGRAMS += tests/unit/test_command_line
+check_PROGRAMS += tests/unit/test_diff
+check_PROGRAMS += tests/unit/test_difference
 check_PROGRAMS += tests/unit/test_manual
 check_PROGRAMS += tests/unit/test_template
 check_PROGRAMS += tests/unit/test_mask

@@ -1,6 +1,7 @@
 libhookrun_a_SOURCES += src/base/arena.c src/base/arena.h
 libhookrun_a_SOURCES += src/base/buffer.c src/base/buffer.h
 libhookrun_a_SOURCES += src/base/clock.c src/base/clock.h
+libhookrun_a_SOURCES += src/base/diff.c src/base/diff.h
 libhookrun_a_SOURCES += src/base/duration.c src/base/duration.h
 libhookrun_a_SOURCES += src/base/embedded.h
 libhookrun_a_SOURCES += src/base/encoding.c src/base/encoding.h

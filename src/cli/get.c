@@ -177,7 +177,7 @@ GET_COMMAND(values, values_flags, "print the values that a revision was given");
 const struct command command_get = {
     .name = "get",
     .summary = "print what is stored of a release",
-    .subcommands = (const struct command *const[]){ &command_get_all, &command_get_hooks, &command_get_manifest,
-                                                    &command_get_metadata, &command_get_notes, &command_get_values,
-                                                    NULL },
+    .subcommands =
+        (const struct command *const[]){ &command_get_all, &command_get_hooks, &command_get_manifest,
+                                         &command_get_metadata, &command_get_notes, &command_get_values, NULL },
 };

@@ -55,9 +55,9 @@ static size_t print_logs(const struct progress *progress, const char *wanted, st
     cleanup_buffer struct buffer out = { 0 };
     vector_each(result, &logged) {
         if (!wanted || logged.count > 1)
-            utf8_add_printable(&out, text_of(arena_printf(arena, "%s==> %s/%s (%s, %s)\n", out.length ? "\n" : "",
-                                                          result->kind, result->name, result->event,
-                                                          hook_phase_name(result->run.phase))));
+            utf8_add_printable(
+                &out, text_of(arena_printf(arena, "%s==> %s/%s (%s, %s)\n", out.length ? "\n" : "", result->kind,
+                                           result->name, result->event, hook_phase_name(result->run.phase))));
         utf8_add_printable(&out, result->log);
         buffer_add_string(&out, text_has_suffix(result->log, TEXT("\n")) ? "" : "\n");
     }

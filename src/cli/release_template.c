@@ -6,12 +6,15 @@
 #include "template/functions/times.h"
 #include "template/template.h"
 
-#define STRUCT_TYPE(go_name, ...)                                                  \
-    {                                                                              \
+#define STRUCT_TYPE(go_name, ...)                                                   \
+    {                                                                               \
         .name = (go_name), .kind = "struct", .fields = (const struct value_field[]) \
-        {                                                                          \
-            __VA_ARGS__, { 0 }                                                     \
-        }                                                                          \
+        {                                                                           \
+            __VA_ARGS__,                                                            \
+            {                                                                       \
+                0                                                                   \
+            }                                                                       \
+        }                                                                           \
     }
 
 static const struct value_type release_type =

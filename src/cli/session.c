@@ -6,10 +6,12 @@
 static void warn(void *context, const char *message)
 {
     struct session *session = context;
+    cleanup_buffer struct buffer masked = { 0 };
+    mask_apply(&masked, session->mask, text_of(message));
     if (session->reporter)
-        reporter_say(session->reporter, EVENT_WARNING, "%s", message);
+        reporter_say(session->reporter, EVENT_WARNING, "%s", buffer_string(&masked));
     else
-        print_warning("%s", message);
+        print_warning("%s", buffer_string(&masked));
 }
 
 int session_run(struct invocation *invocation, const struct report_options *report, session_body *body,

@@ -3,12 +3,14 @@
 
 #include "cli/reporter.h"
 #include "release/cluster.h"
+#include "release/mask.h"
 
 struct session {
     struct arena *arena; /* the invocation's */
     struct loop *loop;
     struct reporter *reporter; /* NULL for a command that reports no progress */
     struct warnings warnings;  /* through the reporter, if there is one */
+    const struct mask *mask;   /* for those warnings; NULL at first */
     struct cluster cluster;    /* zeroed until session_connect() */
     struct invocation *invocation;
     const void *options; /* the invocation's */

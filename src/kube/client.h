@@ -91,7 +91,7 @@ struct kube_request {
     const char *labels, *fields; /* LIST: selectors */
     size_t limit;                /* LIST: stop at this many; metadata.continue then tells whether there are more */
     bool metadata_only;          /* GET, LIST */
-    bool as_table;               /* GET: the reply is a Table; without a name, of all that the selectors take in */
+    bool as_table;               /* GET, LIST: the reply is a Table, with columnDefinitions and rows */
 
     bool force;         /* APPLY: take fields from other managers */
     bool strict;        /* writes: refuse unknown fields */

@@ -306,6 +306,7 @@ void kube_send(struct kube_client *client, const struct kube_request *request)
         .client = client,
         .task = { .release = call_free, .context = call, .batch = request->batch },
         .request = *request,
+        .unpaged = request->as_table,
     };
     call->request.ref = kube_ref_copy(arena, &request->ref);
     kube_task_begin(client, &call->task);

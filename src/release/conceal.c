@@ -2,6 +2,9 @@
 
 #include "kube/compare.h"
 
+/* It holds an earlier version of the object, with values that no mask may know any more. */
+#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
+
 /* What is left of a scalar. */
 static void add_remains(struct buffer *out, json_object *scalar, const struct mask *mask, bool is_secret)
 {
@@ -19,7 +22,8 @@ struct concealment {
 };
 
 /* Returns what replaces `field`, or NULL if it stays. `other` is the same field in the other version. */
-static json_object *conceal_scalar(const struct concealment *how, json_object *field, json_object *other, bool is_secret)
+static json_object *conceal_scalar(const struct concealment *how, json_object *field, json_object *other,
+                                   bool is_secret)
 {
     cleanup_buffer struct buffer own = { 0 }, others = { 0 };
     add_remains(&own, field, how->mask, is_secret);
@@ -34,17 +38,35 @@ static json_object *conceal_scalar(const struct concealment *how, json_object *f
 
 static json_object *conceal(const struct concealment *how, json_object *field, json_object *other, bool is_secret);
 
+/* Returns a map like `map` in which no key holds a value, or NULL if that is so already. */
+static json_object *conceal_keys(const struct concealment *how, json_object *map, json_object *other)
+{
+    cleanup_object json_object *renamed = json_object_new_object();
+    bool any = false;
+    json_object_object_foreach(map, key, member) {
+        cleanup_buffer struct buffer name = { 0 };
+        mask_apply(&name, how->mask, text_of(key));
+        bool hidden = !text_is(buffer_text(&name), key);
+        if (hidden && other && !object_member(other, key))
+            buffer_add_string(&name, how->mark);
+        while (object_member(renamed, buffer_string(&name)))
+            buffer_add_byte(&name, '*');
+        json_object_object_add(renamed, buffer_string(&name), json_object_get(member));
+        any |= hidden;
+    }
+    return any ? steal_pointer(&renamed) : NULL;
+}
+
 static void conceal_members(const struct concealment *how, json_object *map, json_object *other, bool is_secret)
 {
     bool is_secret_object = mask_is_secret(map);
     json_object_object_foreach(map, key, member) {
-        bool holds_values = is_secret_object && (string_equal(key, "data") || string_equal(key, "stringData"));
+        bool holds_values = string_equal(key, LAST_APPLIED) ||
+                            (is_secret_object && (string_equal(key, "data") || string_equal(key, "stringData")));
         json_object *replacement = conceal(how, member, object_member(other, key), is_secret || holds_values);
         if (replacement)
             json_object_object_add(map, key, replacement);
     }
-    if (is_secret_object && object_annotation(map, LAST_APPLIED))
-        object_set_annotation(map, LAST_APPLIED, MASK_REPLACEMENT);
 }
 
 static void conceal_items(const struct concealment *how, json_object *array, json_object *other, bool is_secret)
@@ -59,13 +81,15 @@ static void conceal_items(const struct concealment *how, json_object *array, jso
 
 static json_object *conceal(const struct concealment *how, json_object *field, json_object *other, bool is_secret)
 {
-    if (object_is_map(field))
-        conceal_members(how, field, other, is_secret);
-    else if (object_is_array(field))
+    if (object_is_array(field)) {
         conceal_items(how, field, other, is_secret);
-    else if (field)
-        return conceal_scalar(how, field, other, is_secret);
-    return NULL;
+        return NULL;
+    }
+    if (!object_is_map(field))
+        return field ? conceal_scalar(how, field, other, is_secret) : NULL;
+    conceal_members(how, field, other, is_secret);
+    /* A Secret's own keys are what tells which of its values change. */
+    return is_secret ? NULL : conceal_keys(how, field, other);
 }
 
 void conceal_change(json_object *before, json_object *after, const struct mask *mask)

@@ -3,8 +3,7 @@
 
 #include "release/mask.h"
 
-#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
-
-/* Hides, in place, all of a Secret's values and whatever `mask` knows in any other field. Either version of the object
- * may be NULL. Where that would hide a change too, the two are marked "(before)" and "(after)". */
+/* Hides, in place, all of a Secret's values, kubectl's last-applied annotation, and whatever `mask` knows in any other
+ * field. Either version of the object may be NULL. Where that would hide a change too, the two are marked "(before)"
+ * and "(after)". */
 void conceal_change(json_object *before, json_object *after, const struct mask *mask);

@@ -26,8 +26,8 @@ static const char *heading_of(struct arena *arena, const struct kube_type *type)
 
 static const char *pod_selector_of(struct arena *arena, json_object *object)
 {
-    static const char *const workloads[] = { "DaemonSet",  "Deployment",            "Job",
-                                             "ReplicaSet", "ReplicationController", "StatefulSet" };
+    static const char *const workloads[] = { "DaemonSet",  "Deployment", "Job", "ReplicaSet", "ReplicationController",
+                                             "StatefulSet" };
     for (size_t i = 0; i < ARRAY_LENGTH(workloads); i++) {
         if (string_equal(object_kind(object), workloads[i]) && object_get(object, "spec.selector"))
             return related_pod_selector(arena, object);
@@ -38,7 +38,6 @@ static const char *pod_selector_of(struct arena *arena, json_object *object)
 static struct entries list_entries(struct arena *arena, const struct resources *resources)
 {
     struct entries entries = { 0 };
-    struct table selectors = { 0 };
     vector_each(each, resources) {
         struct kube_ref ref = (*each)->ref;
         if (!ref.type || !ref.name || !*ref.name)
@@ -46,12 +45,10 @@ static struct entries list_entries(struct arena *arena, const struct resources *
         vector_push(arena, &entries, (struct entry){ heading_of(arena, ref.type), { KUBE_GET, ref } });
 
         const char *selector = pod_selector_of(arena, (*each)->object);
-        struct text key = text_of(selector ? arena_printf(arena, "%s %s", ref.namespace, selector) : NULL);
-        if (!selector || table_get(&selectors, key))
-            continue;
-        table_set(arena, &selectors, key, *each);
-        vector_push(arena, &entries,
-                    (struct entry){ RELATED_PODS, { KUBE_LIST, { &kube_pods, ref.namespace }, .labels = selector } });
+        if (selector)
+            vector_push(
+                arena, &entries,
+                (struct entry){ RELATED_PODS, { KUBE_LIST, { &kube_pods, ref.namespace }, .labels = selector } });
     }
     return entries;
 }
@@ -70,7 +67,6 @@ static void read_entries(struct entries *entries, struct kube_client *client, en
     vector_each(entry, entries) {
         struct kube_request request = entry->request;
         request.as_table = form == INVENTORY_TABLES;
-        request.verb = request.as_table ? KUBE_GET : request.verb;
         request.batch = &batch;
         request.done = on_reply;
         request.context = entry;
@@ -96,7 +92,20 @@ static void file_entry(json_object *inventory, struct entry *entry)
         hide_values(entry->found);
     if (!object_member(inventory, entry->heading))
         json_object_object_add(inventory, entry->heading, json_object_new_array());
-    json_object_array_add(object_member(inventory, entry->heading), steal_pointer(&entry->found));
+    json_object_array_add(object_member(inventory, entry->heading), json_object_get(entry->found));
+}
+
+/* Pods follow their workload's entry. They are shown if it exists, and once. */
+static bool is_shown(const struct entry *entry, struct table *selectors, struct arena *arena)
+{
+    const struct kube_request *request = &entry->request;
+    if (request->verb != KUBE_LIST)
+        return true;
+    struct text key = text_of(arena_printf(arena, "%s %s", request->ref.namespace, request->labels));
+    if (!entry[-1].found || table_get(selectors, key))
+        return false;
+    table_set(arena, selectors, key, entry[-1].found);
+    return true;
 }
 
 int inventory_take(json_object **out, struct arena *arena, struct cluster *cluster, const struct release *release,
@@ -110,12 +119,16 @@ int inventory_take(json_object **out, struct arena *arena, struct cluster *clust
     read_entries(&entries, cluster->client, form);
 
     *out = object_keep(arena, json_object_new_object());
+    struct table selectors = { 0 };
     vector_each(entry, &entries) {
-        if (entry->error)
-            warnings_add(warnings, "%s", entry->error->message);
+        cleanup_error struct error *failure = entry->error;
+        object_keep(arena, entry->found);
+        if (!is_shown(entry, &selectors, arena))
+            continue;
+        if (failure)
+            warnings_add(warnings, "%s", failure->message);
         else if (entry->found)
             file_entry(*out, entry);
-        error_clear(&entry->error);
     }
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "release/mask.h"
 
 #include "base/encoding.h"
+#include "base/quote.h"
 #include "base/table.h"
 
 #define BASE64_LINE_LENGTH 76 /* where base64(1) wraps */
@@ -62,6 +63,11 @@ static void learn_value(struct mask *mask, struct text value)
     cleanup_buffer struct buffer in_url = { 0 };
     url_encode(&in_url, trimmed);
     learn(mask, buffer_text(&in_url));
+
+    /* As the server quotes it in a message, and as it stands in most JSON and YAML strings. */
+    cleanup_buffer struct buffer quoted = { 0 };
+    quote_add(&quoted, trimmed, '"');
+    learn(mask, text_slice(buffer_text(&quoted), 1, quoted.length - 1));
 }
 
 static void learn_field(struct mask *mask, json_object *values, bool encoded)
@@ -126,6 +132,14 @@ static size_t apply_up_to(struct buffer *out, const struct mask *mask, struct te
 void mask_apply(struct buffer *out, const struct mask *mask, struct text text)
 {
     apply_up_to(out, mask, text, text.length);
+}
+
+int mask_error(struct error **error, const struct mask *mask)
+{
+    cleanup_error struct error *plain = steal_pointer(error);
+    cleanup_buffer struct buffer masked = { 0 };
+    mask_apply(&masked, mask, text_of(plain->message));
+    return error_set_code(error, plain->code, "%s", buffer_string(&masked));
 }
 
 size_t mask_apply_start(struct buffer *out, const struct mask *mask, struct text text)

@@ -11,12 +11,15 @@ bool mask_is_secret(json_object *object);
 
 struct mask *mask_new(struct arena *arena);
 
-/* Learns the values in a Secret's data and stringData: each as it is, line by line, in base64 and percent-encoded.
- * Any other object is ignored. */
+/* Learns the values in a Secret's data and stringData: each as it is, line by line, in base64, percent-encoded and
+ * escaped. Any other object is ignored. */
 void mask_add_secret(struct mask *mask, json_object *object);
 
 /* Adds `text` to *out with each value replaced. A NULL mask hides nothing. */
 void mask_apply(struct buffer *out, const struct mask *mask, struct text text);
+
+/* The same for the message of *error, in place. Gives -1, to be returned. */
+int mask_error(struct error **error, const struct mask *mask);
 
 /* The same for a text that will go on. It leaves out an end that may hold the start of a value, and returns how much
  * of `text` it has dealt with. */

@@ -182,6 +182,20 @@ struct plan *plan_cleanup(struct arena *arena, const struct plan *failed)
     return plan;
 }
 
+struct kube_apply phase_apply_request(const struct phase *phase, const struct step *step)
+{
+    return (struct kube_apply){
+        .ref = step->resource->ref,
+        .method = phase->method,
+        .desired = step->resource->object,
+        .previous = step->apply.previous,
+        .live = step->resource->live,
+        .force_conflicts = phase->force_conflicts,
+        .migrate = phase->migrate,
+        .strict = phase->method == KUBE_SERVER_SIDE,
+    };
+}
+
 struct resources phase_resources(struct arena *arena, const struct phase *phase)
 {
     struct resources resources = { 0 };

@@ -113,5 +113,8 @@ enum fate plan_fate(const struct plan *plan, const struct phase *phase, const st
 /* The resource policy that counts in this phase, or NULL. */
 const char *plan_policy(const struct phase *phase, const struct resource *resource);
 
+/* How a step of a PHASE_APPLY is applied. The caller adds where the reply goes. */
+struct kube_apply phase_apply_request(const struct phase *phase, const struct step *step);
+
 /* The resources of a phase's steps. */
 struct resources phase_resources(struct arena *arena, const struct phase *phase);

@@ -71,7 +71,7 @@ struct release {
     const char *name, *namespace;
     int revision;
     enum release_status status;
-    struct map *labels; /* the user's own; NULL if there are none */
+    struct map *labels;                   /* the user's own; NULL if there are none */
     const char *created_at, *modified_at; /* Helm's labels of those names; either may be NULL */
     struct run run;
     const char *uid, *resource_version; /* of the stored object; NULL until there is one */

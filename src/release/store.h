@@ -23,7 +23,8 @@ int store_load(const struct releases *releases, struct arena *arena, struct clus
                struct error **error);
 
 /* Reads RECORD_SUMMARY for any number of them. Those that cannot be read are dropped, and added to *unreadable. */
-void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster, struct error **unreadable);
+void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster,
+                     struct error **unreadable);
 
 /* Loads one revision, or with 0 the last. ERROR_NOT_FOUND if there is none. */
 int store_get(struct release **out, struct arena *arena, struct cluster *cluster, const char *name, int revision,

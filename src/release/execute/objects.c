@@ -81,26 +81,17 @@ static bool needs_reply(const struct execution *execution, const struct resource
 static int start_apply(struct errand *errand, struct step *step, struct error **error)
 {
     struct execution *execution = errand->sweep->execution;
-    const struct phase *phase = errand->sweep->phase;
     struct resource *resource = step->resource;
     if (resource->awaits_definition && await_definitions(execution, error) < 0)
         return -1;
     resource->awaits_definition = false;
 
-    kube_apply(execution->cluster->client, &(struct kube_apply){
-                                               .ref = resource->ref,
-                                               .method = phase->method,
-                                               .desired = resource->object,
-                                               .previous = step->apply.previous,
-                                               .live = resource->live,
-                                               .force_conflicts = phase->force_conflicts,
-                                               .migrate = phase->migrate,
-                                               .strict = phase->method == KUBE_SERVER_SIDE,
-                                               .discard_reply = !needs_reply(execution, resource),
-                                               .batch = &errand->sweep->batch,
-                                               .done = applied,
-                                               .context = errand,
-                                           });
+    struct kube_apply apply = phase_apply_request(errand->sweep->phase, step);
+    apply.discard_reply = !needs_reply(execution, resource);
+    apply.batch = &errand->sweep->batch;
+    apply.done = applied;
+    apply.context = errand;
+    kube_apply(execution->cluster->client, &apply);
     return 0;
 }
 
