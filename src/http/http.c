@@ -18,6 +18,7 @@ struct http_transfer {
     struct http_response response;
     struct buffer body;
     size_t received, header_bytes;
+    curl_off_t uploaded; /* when the watchdog last looked */
     int64_t last_life;
     struct timer delivery, watchdog;
     bool is_write, ended, receiving, cancelled;
@@ -84,9 +85,19 @@ static void set_fault(struct http_transfer *transfer, enum http_fault fault, con
     error_record(&transfer->response.error, ERROR_FAILED, "%s", message);
 }
 
+/* A large body on a slow line is no silence. */
+static bool is_still_sending(struct http_transfer *transfer)
+{
+    curl_off_t before = transfer->uploaded;
+    curl_easy_getinfo(transfer->member.handle, CURLINFO_SIZE_UPLOAD_T, &transfer->uploaded);
+    return transfer->uploaded > before && (size_t)transfer->uploaded < transfer->request.body.length;
+}
+
 static void on_silence(void *context)
 {
     struct http_transfer *transfer = context;
+    if (is_still_sending(transfer))
+        transfer->last_life = clock_monotonic();
     int64_t due = transfer->last_life + transfer->request.silence;
     if (due > clock_monotonic()) {
         timer_start(&transfer->watchdog, transfer->loop, due);
@@ -197,7 +208,8 @@ static const char *describe(struct http_transfer *transfer, CURLcode result)
 static void on_ended(void *context, CURLcode result)
 {
     struct http_transfer *transfer = context;
-    if (result != CURLE_OK)
+    /* A server that refuses a request before it has read the body resets the stream. The refusal stands. */
+    if (result != CURLE_OK && transfer->response.status < 400)
         set_fault(transfer, fault_of(result), describe(transfer, result));
     else if (transfer->response.status < 200)
         set_fault(transfer, HTTP_CUT, "the connection was closed before the reply came");

@@ -18,7 +18,7 @@ struct kube_answer {
 struct kube_attempts {
     int64_t first_failure;
     unsigned failures; /* of every kind */
-    unsigned cuts, refusals, rejections, silences;
+    unsigned losses, refusals, rejections, silences;
     bool uncertain;
 };
 

@@ -91,13 +91,13 @@ static bool may_retry_denial(struct kube_exchange *exchange, int status)
 }
 
 /* If connections do not last as long as a busy server takes to answer, nothing gets through until less is asked at
- * once. A request that is cut twice is the sign of that. */
+ * once. A request that is lost twice is the sign of that. */
 static void adjust_window(struct kube_exchange *exchange, const struct http_response *response)
 {
     struct kube_client *client = exchange->client;
     if (!response->fault)
         client->window = MIN(client->window + 1, client->slots);
-    else if (response->fault == HTTP_CUT && !exchange->receive && ++exchange->attempts.cuts > 1)
+    else if (http_is_passing_fault(response) && !exchange->receive && ++exchange->attempts.losses > 1)
         client->window = MAX(client->window / 2, SMALLEST_WINDOW);
 }
 

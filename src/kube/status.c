@@ -66,6 +66,8 @@ static const char *advice_for(int status, const char *message)
         return " (403 Forbidden); no credentials were accepted: check the kubeconfig's user";
     if (status == 403 && strstr(message, " cannot "))
         return " (403 Forbidden); ask the cluster's administrator for this right";
+    if (status == 403 && strstr(message, "answered HTTP"))
+        return " (Forbidden); check this user's rights";
     if (status == 409 && strstr(message, "Apply failed with"))
         return "; --force-conflicts takes these fields over";
     return "";

@@ -120,6 +120,13 @@ def test_a_mistake_reported_as_500_is_not_retried(install, make_chart, proxy):
     assert "daat" in stderr and len(list(filter(writes_config_map, proxy.requests))) == 1
 
 
+def test_refusal_that_comes_before_a_large_body_is_sent(hookrun, make_chart, limited_kubeconfig):
+    kubeconfig = limited_kubeconfig(allow("secrets leases"), allow(verbs="get list"))
+    chart = make_chart(config_map("large", text='{{ repeat 900000 "x" }}'))
+    stderr = hookrun.fails("install", chart, "--kubeconfig", kubeconfig, "--timeout", "20s")
+    assert 'ConfigMap "large"' in stderr and "403" in stderr and "(tried " not in stderr
+
+
 def test_retries_end_with_the_timeout(install, make_chart, proxy):
     proxy.rule = lambda request: answer(503) if writes_config_map(request) else None
     stderr = install(make_chart(config_map("settings")), "--timeout", "2s", status=1).stderr
@@ -130,13 +137,23 @@ def test_retries_end_with_the_timeout(install, make_chart, proxy):
                          ids=["ends", "expires", "is refused as expired", "is throttled", "is cut"])
 def test_watch_that(install, make_chart, proxy, fault):
     proxy.rule = first(3, lambda request: request.is_watch and "/deployments" in request.path, fault)
-    install(make_chart(deployment("web", ready_ms=400)), "--wait")
+    install(make_chart(deployment("web", start_ms=400)), "--wait")
     assert any(request.is_watch and "/deployments" in request.path for request in proxy.requests)
 
 
 def test_watch_that_goes_silent(install, make_chart, proxy):
     proxy.rule = lambda request: stall() if request.is_watch else None
     install(make_chart(hook_pod("slow", run_ms=200)), "--timeout", "8s")
+
+
+def test_http2_connection_that_dies_without_a_word(hookrun, make_chart, tcp_proxy, api):
+    running = hookrun.start("install", make_chart(hook_pod("slow", run_ms=1000)), "--timeout", "12s",
+                            "--kubeconfig", tcp_proxy.kubeconfig)
+    eventually(lambda: api.get("Pod", "slow"))
+    tcp_proxy.delay = 600  # holds up all that follows on the connections that are in use now
+    eventually(lambda: api.get("Pod", "slow")["status"]["phase"] == "Succeeded")
+    tcp_proxy.delay = 0
+    running.wait()
 
 
 def test_request_that_is_never_answered(install, make_chart, proxy, api):
@@ -148,7 +165,7 @@ def test_request_that_is_never_answered(install, make_chart, proxy, api):
 @pytest.mark.parametrize("verbs", ["get list", "get"])
 def test_polling_without_the_right_to_watch(hookrun, make_chart, limited_kubeconfig, api, verbs):
     kubeconfig = limited_kubeconfig(allow("secrets leases"), allow(verbs=f"{verbs} create patch update delete"))
-    hookrun("install", make_chart(hook_pod("first", run_ms=300), deployment("web", ready_ms=300)), "--wait",
+    hookrun("install", make_chart(hook_pod("first", run_ms=300), deployment("web", start_ms=300)), "--wait",
             "--kubeconfig", kubeconfig)
     assert api.get("Deployment", "web")["status"]["readyReplicas"] == 1
 
