@@ -195,10 +195,10 @@ static void patch_with_schema(const struct kube_schema *schema, const struct err
     send_patch(job, KUBE_STRATEGIC_PATCH, patch);
 }
 
-static bool is_built_in(const struct kube_type *type)
+bool kube_group_is_built_in(struct text group)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(built_in_groups); i++) {
-        if (text_is(kube_type_group(type), built_in_groups[i]))
+        if (text_is(group, built_in_groups[i]))
             return true;
     }
     return false;
@@ -207,7 +207,7 @@ static bool is_built_in(const struct kube_type *type)
 static void apply_client_side(struct job *job)
 {
     const struct kube_apply *apply = &job->apply;
-    if (!is_built_in(apply->ref.type)) {
+    if (!kube_group_is_built_in(kube_type_group(apply->ref.type))) {
         /* As with Helm, only what the chart changed is sent, so what an operator has changed stays. An adopted object
          * has no earlier manifest to compare with; Helm leaves it unpatched and unowned, and we do not. */
         json_object *base = apply->previous ? apply->previous : job->live;

@@ -217,29 +217,10 @@ void plan_await(const struct planner *planner)
     plan_add_phase(planner, &phase);
 }
 
-/* Kubernetes' own groups have no dot or end in .k8s.io, which a few groups of CRDs share. */
 static bool is_custom(const struct resource *resource)
 {
-    static const char *const builtin[] = { "admissionregistration",
-                                           "apiextensions",
-                                           "apiregistration",
-                                           "certificates",
-                                           "coordination",
-                                           "discovery",
-                                           "events",
-                                           "flowcontrol.apiserver",
-                                           "networking",
-                                           "node",
-                                           "rbac.authorization",
-                                           "resource",
-                                           "scheduling",
-                                           "storage" };
-    struct text group = object_group(resource->object), suffix = TEXT(".k8s.io");
-    for (size_t i = 0; i < ARRAY_LENGTH(builtin); i++) {
-        if (text_has_suffix(group, suffix) && text_is(text_slice(group, 0, group.length - suffix.length), builtin[i]))
-            return false;
-    }
-    return text_find(group, TEXT(".")) != TEXT_NOT_FOUND;
+    return !kube_group_is_built_in(object_group(resource->object)) &&
+           !string_equal(object_kind(resource->object), "APIService");
 }
 
 static bool is_own_namespace(const struct planner *planner, const struct resource *resource)

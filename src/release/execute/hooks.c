@@ -179,7 +179,7 @@ static int start_call(struct event_run *run, struct call *call, struct error **e
         call->awaited = waiter_add(run->waiter, &(struct await){ resource->ref, AWAIT_HOOK, resource->live,
                                                                  .timeout = execution->options->hook_timeout,
                                                                  .advice = is_task(call) ? NULL : NOT_A_TASK_ADVICE });
-    else
+    if (!call->awaited || call->awaited->state == AWAITED_DONE)
         end_call(run, call, HOOK_SUCCEEDED);
     return 0;
 }
