@@ -134,7 +134,8 @@ struct value chart_to_record(struct arena *arena, const struct chart *chart)
     record->type = &value_type_ordered_map;
     map_set(record, TEXT("metadata"), value_map(chart->metadata));
     map_set(record, TEXT("lock"), chart->lock ? value_map(chart->lock) : VALUE_NONE);
-    map_set(record, TEXT("templates"), files_to_record(arena, &chart->templates));
+    /* Rendered YAML is in the manifest already, and a record has little room. */
+    map_set(record, TEXT("templates"), chart->is_rendered ? VALUE_NONE : files_to_record(arena, &chart->templates));
     map_set(record, TEXT("values"), chart->values ? value_map(chart->values) : VALUE_NONE);
     map_set(record, TEXT("schema"), chart->schema.name ? value_bytes(chart->schema.contents) : VALUE_NONE);
     map_set(record, TEXT("schemamodtime"), time_to_record(arena, chart->schema.modified));

@@ -228,7 +228,7 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
     struct manifest_documents files = { 0 }, documents = { 0 };
     if (run_templates(&files, &renderer, values, error) < 0)
         return -1;
-    out->notes = take_notes(&files, &renderer);
+    out->notes = chart->is_rendered ? TEXT("") : take_notes(&files, &renderer);
     split_files(&documents, scratch, &files);
     if (options->post_renderer.count && post_render(&documents, &renderer, error) < 0)
         return -1;

@@ -1,4 +1,4 @@
-#include "chart/lint.h"
+#include "chart/lint/lint.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "chart/capabilities.h"

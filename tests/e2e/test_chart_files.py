@@ -2,6 +2,7 @@
 import gzip
 import io
 import os
+import re
 import tarfile
 
 import pytest
@@ -145,8 +146,9 @@ def test_an_import_cannot_hold_itself(hookrun, make_chart):
 def test_rendered_yaml_is_sorted_but_not_templated(hookrun, tmp_path):
     objects = [hook_job("first"), config_map("a", text="{{ stays }}")]
     write_files(tmp_path, {"all.yaml": SAVED["powershell"](to_bytes(objects).decode()), "folder/_a.yml": objects[0],
-                           "folder/deep/b.yaml": objects[1], "folder/README.md": "text", "folder/.git/c.yaml": "a: ["})
-    for source in ("all.yaml", "folder", "-"):
+                           "folder/deep/b.yaml": objects[1], "folder/README.md": "text", "folder/.git/c.yaml": "a: [",
+                           "NOTES.txt": objects})
+    for source in ("all.yaml", "NOTES.txt", "folder", "-"):
         assert hookrun("template", "app", source, input=to_bytes(objects)).documents() == objects[::-1]
 
 
@@ -166,3 +168,18 @@ def test_the_output_of_a_failed_command_is_refused(hookrun, text, complaint):
 ])
 def test_a_folder_that_is_not_rendered_yaml_is_refused(hookrun, tmp_path, name, complaint):
     assert complaint in hookrun.fails("template", "app", write_files(tmp_path / "folder", {name: config_map("a")}))
+
+
+def test_rendered_yaml_needs_a_name_and_is_recorded_once(hookrun):
+    install, text = ["install", "--dry-run=client", "-o", "json"], to_bytes(config_map("a"))
+    assert "give a NAME" in hookrun.fails(*install, "-", input=text)
+    assert "both the chart and its values" in hookrun.fails(*install, "app", "-", "-f", "-", input=text)
+    release = hookrun(*install, "app", "-", input=text).json()
+    assert text.decode() in release["manifest"] and release["chart"]["templates"] is None
+
+
+def test_a_release_is_named_after_its_chart(hookrun, make_chart):
+    install = ["install", "--dry-run=client", "-o", "json"]
+    assert hookrun(*install, make_chart()).json()["name"] == "app"
+    assert re.fullmatch(r"app-\d{10}", hookrun(*install, make_chart(), "-g").json()["name"])
+    assert "give a NAME" in hookrun.fails(*install, make_chart(name="My_App"))

@@ -1,5 +1,5 @@
 /* The rules for Chart.yaml. */
-#include "chart/lint_rules.h"
+#include "chart/lint/rules.h"
 
 #include "base/semver.h"
 #include "base/utf8.h"

@@ -1,7 +1,7 @@
-/* lint_rules.h: what the groups of lint rules share. Private to them. */
+/* rules.h: what the groups of lint rules share. Private to them. */
 #pragma once
 
-#include "chart/lint.h"
+#include "chart/lint/lint.h"
 
 struct linter {
     struct arena *arena;

@@ -1,5 +1,5 @@
 /* The rules for each object that the templates render. */
-#include "chart/lint_rules.h"
+#include "chart/lint/rules.h"
 
 #include "base/quote.h"
 #include "chart/names.h"

@@ -1,5 +1,5 @@
 /* The rules for a chart as a whole, in the order that Helm reports them. */
-#include "chart/lint_rules.h"
+#include "chart/lint/rules.h"
 
 #include "base/file.h"
 #include "base/memory.h"
