@@ -3,6 +3,7 @@
 #include "chart/chart.h"
 
 #include "base/file.h"
+#include "base/gzip.h"
 #include "base/utf8.h"
 #include "chart/manifest.h"
 #include "chart/metadata.h"
@@ -19,12 +20,9 @@ static bool is_archive(const char *path)
     if (text_has_suffix(name, TEXT(".tgz")) || text_has_suffix(name, TEXT(".tar.gz")))
         return true;
     struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    bool is_gzip = getc(file) == 0x1F && getc(file) == 0x8B;
-    fclose(file);
-    return is_gzip;
+    cleanup_file FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    char start[8];
+    return file && gzip_is_compressed((struct text){ start, fread(start, 1, sizeof(start), file) });
 }
 
 bool chart_path_is_rendered(const char *path)

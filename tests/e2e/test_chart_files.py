@@ -92,8 +92,8 @@ def test_links_are_followed_but_not_round_in_circles(hookrun, make_chart, tmp_pa
 def test_archive_formats(hookrun, helm, tmp_path, format):
     files = {"app/Chart.yaml": METADATA, "app/templates/a.yaml": DUMP,
              f"app/{'d' * 90}/{'é' * 40}": "", "app/x/../y": ""}
-    write_files(tmp_path, {"app.tgz": pack(files, format)})
-    assert hookrun("template", "app.tgz").stdout == helm("template", "app.tgz").stdout
+    write_files(tmp_path, {"download": pack(files, format)})
+    assert hookrun("template", "./download").stdout == helm("template", "./download").stdout
 
 
 @pytest.mark.parametrize("name", ["app/../../x", "app//etc/x", "app\\..\\x", "app/c:/x", "x"])
