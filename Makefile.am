@@ -40,7 +40,6 @@ include src/value/local.mk
 include src/template/local.mk
 include src/template/functions/local.mk
 include src/chart/local.mk
-include src/chart/metaschemas/local.mk
 include src/http/local.mk
 include src/kube/local.mk
 include src/ready/local.mk

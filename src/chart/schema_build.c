@@ -108,8 +108,9 @@ static int build_argument(struct schema_rule *rule, struct schema_library *libra
                           struct error **error)
 {
     struct value argument = rule->argument;
-    bool named = rule->keyword->shape != SHAPE_SCHEMAS,
-         listed = !named && argument.kind == VALUE_LIST && argument.list->count;
+    enum schema_shape shape = rule->keyword->shape;
+    bool named = shape >= SHAPE_SCHEMA_MAP, may_list = shape == SHAPE_SCHEMA_LIST || shape == SHAPE_SCHEMA_OR_LIST;
+    bool listed = may_list && argument.kind == VALUE_LIST && argument.list->count;
     rule->count = named ? argument.map->count : listed ? argument.list->count : 1;
     rule->schemas = arena_calloc(library->arena, rule->count, sizeof(*rule->schemas));
     cleanup_buffer struct buffer step = { 0 };
@@ -128,14 +129,22 @@ static int build_argument(struct schema_rule *rule, struct schema_library *libra
     return 0;
 }
 
+static bool is_rule(const struct schema_keyword *keyword)
+{
+    return keyword->check || keyword->needs;
+}
+
+/* NULL unless the entry is a rule or holds schemas. */
 static const struct schema_keyword *find_keyword(struct schema_library *library, const struct map_entry *entry,
                                                  enum schema_draft draft)
 {
-    if (!library->keywords.count)
+    struct table *keywords = &library->keywords[draft];
+    if (!keywords->count)
         for (const struct schema_keyword *keyword = schema_keywords; keyword->name; keyword++)
-            table_set(library->arena, &library->keywords, text_of(keyword->name), (void *)keyword);
-    const struct schema_keyword *keyword = table_get(&library->keywords, entry->key);
-    if (!keyword || draft < keyword->since || (keyword->dropped && draft >= keyword->dropped))
+            if (schema_draft_has(draft, keyword->drafts) && (is_rule(keyword) || keyword->shape >= SHAPE_SCHEMA))
+                table_set(library->arena, keywords, text_of(keyword->name), (void *)keyword);
+    const struct schema_keyword *keyword = table_get(keywords, entry->key);
+    if (!keyword)
         return NULL;
     return keyword->shape < SHAPE_SCHEMA_MAP || entry->value.kind == VALUE_MAP ? keyword : NULL;
 }
@@ -146,7 +155,8 @@ static bool is_in_force(const struct schema *schema, const struct schema_keyword
     /* That "const" counts beside a $ref is Helm's own doing. */
     if (is_bare_reference(schema->source, dialect.draft))
         return string_equal(keyword->name, "$ref") || string_equal(keyword->name, "const");
-    return keyword->vocabulary & dialect.vocabularies &&
+    /* Whether a format is asserted depends on the run too, so its check decides. */
+    return is_rule(keyword) && keyword->vocabulary & (dialect.vocabularies | VOCABULARY_FORMAT) &&
            (!keyword->needs || map_find(schema->source.map, text_of(keyword->needs)));
 }
 
@@ -166,7 +176,7 @@ static int build_contents(struct schema *schema, struct schema_library *library,
         struct schema_rule rule = { find_keyword(library, entry, schema->resource->dialect.draft), entry->value };
         if (!rule.keyword)
             continue;
-        if (rule.keyword->shape >= SHAPE_SCHEMAS && build_argument(&rule, library, schema, error) < 0)
+        if (rule.keyword->shape >= SHAPE_SCHEMA && build_argument(&rule, library, schema, error) < 0)
             return -1;
         if (is_in_force(schema, rule.keyword)) {
             vector_push(library->arena, &schema->rules, rule);

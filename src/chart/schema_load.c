@@ -1,6 +1,7 @@
 #include "chart/schema_load.h"
 
 #include "base/quote.h"
+#include "chart/schema_standard.h"
 #include "chart/schema_uri.h"
 #include "chart/schema_visit.h"
 

@@ -11,12 +11,12 @@ struct schema_library {
     const struct chart_fetcher *fetcher;
     const struct warnings *warnings;
 
-    struct table keywords;             /* by name */
-    struct table documents;            /* of struct value, by URL */
-    struct table resources;            /* by URI */
-    struct table schemas;              /* by schema_address() of their source */
-    struct table foreign;              /* the same, for those of another draft than the schema around them */
-    VECTOR(struct schema *) unchecked; /* built, but not yet held against their metaschemas */
+    struct table keywords[DRAFT_2020 + 1]; /* for each draft, by name */
+    struct table documents;                /* of struct value, by URL */
+    struct table resources;                /* by URI */
+    struct table schemas;                  /* by schema_address() of their source */
+    struct table foreign;                  /* the same, for those of another draft than the schema around them */
+    VECTOR(struct schema *) unchecked;     /* built, but not yet held against their metaschemas */
     VECTOR(struct schema *) unlinked;
     struct schema_library *standard; /* holds the metaschemas */
 };
@@ -26,8 +26,6 @@ int schema_load(const struct schema **out, struct schema_library *library, const
 
 /* The JSON at `url`: a standard metaschema, a file of the chart or a download. Each is read once. schema_source.c */
 int schema_read_document(struct value *out, struct schema_library *library, const char *url, struct error **error);
-bool schema_is_standard(const char *url);
-const char *schema_metaschema_uri(enum schema_draft draft);
 /* Changes *dialect to what the "$schema" of `source` asks for, if it has one. */
 int schema_read_dialect(struct schema_dialect *dialect, struct schema_library *library, struct value source,
                         struct error **error);

@@ -11,13 +11,26 @@
 
 enum schema_draft { DRAFT_4, DRAFT_6, DRAFT_7, DRAFT_2019, DRAFT_2020 };
 
+/* A run of drafts. Zeroed, it is all of them. */
+struct schema_drafts {
+    enum schema_draft since;   /* the first */
+    enum schema_draft dropped; /* the one after the last, if any */
+};
+
+static inline bool schema_draft_has(enum schema_draft draft, struct schema_drafts drafts)
+{
+    return draft >= drafts.since && (!drafts.dropped || draft < drafts.dropped);
+}
+
 /* The groups of keywords that a custom metaschema may turn on and off. */
 enum schema_vocabulary {
     VOCABULARY_CORE = 1 << 0,
     VOCABULARY_APPLICATOR = 1 << 1,
     VOCABULARY_UNEVALUATED = 1 << 2,
     VOCABULARY_VALIDATION = 1 << 3,
-    VOCABULARY_FORMAT = 1 << 4, /* as an assertion */
+    VOCABULARY_FORMAT = 1 << 4, /* in a dialect: as an assertion */
+    VOCABULARY_META_DATA = 1 << 5,
+    VOCABULARY_CONTENT = 1 << 6,
 };
 
 struct schema_dialect {
@@ -54,14 +67,44 @@ struct schema {
     bool linked;
 };
 
-/* What a keyword's argument holds. */
+/* What a keyword's argument holds. schema_shape.c has the rules of each, and how they differ between drafts. */
 enum schema_shape {
-    SHAPE_DATA,
+    SHAPE_ANY,
+    SHAPE_BOOLEAN,
+    SHAPE_NUMBER,
+    SHAPE_POSITIVE,
+    SHAPE_COUNT,
+    SHAPE_LEAST_COUNT,
+    SHAPE_STRING,
+    SHAPE_URI,
+    SHAPE_URI_REFERENCE,
+    SHAPE_BASE_URI,
+    SHAPE_BASE_URI_2019,
+    SHAPE_ANCHOR,
+    SHAPE_ANCHOR_2019,
+    SHAPE_LIST,
+    SHAPE_CHOICES,
+    SHAPE_NAMES,
+    SHAPE_SOME_NAMES,
+    SHAPE_NAMES_MAP,
+    SHAPE_TYPE,
+    SHAPE_TYPE_LIST,
+    SHAPE_TYPES,
+    SHAPE_VOCABULARIES,
     SHAPE_PATTERN,
     SHAPE_REFERENCE,
-    SHAPE_SCHEMAS,     /* a schema, or a list of them */
-    SHAPE_SCHEMA_MAP,  /* schemas by name */
-    SHAPE_PATTERN_MAP, /* schemas by pattern */
+
+    /* From here on they hold schemas, */
+    SHAPE_SCHEMA,
+    SHAPE_SCHEMA_LIST,
+    SHAPE_SCHEMA_OR_LIST,
+    SHAPE_SCHEMA_OR_BOOLEAN,
+    SHAPE_SCHEMA_OR_NAMES,
+
+    /* and from here on in a map. */
+    SHAPE_SCHEMA_MAP,
+    SHAPE_DEPENDENCIES,
+    SHAPE_PATTERN_MAP,
 };
 
 struct schema_visit;
@@ -72,14 +115,14 @@ struct schema_keyword {
     enum schema_vocabulary vocabulary;
     enum schema_shape shape;
     enum value_kind subject;      /* what it applies to: VALUE_FLOAT for all numbers, VALUE_NIL for everything */
-    schema_check_function *check; /* NULL if it only holds schemas, or only modifies another keyword */
-    enum schema_draft since;      /* the first draft that has it */
-    enum schema_draft dropped;    /* the first that no longer does, if any */
-    const char *needs;            /* the keyword without which it means nothing */
-    bool decisive;                /* if it fails, the rest of the schema is not tried */
+    schema_check_function *check; /* NULL if it only modifies another keyword, or says nothing of values */
+    struct schema_drafts drafts;
+    enum schema_draft retired; /* the first draft, if any, that has it in no vocabulary but still checks its shape */
+    const char *needs;         /* the keyword without which it means nothing */
+    bool decisive;             /* if it fails, the rest of the schema is not tried */
 };
 
-/* In the order in which Helm reports their failures. Ends with a zeroed row. */
+/* In the order in which Helm reports their failures. A name has one row in any one draft. Ends with a zeroed row. */
 extern const struct schema_keyword schema_keywords[];
 
 /* NULL if the schema has no such keyword in force. */

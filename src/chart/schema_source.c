@@ -1,56 +1,13 @@
 #include "chart/schema_load.h"
 
-#include "base/embedded.h"
 #include "base/quote.h"
 #include "base/utf8.h"
+#include "chart/schema_standard.h"
 #include "chart/schema_uri.h"
 #include "value/json.h"
 
-#define STANDARD_HOST "json-schema.org"
 #define MAX_DOCUMENTS 1000
 #define MAX_METASCHEMA_CHAIN 16
-
-extern const struct embedded_file schema_metaschemas[];
-
-const char *schema_metaschema_uri(enum schema_draft draft)
-{
-    static const char *const uris[] = {
-        [DRAFT_4] = "http://" STANDARD_HOST "/draft-04/schema",
-        [DRAFT_6] = "http://" STANDARD_HOST "/draft-06/schema",
-        [DRAFT_7] = "http://" STANDARD_HOST "/draft-07/schema",
-        [DRAFT_2019] = "https://" STANDARD_HOST "/draft/2019-09/schema",
-        [DRAFT_2020] = "https://" STANDARD_HOST "/draft/2020-12/schema",
-    };
-    return uris[draft];
-}
-
-static bool is_web(struct uri uri)
-{
-    return text_is(uri.scheme, "http") || text_is(uri.scheme, "https");
-}
-
-/* What follows the host in a URL of the standard's own site, by either scheme; empty for other URLs. */
-static struct text standard_path(struct text url)
-{
-    struct uri uri = uri_split(url);
-    if (!is_web(uri) || !text_is(uri.authority, STANDARD_HOST) || !uri.path.length)
-        return TEXT("");
-    return text_is(uri.path, "/schema") ? TEXT("draft/2020-12/schema") : text_from(uri.path, 1);
-}
-
-static const struct embedded_file *find_standard(const char *url)
-{
-    struct text path = standard_path(text_of(url));
-    for (const struct embedded_file *file = schema_metaschemas; file->name; file++)
-        if (text_has_prefix(text_of(file->name), path) && string_equal(file->name + path.length, ".json"))
-            return file;
-    return NULL;
-}
-
-bool schema_is_standard(const char *url)
-{
-    return find_standard(url) != NULL;
-}
 
 /* Helm calls the schema file:///values.schema.json, and so looks for its neighbours at the root of the file system.
  * Here that root is the chart, and no schema reads a file outside it. */
@@ -72,11 +29,6 @@ static int fetch(struct text *out, const char **name, struct schema_library *lib
                  struct error **error)
 {
     struct uri uri = uri_split(text_of(url));
-    const struct embedded_file *standard = find_standard(url);
-    if (standard) {
-        *out = standard->contents;
-        return 0;
-    }
     if (library->documents.count >= MAX_DOCUMENTS)
         return error_set(error, "a schema may refer to at most %d documents", MAX_DOCUMENTS);
     if (text_is(uri.scheme, "file") && text_has_prefix(uri.path, TEXT("/"))) {
@@ -89,22 +41,29 @@ static int fetch(struct text *out, const char **name, struct schema_library *lib
         *out = TEXT("true");
         return 0;
     }
-    if (!is_web(uri) || !library->fetcher || !library->fetcher->get)
+    if (!uri_is_web(uri) || !library->fetcher || !library->fetcher->get)
         return error_set(error, "no URLLoader registered for %s", quote_text(library->arena, text_of(url)));
     return library->fetcher->get(out, library->arena, url, library->fetcher->context, error);
+}
+
+static int read_document(struct value *out, struct schema_library *library, const char *url, struct error **error)
+{
+    *out = schema_standard_document(library->arena, url);
+    if (out->kind != VALUE_NIL)
+        return 0;
+    struct text text;
+    const char *name = url;
+    if (fetch(&text, &name, library, url, error) < 0)
+        return error_wrap(error, "failing loading %s", quote_text(library->arena, text_of(url)));
+    return json_read_named(out, library->arena, utf8_from_file(library->arena, text), JSON_KEEP_INTEGERS, name, error);
 }
 
 int schema_read_document(struct value *out, struct schema_library *library, const char *url, struct error **error)
 {
     struct value *document = table_get(&library->documents, text_of(url));
     if (!document) {
-        struct text text;
-        const char *name = url;
-        if (fetch(&text, &name, library, url, error) < 0)
-            return error_wrap(error, "failing loading %s", quote_text(library->arena, text_of(url)));
         document = arena_make(library->arena, struct value);
-        if (json_read_named(document, library->arena, utf8_from_file(library->arena, text), JSON_KEEP_INTEGERS, name,
-                            error) < 0)
+        if (read_document(document, library, url, error) < 0)
             return -1;
         table_set(library->arena, &library->documents, text_of(url), document);
     }
@@ -121,32 +80,11 @@ struct schema_dialect schema_standard_dialect(enum schema_draft draft)
 
 static int add_vocabulary(struct schema_dialect *dialect, struct text uri, struct error **error)
 {
-    static const struct {
-        const char *path;
-        unsigned vocabularies;
-    } known[] = {
-        { "draft/2019-09/vocab/applicator", VOCABULARY_APPLICATOR | VOCABULARY_UNEVALUATED },
-        { "draft/2019-09/vocab/content", 0 },
-        { "draft/2019-09/vocab/core", VOCABULARY_CORE },
-        { "draft/2019-09/vocab/format", VOCABULARY_FORMAT },
-        { "draft/2019-09/vocab/meta-data", 0 },
-        { "draft/2019-09/vocab/validation", VOCABULARY_VALIDATION },
-        { "draft/2020-12/vocab/applicator", VOCABULARY_APPLICATOR },
-        { "draft/2020-12/vocab/content", 0 },
-        { "draft/2020-12/vocab/core", VOCABULARY_CORE },
-        { "draft/2020-12/vocab/format-annotation", 0 },
-        { "draft/2020-12/vocab/format-assertion", VOCABULARY_FORMAT },
-        { "draft/2020-12/vocab/meta-data", 0 },
-        { "draft/2020-12/vocab/unevaluated", VOCABULARY_UNEVALUATED },
-        { "draft/2020-12/vocab/validation", VOCABULARY_VALIDATION },
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(known); i++) {
-        if (text_is(standard_path(uri), known[i].path)) {
-            dialect->vocabularies |= known[i].vocabularies;
-            return 0;
-        }
-    }
-    return error_set(error, "unsupported vocabulary \"%.*s\"", TEXT_ARG(uri));
+    unsigned turned_on;
+    if (!schema_find_vocabulary(&turned_on, uri))
+        return error_set(error, "unsupported vocabulary \"%.*s\"", TEXT_ARG(uri));
+    dialect->vocabularies |= turned_on;
+    return 0;
 }
 
 /* Like Helm, heeds only the vocabularies that the metaschema requires. */
@@ -163,17 +101,6 @@ static int read_vocabularies(struct schema_dialect *dialect, struct value metasc
     return 0;
 }
 
-static bool find_draft(enum schema_draft *out, struct text uri)
-{
-    for (enum schema_draft draft = DRAFT_4; draft <= DRAFT_2020; draft++) {
-        if (text_equal(standard_path(uri), standard_path(text_of(schema_metaschema_uri(draft))))) {
-            *out = draft;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A custom metaschema names its own, and so on until one is standard. The first says which vocabularies count. */
 int schema_read_dialect(struct schema_dialect *dialect, struct schema_library *library, struct value source,
                         struct error **error)
@@ -181,7 +108,7 @@ int schema_read_dialect(struct schema_dialect *dialect, struct schema_library *l
     struct value first = VALUE_NONE, uri = value_at(source, "$schema");
     if (uri.kind != VALUE_STRING)
         return 0;
-    for (int steps = 0; uri.kind == VALUE_STRING && !find_draft(&dialect->draft, value_text(uri)); steps++) {
+    for (int steps = 0; uri.kind == VALUE_STRING && !schema_find_draft(&dialect->draft, value_text(uri)); steps++) {
         struct text url = value_text(uri);
         if (steps == MAX_METASCHEMA_CHAIN)
             return error_set(error, "cycle in resolving $schema in %s", quote_text(library->arena, url));

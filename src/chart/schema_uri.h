@@ -10,6 +10,11 @@ struct uri {
 
 struct uri uri_split(struct text reference);
 
+static inline bool uri_is_web(struct uri uri)
+{
+    return text_is(uri.scheme, "http") || text_is(uri.scheme, "https");
+}
+
 /* The URI, without a fragment, that `reference` names in a document at `base`. */
 const char *uri_resolve(struct arena *arena, const char *base, struct text reference);
 
