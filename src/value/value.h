@@ -79,7 +79,8 @@ struct list {
     const struct value_type *type;
     struct value *items;
     size_t count, capacity;
-    bool is_nil; /* Go's nil slice: empty, but JSON writes null */
+    bool is_nil;          /* Go's nil slice: empty, but JSON writes null */
+    uint32_t room_before; /* private: spare items in front of the first */
 };
 
 struct map_entry {
@@ -194,8 +195,10 @@ struct value value_at(struct value value, const char *path);
 /* A []interface {} with room for `capacity` items. Set `type` for another. */
 struct list *list_new(struct arena *arena, size_t capacity);
 void list_push(struct arena *arena, struct list *list, struct value item);
-/* A new []interface {} with one more item. Appending again and again to the latest list takes constant time each. */
+/* A new []interface {} with one more item at its end or its start. Adding again and again to the latest list takes
+ * constant time each. */
 struct list *list_appended(struct arena *arena, struct list *list, struct value item);
+struct list *list_prepended(struct arena *arena, struct list *list, struct value item);
 
 /* A map[string]interface {} that grows in `arena`. Set `type` for another. Keys are borrowed. */
 struct map *map_new(struct arena *arena);

@@ -164,6 +164,7 @@ static void test_loops_take_linear_memory(UNUSED void **state)
 {
     static const char *const bodies[] = {
         "{{ $list = append $list . }}",
+        "{{ $list = prepend $list . }}",
         "{{ $a = printf `%s,item%d` $a . }}{{ $b = cat $b . }}",
         "{{ tpl `{{ . }}` . }}",
         "{{ tpl (printf `{{ define \"a\" }}%d{{ end }}{{ template \"a\" }}` .) . }}",

@@ -79,13 +79,10 @@ FUNCTION(list_append)
 
 FUNCTION(list_prepend)
 {
-    struct list *list, *longer;
-    if (list_argument(&list, call, 0, "prepend on", error) < 0 ||
-        call_new_list(&longer, call, &value_type_list, list->count + 1, error) < 0)
+    struct list *list;
+    if (list_argument(&list, call, 0, "prepend on", error) < 0)
         return -1;
-    list_push(call->arena, longer, call->arguments[1]);
-    push_all(call->arena, longer, list->items, list->count);
-    return give(result, value_list(longer));
+    return give(result, value_list(list_prepended(call->arena, list, call->arguments[1])));
 }
 
 /* Grows the first list as `append` does, so that a loop which gathers with `concat` takes linear time too. */
