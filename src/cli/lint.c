@@ -15,7 +15,7 @@ struct lint_options {
 #define FIELD(field) offsetof(struct lint_options, field)
 static const struct flag lint_flags[] = {
     { "strict", FLAG_BOOL, FIELD(strict), "fail on warnings too" },
-    { "quiet", FLAG_BOOL, FIELD(quiet), "print only warnings and errors" },
+    { "quiet", FLAG_BOOL, FIELD(quiet), "leave out all but warnings and errors" },
     { "with-subcharts", FLAG_BOOL, FIELD(with_subcharts), "check the charts under charts/ too" },
     { "kube-version", FLAG_STRING, FIELD(kube_version), "the Kubernetes version to render for and to judge APIs by",
       .placeholder = "VERSION" },

@@ -27,7 +27,7 @@ static const struct flag template_flags[] = {
     { "include-crds", FLAG_BOOL, FIELD(include_crds), "print the files under crds/ too" },
     { "skip-tests", FLAG_BOOL, FIELD(skip_tests), "leave out test hooks" },
     { "validate", FLAG_BOOL, FIELD(validate), "the same as --dry-run=server" },
-    { "is-upgrade", FLAG_BOOL, FIELD(is_upgrade), "set .Release.IsUpgrade instead of .Release.IsInstall" },
+    { "is-upgrade", FLAG_BOOL, FIELD(is_upgrade), "render as for an upgrade: .Release.IsUpgrade is true" },
     { "output-dir", FLAG_STRING, FIELD(output_folder), "write one file for each template under this folder",
       .placeholder = "FOLDER" },
     { "release-name", FLAG_BOOL, FIELD(folder_per_release), "put the release's name after --output-dir" },
