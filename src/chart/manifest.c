@@ -61,6 +61,14 @@ void manifest_split(struct manifest_documents *out, struct arena *arena, struct 
     }
 }
 
+size_t manifest_count(struct text manifest)
+{
+    size_t count = 0;
+    for (; manifest.length; count++)
+        take_document(&manifest);
+    return count;
+}
+
 void manifest_add(struct buffer *manifest, const char *path, struct text contents)
 {
     buffer_printf(manifest, "---\n# Source: %s\n", path);

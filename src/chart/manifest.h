@@ -18,6 +18,9 @@ struct manifest_documents {
  * "# Source:" lines. */
 void manifest_split(struct manifest_documents *out, struct arena *arena, struct text manifest);
 
+/* The most documents that splitting could give, found without using memory. */
+size_t manifest_count(struct text manifest);
+
 /* Adds a document as a manifest holds it: after a "---" line and a "# Source:" line. */
 void manifest_add(struct buffer *manifest, const char *path, struct text contents);
 

@@ -9,6 +9,9 @@
 #include "chart/templates.h"
 #include "template/template.h"
 
+/* Each costs memory, however short it is. */
+#define MAX_DOCUMENTS 250000
+
 struct renderer {
     struct arena *arena;   /* for the result */
     struct arena *scratch; /* for the templates and their output */
@@ -86,15 +89,27 @@ static struct text take_notes(struct manifest_documents *files, const struct ren
     return buffer_finish(&notes, renderer->arena);
 }
 
-static void split_files(struct manifest_documents *documents, struct arena *arena,
-                        const struct manifest_documents *files)
+static int split(struct manifest_documents *documents, struct arena *arena, struct text output, struct error **error)
+{
+    /* Output that is too short for so many separators is spared the counting. */
+    if (documents->count + output.length / strlen("\n---") > MAX_DOCUMENTS &&
+        documents->count + manifest_count(output) > MAX_DOCUMENTS)
+        return error_set(error, "the output has more than the limit of %d YAML documents", MAX_DOCUMENTS);
+    manifest_split(documents, arena, output);
+    return 0;
+}
+
+static int split_files(struct manifest_documents *documents, struct arena *arena,
+                       const struct manifest_documents *files, struct error **error)
 {
     vector_each(file, files) {
         size_t first = documents->count;
-        manifest_split(documents, arena, file->contents);
+        if (split(documents, arena, file->contents, error) < 0)
+            return error_wrap(error, "%s", file->path);
         for (size_t i = first; i < documents->count; i++)
             documents->items[i].path = file->path;
     }
+    return 0;
 }
 
 static struct text join_documents(struct arena *arena, const struct manifest_documents *documents)
@@ -122,7 +137,8 @@ static int post_render(struct manifest_documents *documents, const struct render
         return error_set(error, "post-renderer \"%s\" produced empty output", process.arguments.items[0]);
 
     struct manifest_documents results = { 0 };
-    manifest_split(&results, scratch, buffer_finish(&output, scratch));
+    if (split(&results, scratch, buffer_finish(&output, scratch), error) < 0)
+        return error_wrap(error, "post-renderer \"%s\"", process.arguments.items[0]);
     documents->count = 0;
     vector_each(result, &results) {
         struct text source_line;
@@ -229,8 +245,8 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
     if (run_templates(&files, &renderer, values, error) < 0)
         return -1;
     out->notes = chart->is_rendered ? TEXT("") : take_notes(&files, &renderer);
-    split_files(&documents, scratch, &files);
-    if (options->post_renderer.count && post_render(&documents, &renderer, error) < 0)
+    if (split_files(&documents, scratch, &files, error) < 0 ||
+        (options->post_renderer.count && post_render(&documents, &renderer, error) < 0))
         return -1;
 
     struct headed_documents sorted = { 0 };

@@ -135,6 +135,11 @@ def test_subcharts_cannot_nest_or_multiply_without_end(hookrun, tmp_path):
     assert "more than 10000 subcharts" in hookrun.fails("template", "a")
 
 
+def test_the_limit_on_documents(hookrun, make_chart):
+    chart = make_chart(files={"templates/a.yaml": r'{{ repeat 250001 "a: 1\n---\n" }}'})
+    assert "a.yaml: the output has more than the limit of 250000 YAML documents" in hookrun.fails("template", chart)
+
+
 def test_an_import_cannot_hold_itself(hookrun, make_chart):
     imports = [{"child": "a", "parent": "x"}, {"child": "a", "parent": "x.z"}]
     chart = make_chart(files={"templates/a.yaml": DUMP},
