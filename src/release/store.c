@@ -15,7 +15,7 @@
 #define RUN_ADOPTED "hookrun/adopted"
 
 /* Bounds the records that are in memory together, and the length of their selector. */
-#define SUMMARIES_AT_ONCE 100
+#define SUMMARIES_AT_ONCE 256
 
 static const char *const run_states[] = {
     [RUN_ENDED] = "ended", [RUN_UNDER_WAY] = "under-way", [RUN_INTERRUPTED] = "interrupted"

@@ -57,8 +57,8 @@ def test_revisions_of_all_three_tools_read_as_in_helm(hookrun, helm, helm3, make
     if driver == "secret":
         assert_same(helm, hookrun, "hist web -o json", "get values web --revision 1", "get values web -a -o json",
                     "get values web -o yaml", "get manifest web", "get hooks web", "get notes web",
-                    "get metadata web --revision 1", "get metadata web --revision 2 -o yaml", "get metadata web -o json",
-                    "status web -o json", "status web --revision 1 -o yaml")
+                    "get metadata web --revision 1", "get metadata web --revision 2 -o yaml",
+                    "get metadata web -o json", "status web -o json", "status web --revision 1 -o yaml")
 
 
 def test_get_all_runs_a_template(hookrun, helm, make_chart, api):

@@ -99,7 +99,8 @@ def test_what_the_plan_itself_creates_is_not_missed(hookrun, make_chart, api, pr
     elsewhere["metadata"]["namespace"] = other
     chart = make_chart(resource("v1", "Namespace", other), elsewhere, resource(f"{group}/v1", "Widget", "w"),
                        hook(resource("v1", "ServiceAccount", "runner")), config_map("checked"),
-                       pod("worker", spec={"serviceAccountName": "runner"}), files={"crds/w.yaml": crd("Widget", group)})
+                       pod("worker", spec={"serviceAccountName": "runner"}),
+                       files={"crds/w.yaml": crd("Widget", group)})
     arguments = ("plan", chart, "--kubeconfig", proxy.kubeconfig)
     plan = hookrun(*arguments, "-o", "json", "--exit-code", status=2).json()
     assert [phase["name"] for phase in plan["phases"]] == ["crds", "pre-install", "apply"]
