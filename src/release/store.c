@@ -14,8 +14,8 @@
 #define RUN_UNLOCKED "hookrun/unlocked"
 #define RUN_ADOPTED "hookrun/adopted"
 
-/* Bounds the records that are in memory together, and the length of their selector. */
-#define SUMMARIES_AT_ONCE 256
+/* Keeps a selector short enough for a URL. */
+#define MOST_NAMES_SELECTED 256
 
 static const char *const run_states[] = {
     [RUN_ENDED] = "ended", [RUN_UNDER_WAY] = "under-way", [RUN_INTERRUPTED] = "interrupted"
@@ -199,15 +199,16 @@ static const char *selector_of(struct arena *arena, const struct releases *relea
     struct strings names = { 0 }, statuses = { 0 };
     int oldest = INT_MAX, newest = 0;
     vector_each(each, releases) {
-        if (!strings_contain(&names, (*each)->name))
+        if (names.count <= MOST_NAMES_SELECTED && !strings_contain(&names, (*each)->name))
             vector_push(arena, &names, (*each)->name);
         if (!strings_contain(&statuses, release_status_name((*each)->status)))
             vector_push(arena, &statuses, release_status_name((*each)->status));
         oldest = MIN(oldest, (*each)->revision);
         newest = MAX(newest, (*each)->revision);
     }
-    return arena_printf(arena, "owner=helm,name in (%s),status in (%s),version>%d,version<%d",
-                        strings_join(arena, &names, ","), strings_join(arena, &statuses, ","), oldest - 1, newest + 1);
+    const char *named = arena_printf(arena, ",name in (%s)", strings_join(arena, &names, ","));
+    return arena_printf(arena, "owner=helm,status in (%s),version>%d,version<%d%s", strings_join(arena, &statuses, ","),
+                        oldest - 1, newest + 1, names.count <= MOST_NAMES_SELECTED ? named : "");
 }
 
 int store_load(const struct releases *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
@@ -237,12 +238,9 @@ int store_load(const struct releases *releases, struct arena *arena, struct clus
 
 void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster, struct error **unreadable)
 {
-    for (size_t start = 0; start < releases->count; start += SUMMARIES_AT_ONCE) {
-        struct releases part = { releases->items + start, MIN(releases->count - start, SUMMARIES_AT_ONCE) };
-        struct error *failure = NULL;
-        if (store_load(&part, arena, cluster, RECORD_SUMMARY, &failure) < 0)
-            error_take(unreadable, &failure);
-    }
+    struct error *failure = NULL;
+    if (store_load(releases, arena, cluster, RECORD_SUMMARY, &failure) < 0)
+        error_take(unreadable, &failure);
     size_t kept = 0;
     vector_each(each, releases) {
         if ((*each)->description)

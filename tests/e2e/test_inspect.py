@@ -131,7 +131,7 @@ def test_corrupt_records_are_named_and_the_others_shown(hookrun, api):
 
 
 def test_only_the_records_that_are_shown_are_downloaded(hookrun, api, proxy):
-    store(api, *(record(f"r{index:03}") for index in range(130)),
+    store(api, *(record(f"r{index:03}") for index in range(260)),
           *(record("long", revision, "superseded") for revision in range(1, 60)), record("long", 60))
 
     def downloaded(*arguments):
@@ -141,9 +141,10 @@ def test_only_the_records_that_are_shown_are_downloaded(hookrun, api, proxy):
                    if "PartialObjectMetadata" not in request.headers["Accept"]]
         return len(rows), sum(len(reply.get("items", [reply])) for reply in replies)
 
-    assert downloaded("list") == (131, 131)
+    assert downloaded("list") == (256, 256)
+    assert downloaded("list", "--max", "0") == (261, 261)
     assert downloaded("list", "--max", "30", "--offset", "90") == (30, 30)
-    assert downloaded("list", "-q") == (131, 0)
+    assert downloaded("list", "-q") == (256, 0)
     assert downloaded("history", "long", "--max", "30") == (30, 30)
     assert downloaded("history", "long", "--max", "2") == (2, 2)
 
