@@ -184,6 +184,9 @@ static int take_record(struct release *release, struct arena *arena, struct kube
     cleanup_object json_object *stored = fetch->object;
     if (fetch->error)
         return error_take(error, &fetch->error);
+    /* A release that has just been uninstalled is no reason for a list of others to fail. */
+    if (!stored && depth == RECORD_SUMMARY)
+        return 0;
     if (!stored)
         return error_set_code(error, ERROR_NOT_FOUND, "revision %d of release %s is gone: there is no %s %s",
                               release->revision, release->name, fetch->ref.type->kind, fetch->ref.name);

@@ -22,7 +22,8 @@ int store_history(struct releases *out, struct arena *arena, struct cluster *clu
 int store_load(const struct releases *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
                struct error **error);
 
-/* Reads RECORD_SUMMARY for them all. Those that cannot be read are dropped, and added to *unreadable. */
+/* Reads RECORD_SUMMARY for them all. Those that are gone are dropped. So are those that cannot be read, which are added
+ * to *unreadable. */
 void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster,
                      struct error **unreadable);
 

@@ -10,6 +10,7 @@ import pytest
 from support import eventually
 from support.api import allow
 from support.charts import config_map, deployment, hook_pod, resource, secret, service
+from support.proxy import first, forward
 
 
 def assert_same(helm, hookrun, *commands, **options):
@@ -128,6 +129,12 @@ def test_corrupt_records_are_named_and_the_others_shown(hookrun, api):
     assert "sh.helm.release.v1.a.v1 is corrupt" in history.stderr
     assert "sh.helm.release.v1.b.v1 is corrupt" in hookrun.fails("status", "b")
     assert "STATUS: deployed" in hookrun("status", "a").stdout
+
+
+def test_a_release_that_goes_while_it_is_listed_is_left_out(hookrun, api, proxy):
+    store(api, record("a"), record("b"))
+    proxy.rule = first(1, lambda request: True, forward(then=lambda: api.delete("Secret", "sh.helm.release.v1.a.v1")))
+    assert [row["name"] for row in hookrun("list", "-o", "json", "--kubeconfig", proxy.kubeconfig).json()] == ["b"]
 
 
 def test_only_the_records_that_are_shown_are_downloaded(hookrun, api, proxy):
