@@ -230,8 +230,7 @@ static void replace(struct job *job)
 static void begin(struct job *job)
 {
     const struct kube_apply *apply = &job->apply;
-    bool is_named = *object_name(apply->desired);
-    if (apply->method == KUBE_SERVER_SIDE && is_named)
+    if (apply->method == KUBE_SERVER_SIDE)
         apply_server_side(job);
     else if (!job->live)
         send_step(job, KUBE_CREATE, apply->desired, finish);

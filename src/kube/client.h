@@ -80,9 +80,8 @@ struct kube_batch {
 /* Everything in it is copied by kube_send(). Writes carry Helm's field manager, "helm".
  *
  * When the reply to a CREATE or UPDATE is lost and the retry meets 409, the object is fetched: if it holds the labels,
- * annotations and data that were sent (for an UPDATE, everything), the write was ours and succeeds. A generateName is
- * completed here, not by the server. So nothing is created twice. A DELETE that finds its own work done succeeds too,
- * with no object. */
+ * annotations and data that were sent (for an UPDATE, everything), the write was ours and succeeds. So nothing that has
+ * a name is created twice. A DELETE that finds its own work done succeeds too, with no object. */
 struct kube_request {
     enum kube_verb verb;
     struct kube_ref ref; /* for CREATE too, the name is the object's */

@@ -287,10 +287,5 @@ int kube_discovery_find(const struct kube_type **out, struct kube_discovery *dis
     *out = api ? find_in(api, kind) : NULL;
     if (*out)
         return 0;
-
-    error_record(error, ERROR_NOT_FOUND, "no matches for kind \"%s\" in version \"%s\"", kind, api_version);
-    const struct kube_type *other, wanted = { api_version, kind };
-    if (kube_discovery_find_preferred(&other, discovery, kube_type_group(&wanted), kind, NULL) == 0)
-        return error_add(error, "; the cluster serves it as %s", other->api_version);
-    return -1;
+    return error_set_code(error, ERROR_NOT_FOUND, "no matches for kind \"%s\" in version \"%s\"", kind, api_version);
 }

@@ -39,10 +39,12 @@ static void set_version(struct kube_feed *feed, const char *version)
     buffer_add_string(&feed->version, version);
 }
 
-/* A silent watch is noticed in time to save the command. Kinds without a watch cache, such as Events, get no
- * bookmarks, so each silence lets the next be longer. */
+/* A silent watch is noticed in time to save the command. A kind without a watch cache gets no bookmarks, so each
+ * silence lets the next be longer. Events are known to be such a kind, and only explain what other watches show. */
 static int64_t allowed_silence(const struct kube_feed *feed)
 {
+    if (string_equal(feed->request.ref.type->plural, kube_events.plural))
+        return SECONDS(2 * WATCH_SECONDS) + LONGEST_SILENCE;
     int64_t first = MAX(MIN(feed->client->patience / 2, LONGEST_SILENCE), SHORTEST_SILENCE);
     return first << MIN(feed->silences, 3U);
 }

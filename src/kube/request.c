@@ -1,7 +1,6 @@
 /* The verbs of client.h: each is one exchange, or a few in a row. */
 #include "kube/client.h"
 
-#include "base/encoding.h"
 #include "http/retry.h"
 #include "kube/compare.h"
 #include "kube/exchange.h"
@@ -10,11 +9,6 @@
 #define FIELD_MANAGER "helm"
 #define PAGE_SIZE 1000
 #define MAX_CONFLICTS 10
-
-/* The server's rules for generateName. */
-#define MAX_NAME_PREFIX 58
-#define NAME_SUFFIX_LENGTH 5
-#define NAME_ALPHABET "bcdfghjklmnpqrstvwxz2456789"
 
 #define ACCEPT_AS(kind) "application/json;as=" kind ";g=meta.k8s.io;v=v1,application/json"
 
@@ -166,8 +160,11 @@ static void on_inspection(struct kube_answer *answer, void *context)
 
 static void inspect_conflict(struct call *call, struct kube_answer *answer)
 {
-    struct buffer path = { 0 };
-    kube_path(&path, &call->request.ref, NULL);
+    cleanup_buffer struct buffer path = { 0 };
+    if (kube_path(&path, &call->request.ref, NULL) < 0) {
+        reply(call, 409, NULL, &answer->error);
+        return;
+    }
     call->conflict = steal_pointer(&answer->error);
     call->exchange = (struct kube_exchange){
         .path = buffer_finish(&path, call->arena).data,
@@ -226,38 +223,16 @@ static json_object *delete_options(const struct kube_request *request)
     return options;
 }
 
-/* If the server chose the name, a request that had to be repeated would make a second object. */
-static json_object *with_generated_name(json_object *body)
-{
-    struct text prefix = text_of(object_get_string(body, "metadata.generateName", ""));
-    cleanup_buffer struct buffer name = { 0 };
-    buffer_add(&name, text_slice(prefix, 0, MIN(prefix.length, MAX_NAME_PREFIX)));
-    for (int i = 0; i < NAME_SUFFIX_LENGTH; i++)
-        buffer_add_byte(&name, NAME_ALPHABET[random_below(strlen(NAME_ALPHABET))]);
-
-    json_object *copy = object_copy(body);
-    object_set_string(copy, "metadata.name", buffer_string(&name));
-    return copy;
-}
-
-static json_object *make_body(const struct kube_request *request)
-{
-    if (request->verb == KUBE_DELETE)
-        return delete_options(request);
-    if (request->verb == KUBE_CREATE && !*object_name(request->body) &&
-        *object_get_string(request->body, "metadata.generateName", ""))
-        return with_generated_name(request->body);
-    return json_object_get(request->body);
-}
-
 static void set_body(struct call *call)
 {
-    cleanup_object json_object *body = make_body(&call->request);
+    const struct kube_request *request = &call->request;
+    cleanup_object json_object *body =
+        request->verb == KUBE_DELETE ? delete_options(request) : json_object_get(request->body);
     if (!body)
         return;
     call->body = arena_text(call->arena, object_to_json(body));
-    call->conditional = call->request.verb == KUBE_JSON_PATCH || object_get(body, "metadata.resourceVersion");
-    if (call->request.verb == KUBE_CREATE)
+    call->conditional = request->verb == KUBE_JSON_PATCH || object_get(body, "metadata.resourceVersion");
+    if (request->verb == KUBE_CREATE)
         call->request.ref.name = arena_strdup(call->arena, object_name(body));
 }
 

@@ -141,6 +141,15 @@ def test_watch_that(install, make_chart, proxy, fault):
     assert any(request.is_watch and "/deployments" in request.path for request in proxy.requests)
 
 
+def test_deletion_that_a_watch_missed(install, make_chart, proxy, api):
+    def delete_and_expire(exchange):
+        api.request("DELETE", api.path("Pod", "slow"), {"gracePeriodSeconds": 0})
+        answer(410)(exchange)
+
+    proxy.rule = first(1, lambda request: request.is_watch and "/pods" in request.path, delete_and_expire)
+    assert "deleted" in install(make_chart(hook_pod("slow", run_ms=60_000)), "--timeout", "30s", status=1).stderr
+
+
 def test_watch_that_goes_silent(install, make_chart, proxy):
     proxy.rule = lambda request: stall() if request.is_watch else None
     install(make_chart(hook_pod("slow", run_ms=200)), "--timeout", "8s")

@@ -4,6 +4,7 @@ import pytest
 from support import eventually
 from support.api import has_condition
 from support.charts import config_map, crd, deployment, resource, secret
+from support.proxy import answer, first, forward
 
 STRATEGIC = "application/strategic-merge-patch+json"
 
@@ -98,6 +99,30 @@ def test_migration_to_server_side_matches_helm(hookrun, helm, helm3, api, make_c
         program("upgrade", name, make_chart(config_map(name, kept="2")), "--server-side=true")
         assert api.get("ConfigMap", name)["data"] == {"kept": "2", "theirs": "z"}
     assert helms_fields(api, "ConfigMap", "ours") == helms_fields(api, "ConfigMap", "theirs")
+
+
+@pytest.mark.parametrize("flag", ["--server-side=true", "--force-replace", "--server-side=false"])
+@pytest.mark.parametrize("rival", ["changes", "deletes"])
+def test_object_that_changes_between_read_and_write(hookrun, api, proxy, make_chart, flag, rival):
+    def interfere(exchange):
+        if rival == "changes":
+            api.patch("ConfigMap", "settings", {"metadata": {"labels": {"theirs": "z"}}})
+        else:
+            api.delete("ConfigMap", "settings")
+        forward()(exchange)
+
+    hookrun("install", make_chart(config_map("settings", dropped="1")), "--server-side=false")
+    proxy.rule = first(1, lambda request: request.is_write and "/configmaps/" in request.path, interfere)
+    hookrun("upgrade", make_chart(config_map("settings", added="2")), flag, "--kubeconfig", proxy.kubeconfig)
+    assert api.get("ConfigMap", "settings")["data"] == {"added": "2"}
+
+
+def test_patch_fails_without_the_schema_that_it_needs(hookrun, proxy, make_chart):
+    hookrun("install", make_chart(deployment("web", replicas=0)), "--server-side=false")
+    proxy.rule = lambda request: answer(404) if request.path.startswith("/openapi") else None
+    stderr = hookrun.fails("upgrade", make_chart(deployment("web", replicas=0, image="other")),
+                           "--kubeconfig", proxy.kubeconfig)
+    assert 'Deployment "web"' in stderr and "OpenAPI schema of apps/v1" in stderr
 
 
 def test_ports_with_one_number_are_told_apart(hookrun, api, make_chart):

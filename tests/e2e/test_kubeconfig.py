@@ -207,6 +207,18 @@ def test_plugin_runs_again_when_its_token_expires(hookrun, configure, folder, pl
     assert len(runs_of_plugin(folder)) == 2
 
 
+def test_plugin_that_fails(hookrun, configure, plugin):
+    configure(plugin({}))
+    assert "the credential plugin" in hookrun.fails("list")
+
+
+def test_server_that_is_not_kubernetes(hookrun, configure, proxy, make_chart):
+    proxy.rule = lambda request: answer(200, body=b"<html>Welcome</html>")
+    configure(server=f"https://127.0.0.1:{proxy.port}")
+    assert_one_line(hookrun.fails("list"), "not a Kubernetes object")
+    assert_one_line(hookrun.fails("template", make_chart(), "--dry-run=server"), "Kubernetes")
+
+
 def test_in_a_pod(program, hookrun, cluster, api, folder, token, make_chart):
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
         pytest.skip("needs a mount namespace")

@@ -59,6 +59,12 @@ static void test_data_and_labels_need_no_schema(void **state)
     assert_true(patch_needs_schema(object_from_yaml(*state, "{metadata: {finalizers: [z]}}"), live));
 }
 
+static void test_numbers_compare_by_value(UNUSED void **state)
+{
+    cleanup_object json_object *whole = json_object_new_int(1), *real = json_object_new_double(1.0);
+    assert_true(compare_equal(whole, real));
+}
+
 static void test_merge_patches(void **state)
 {
     static const struct {
@@ -156,9 +162,13 @@ static void test_secret_values_are_hidden(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        unit_test_with_arena(test_strategic_patches), unit_test_with_arena(test_data_and_labels_need_no_schema),
-        unit_test_with_arena(test_merge_patches),     unit_test_with_arena(test_settled),
-        unit_test_with_arena(test_migration),         unit_test_with_arena(test_secret_values_are_hidden),
+        cmocka_unit_test(test_numbers_compare_by_value),
+        unit_test_with_arena(test_strategic_patches),
+        unit_test_with_arena(test_data_and_labels_need_no_schema),
+        unit_test_with_arena(test_merge_patches),
+        unit_test_with_arena(test_settled),
+        unit_test_with_arena(test_migration),
+        unit_test_with_arena(test_secret_values_are_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
