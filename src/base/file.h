@@ -57,3 +57,6 @@ char *path_join(struct arena *arena, const char *folder, const char *name);
 char *path_folder(struct arena *arena, struct text path);
 struct text path_base(struct text path);
 struct text path_extension(struct text path);
+/* For text that may hold NULs. */
+struct text path_clean_text(struct arena *arena, struct text path);
+struct text path_folder_text(struct arena *arena, struct text path);

@@ -11,7 +11,7 @@ static size_t last_name_start(struct text path)
     return start;
 }
 
-char *path_clean(struct arena *arena, struct text path)
+struct text path_clean_text(struct arena *arena, struct text path)
 {
     bool absolute = text_has_prefix(path, TEXT("/"));
     struct text *names = arena_calloc(arena, path.length / 2 + 1, sizeof *names);
@@ -30,7 +30,12 @@ char *path_clean(struct arena *arena, struct text path)
             buffer_add_byte(&out, '/');
         buffer_add(&out, names[i]);
     }
-    return arena_string(arena, count ? buffer_text(&out) : text_of(absolute ? "/" : "."));
+    return count ? buffer_finish(&out, arena) : text_of(absolute ? "/" : ".");
+}
+
+char *path_clean(struct arena *arena, struct text path)
+{
+    return arena_string(arena, path_clean_text(arena, path));
 }
 
 char *path_join(struct arena *arena, const char *folder, const char *name)
@@ -40,9 +45,14 @@ char *path_join(struct arena *arena, const char *folder, const char *name)
     return path_clean(arena, text_of(*folder ? arena_printf(arena, "%s/%s", folder, name) : name));
 }
 
+struct text path_folder_text(struct arena *arena, struct text path)
+{
+    return path_clean_text(arena, text_slice(path, 0, last_name_start(path)));
+}
+
 char *path_folder(struct arena *arena, struct text path)
 {
-    return path_clean(arena, text_slice(path, 0, last_name_start(path)));
+    return arena_string(arena, path_folder_text(arena, path));
 }
 
 struct text path_base(struct text path)

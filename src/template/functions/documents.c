@@ -25,7 +25,8 @@ FUNCTION(document_to_yaml)
     cleanup_error struct error *failure = NULL;
     if (yaml_write(&out, call->arguments[0], has_flag(call, PRETTY) ? YAML_PRETTY : YAML_PLAIN, &failure) < 0 &&
         must_report(call, failure)) {
-        error_prepend(&failure, "error marshaling into JSON");
+        if (!text_has_prefix(text_of(failure->message), TEXT("yaml: ")))
+            error_prepend(&failure, "error marshaling into JSON");
         return error_take(error, &failure);
     }
     out.length -= text_has_suffix(buffer_text(&out), TEXT("\n"));

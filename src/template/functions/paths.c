@@ -14,12 +14,12 @@ FUNCTION(path_take_extension)
 
 FUNCTION(path_take_folder)
 {
-    return give(result, value_cstring(path_folder(call->arena, call_text(call, 0))));
+    return give_text(result, path_folder_text(call->arena, call_text(call, 0)));
 }
 
 FUNCTION(path_make_clean)
 {
-    return give(result, value_cstring(path_clean(call->arena, call_text(call, 0))));
+    return give_text(result, path_clean_text(call->arena, call_text(call, 0)));
 }
 
 FUNCTION(path_is_absolute)

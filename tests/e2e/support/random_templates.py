@@ -35,6 +35,7 @@ WORDS = {
 
 # For each type, the calls that give it. What is in <> is filled in. Maps are copied before they are changed, since a
 # map that holds itself crashes Helm, and nothing depends on chance, the clock or the order of a Go map.
+# `slice` gets an end only on a list with no spare capacity: Go would read into that, where hookrun refuses.
 CALLS = {
     "string": """
         upper <string>; lower <string>; title <string>; untitle <string>; swapcase <string>; trim <string>
@@ -78,7 +79,8 @@ CALLS = {
     "list": """
         list; list <any> <any> <any>; tuple <string> <string>; append <list> <any>; prepend <list> <any>
         concat <list> <list>; rest <list>; initial <list>; reverse <list>; uniq <list>; compact <list>
-        without <list> <any>; slice <list> <count>; slice <list> 0 <count>; chunk 2 <list>; sortAlpha <list>
+        without <list> <any>; slice <list> <count>; chunk 2 <list>; sortAlpha <list>
+        slice (list <any> <any> <any>) 0 <count>
         toStrings <list>; until <count>; untilStep <count> <count> <count>; splitList <string> <string>
         keys <map> | sortAlpha; pluck <key> <map> <map>; regexFindAll <pattern> <string> <count>
         regexSplit <pattern> <string> <count>; toJson <list> | fromJsonArray; toYaml <list> | fromYamlArray
