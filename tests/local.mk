@@ -15,6 +15,7 @@ check_PROGRAMS += tests/unit/test_command_line
 check_PROGRAMS += tests/unit/test_diff
 check_PROGRAMS += tests/unit/test_difference
 check_PROGRAMS += tests/unit/test_manual
+check_PROGRAMS += tests/unit/test_source
 check_PROGRAMS += tests/unit/test_template
 check_PROGRAMS += tests/unit/test_mask
 check_PROGRAMS += tests/unit/test_selector

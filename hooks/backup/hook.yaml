@@ -71,10 +71,20 @@ spec:
               folder=$1 keep=$2
               archive=$(date -u +%Y%m%dT%H%M%SZ)-before-revision-{{ .Release.Revision }}.tar.gz
               mkdir -p "$folder"
+
+              # Not every BusyBox has tar --exclude, so the entries are listed.
+              cd /volume
+              set --
+              for entry in ./* ./.[!.]* ./..?*; do
+                case $entry in ./.backups | ./lost+found) continue ;; esac
+                if [ -e "$entry" ] || [ -L "$entry" ]; then set -- "$@" "$entry"; fi
+              done
+              [ $# -gt 0 ] || { echo "The volume is empty."; exit; }
+
               cd "$folder"
               # Only a whole archive gets its name, and only then do older ones go.
               trap 'rm -f partial' EXIT
-              tar -czf partial -C /volume --exclude ./.backups --exclude ./lost+found .
+              tar -czf partial -C /volume "$@"
               sync
               mv partial "$archive"
               echo "Saved $folder/$archive"

@@ -102,11 +102,9 @@ static void discard_draft(void *context)
 
 static void follow_existing_file(struct file_change *change, struct arena *arena)
 {
-    cleanup_free char *real = realpath(change->path, NULL);
     struct stat status;
-    bool exists = real && stat(real, &status) == 0;
-    change->path = exists ? arena_strdup(arena, real) : change->path;
-    change->mode = exists ? status.st_mode & 0777 : 0644;
+    change->path = path_real(arena, change->path);
+    change->mode = stat(change->path, &status) == 0 ? status.st_mode & 0777 : 0644;
 }
 
 /* The draft goes with `arena`. */
@@ -190,6 +188,12 @@ bool folder_exists(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *path_real(struct arena *arena, const char *path)
+{
+    cleanup_free char *real = realpath(path, NULL);
+    return real ? arena_strdup(arena, real) : path;
 }
 
 int folder_list(struct strings *out, struct arena *arena, const char *path, struct error **error)

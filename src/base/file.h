@@ -44,6 +44,9 @@ int file_write_all(int descriptor, struct text bytes);
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
 
+/* The absolute path, with no symbolic link in it. If nothing is there, `path` as it is. */
+const char *path_real(struct arena *arena, const char *path);
+
 /* Adds the names in the folder, sorted bytewise, without "." and "..". */
 int folder_list(struct strings *out, struct arena *arena, const char *path, struct error **error);
 /* Creates the folder and its missing parents. */

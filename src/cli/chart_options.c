@@ -4,6 +4,7 @@
 #include "chart/names.h"
 #include "cli/print.h"
 #include "http/download.h"
+#include "source/vendor.h"
 #include "template/template.h"
 
 #include <inttypes.h>
@@ -25,6 +26,8 @@ const struct flag values_flags[] = {
 #define CHART(field) offsetof(struct chart_options, field)
 const struct flag chart_flags[] = {
     { .type = FLAG_GROUP, .offset = CHART(values), .group = values_flags },
+    { .type = FLAG_GROUP, .offset = CHART(fetch), .group = fetch_flags },
+    { "dependency-update", FLAG_BOOL, CHART(dependency_update), "update the chart's dependencies if any is missing" },
     { "post-renderer", FLAG_STRING, CHART(post_renderer), "pass the rendered YAML through this program",
       .placeholder = "PROGRAM" },
     { "post-renderer-args", FLAG_LIST, CHART(post_renderer_arguments), "give the post-renderer one more argument",
@@ -79,8 +82,8 @@ static int name_from_template(const char **out, struct arena *arena, const char 
 
 static const char *generate_name(struct arena *arena, const char *reference)
 {
-    struct text base = path_base(text_of(reference)), stem;
-    text_split(&stem, &base, '.');
+    struct text stem = path_base((struct text){ reference, strcspn(reference, "?") });
+    stem.length = MIN(stem.length, strcspn(stem.data, ".:@"));
     if (!stem.length || text_is(stem, "-"))
         stem = TEXT("chart");
     return arena_printf(arena, "%.*s-%" PRId64, TEXT_ARG(stem), timestamp_now().seconds);
@@ -105,11 +108,27 @@ static int choose_name(const char **out, const struct invocation *invocation, co
     return 0;
 }
 
-int chart_open(struct chart **out, const struct invocation *invocation, const char *reference, struct error **error)
+int chart_open(struct chart **out, const struct source_client *client, const char *reference,
+               const struct fetch_options *options, struct error **error)
 {
-    if (!file_exists(reference) && !folder_exists(reference))
+    if (!fetch_is_local(reference, options))
+        return fetch_chart(out, &(struct archive){ 0 }, client, reference, options, error);
+    if (!file_exists(reference))
         return error_set_code(error, ERROR_NOT_FOUND, "path \"%s\" not found", reference);
-    return chart_load(out, invocation->arena, reference, &print_warnings, error);
+    return chart_load(out, client->arena, reference, &client->warnings, error);
+}
+
+static int complete_dependencies(struct chart **chart, const struct source_client *client, const char *reference,
+                                 const struct fetch_options *options, struct error **error)
+{
+    struct strings missing = { 0 };
+    chart_missing_dependencies(&missing, client->arena, *chart);
+    if (!missing.count || !fetch_is_local(reference, options))
+        return 0;
+    struct vendor_result result;
+    if (vendor_dependencies(&result, client, reference, &(struct vendor_options){ options->access }, error) < 0)
+        return -1;
+    return chart_open(chart, client, reference, options, error);
 }
 
 static int open_rendered(struct chart_input *input, struct arena *arena, const char *path, struct error **error)
@@ -125,9 +144,14 @@ static int open_rendered(struct chart_input *input, struct arena *arena, const c
 }
 
 static int open_installable(struct chart_input *input, const struct invocation *invocation, const char *reference,
-                            struct error **error)
+                            const struct chart_options *options, struct error **error)
 {
-    if (chart_open(&input->chart, invocation, reference, error) < 0 ||
+    struct source_client *client = source_client_open(invocation);
+    if (options->hides_downloads)
+        client->show_progress = NULL;
+    if (chart_open(&input->chart, client, reference, &options->fetch, error) < 0 ||
+        (options->dependency_update &&
+         complete_dependencies(&input->chart, client, reference, &options->fetch, error) < 0) ||
         chart_check_installable(input->chart, &print_warnings, error) < 0)
         return -1;
     if (input->render.release_name)
@@ -170,7 +194,7 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
         return error_set_code(error, ERROR_USAGE, "standard input cannot be both the chart and its values");
     if (values_read(&out->values, arena, &options->values, &out->render.fetcher, error) < 0)
         return -1;
-    if (chart_path_is_rendered(reference))
+    if (fetch_is_local(reference, &options->fetch) && chart_path_is_rendered(reference))
         return open_rendered(out, arena, reference, error);
-    return open_installable(out, invocation, reference, error);
+    return open_installable(out, invocation, reference, options, error);
 }

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "chart/render.h"
-#include "cli/command.h"
+#include "cli/source_options.h"
 
 /* -f and the --set flags. A FLAG_GROUP for a struct values_sources. */
 extern const struct flag values_flags[];
 
 struct chart_options {
     struct values_sources values;
+    struct fetch_options fetch;
     const char *post_renderer;
     struct strings post_renderer_arguments;
-    bool skip_schema_validation, subchart_notes, enable_dns;
+    bool skip_schema_validation, subchart_notes, enable_dns, dependency_update;
+    bool hides_downloads; /* has no flag */
 };
 
-/* A FLAG_GROUP for a struct chart_options. It includes values_flags. */
+/* A FLAG_GROUP for a struct chart_options. It includes values_flags and fetch_flags. */
 extern const struct flag chart_flags[];
 
 /* Where a release gets its name when the operands give none. Without any of these it is the chart's. */
@@ -40,8 +42,9 @@ struct chart_input {
 int chart_input_read(struct chart_input *out, const struct invocation *invocation, const struct chart_options *options,
                      const struct name_options *names, struct error **error);
 
-/* Loads the chart that a CHART operand names, be it installable or not. */
-int chart_open(struct chart **out, const struct invocation *invocation, const char *reference, struct error **error);
+/* Loads the chart that a CHART operand names, from here or afar, be it installable or not. */
+int chart_open(struct chart **out, const struct source_client *client, const char *reference,
+               const struct fetch_options *options, struct error **error);
 
 /* Gets values files and schemas over HTTP and HTTPS. */
 extern const struct chart_fetcher web_fetcher;

@@ -47,6 +47,7 @@ int deployment_run(struct operation *out, struct session *session, enum deploy_i
         return -1;
     if (options->hide_secrets && operation->dry_run == DRY_RUN_NONE)
         return error_set_code(error, ERROR_USAGE, "--hide-secret needs --dry-run");
+    options->chart.hides_downloads = options->release.report.progress == PROGRESS_NONE;
     if (chart_input_read(&input, invocation, &options->chart, &options->names, error) < 0)
         return -1;
     input.render.hide_secrets = options->hide_secrets;

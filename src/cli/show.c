@@ -6,10 +6,12 @@
 enum part { PART_CHART = 1 << 0, PART_VALUES = 1 << 1, PART_README = 1 << 2, PART_CRDS = 1 << 3, PART_ALL = 0xF };
 
 struct show_options {
+    struct fetch_options fetch;
     const char *jsonpath;
 };
 
 static const struct flag show_flags[] = {
+    { .type = FLAG_GROUP, .offset = offsetof(struct show_options, fetch), .group = fetch_flags },
     { 0 },
 };
 
@@ -42,7 +44,7 @@ static int show(const struct invocation *invocation, enum part parts, struct err
     const struct show_options *options = invocation->options;
     cleanup_buffer struct buffer out = { 0 };
     struct chart *chart;
-    if (chart_open(&chart, invocation, invocation->operands.items[0], error) < 0)
+    if (chart_open(&chart, source_client_open(invocation), invocation->operands.items[0], &options->fetch, error) < 0)
         return -1;
 
     if (parts & PART_CHART) {

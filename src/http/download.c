@@ -3,155 +3,158 @@
 #include "http/retry.h"
 #include "http/url.h"
 
+#include <unistd.h>
+
 #define MAX_REDIRECTS 10
 #define MAX_FAILURES 6
 #define MAX_SILENCES 2
 
-struct http_download {
+/* A download that is under way. */
+struct job {
+    struct download *download;
     struct arena *arena;
     struct loop *loop;
-    struct http_request request;
+    size_t *unfinished;
+    struct url origin;
     const char *url; /* where the redirects have led */
     unsigned redirects, failures, silences;
+    size_t saved;
     struct http_transfer *transfer;
     struct timer retry;
+    bool ended;
 };
 
-void http_download_cancel(struct http_download *download)
+static void end(struct job *job)
 {
-    http_cancel(download->transfer);
-    timer_stop(&download->retry);
-    arena_free(download->arena);
-}
-
-static bool has_left_origin(struct http_download *download)
-{
-    struct url first, present;
-    return url_parse(&first, download->arena, download->request.url, NULL) < 0 ||
-           url_parse(&present, download->arena, download->url, NULL) < 0 || !url_same_origin(&first, &present);
+    http_cancel(steal_pointer(&job->transfer));
+    timer_stop(&job->retry);
+    job->ended = true;
+    --*job->unfinished;
+    if (job->download->error && job->origin.host)
+        error_prepend(&job->download->error, "getting %s", url_label(job->arena, &job->origin));
 }
 
 static void on_progress(size_t received, size_t total, void *context)
 {
-    struct http_download *download = context;
-    download->request.progress(received, total, download->request.context);
+    const struct http_request *request = &((struct job *)context)->download->request;
+    request->progress(received, total, request->context);
+}
+
+static void on_bytes(struct text bytes, void *context)
+{
+    struct job *job = context;
+    struct download *download = job->download;
+    job->saved += bytes.length;
+    if (download->request.limit && job->saved > download->request.limit)
+        error_record(&download->error, ERROR_FAILED, "the response is larger than %zu bytes", download->request.limit);
+    else if (fwrite(bytes.data, 1, bytes.length, download->file) < bytes.length || fflush(download->file) != 0)
+        error_record_errno(&download->error, "saving it");
+    if (download->error)
+        end(job);
+}
+
+static void keep_response(struct job *job, struct http_response *response)
+{
+    struct download *download = job->download;
+    const int status = response->status;
+    download->response = (struct http_response){ .status = status, .fault = response->fault };
+    download->response.body = arena_text(job->arena, response->body);
+    vector_each(header, &response->headers)
+        vector_push(job->arena, &download->response.headers, arena_strdup(job->arena, *header));
+
+    enum error_code code = status == 401 || status == 403 ? ERROR_FORBIDDEN : ERROR_FAILED;
+    if (response->error)
+        download->error = steal_pointer(&response->error);
+    else if (response->location)
+        error_record(&download->error, ERROR_FAILED, "more than %d redirects", MAX_REDIRECTS);
+    else if (status / 100 != 2)
+        error_record(&download->error, status == 404 ? ERROR_NOT_FOUND : code, "the server answered HTTP %d", status);
 }
 
 static void on_response(struct http_response *response, void *context)
 {
-    struct http_download *download = context;
-    download->transfer = NULL;
+    struct job *job = context;
+    job->transfer = NULL;
 
-    if (response->location && download->redirects++ < MAX_REDIRECTS) {
-        download->url = arena_strdup(download->arena, response->location);
-        timer_start(&download->retry, download->loop, AT_ONCE);
+    if (response->location && job->redirects++ < MAX_REDIRECTS) {
+        job->url = arena_strdup(job->arena, response->location);
+        timer_start(&job->retry, job->loop, AT_ONCE);
         return;
     }
-    download->silences += response->fault == HTTP_SILENT;
-    if (http_is_passing_fault(response) && ++download->failures < MAX_FAILURES && download->silences < MAX_SILENCES) {
-        timer_start(&download->retry, download->loop, clock_deadline(http_retry_delay(response, download->failures)));
+    job->silences += response->fault == HTTP_SILENT;
+    if (http_is_passing_fault(response) && ++job->failures < MAX_FAILURES && job->silences < MAX_SILENCES) {
+        timer_start(&job->retry, job->loop, clock_deadline(http_retry_delay(response, job->failures)));
         return;
     }
-    if (response->location) {
-        response->fault = HTTP_REFUSED;
-        error_record(&response->error, ERROR_FAILED, "more than %d redirects", MAX_REDIRECTS);
-    }
-    download->request.done(response, download->request.context);
-    http_download_cancel(download);
+    keep_response(job, response);
+    end(job);
 }
 
 static void attempt(void *context)
 {
-    struct http_download *download = context;
+    struct job *job = context;
+    struct download *download = job->download;
+    if (job->saved && (fseek(download->file, 0, SEEK_SET) < 0 || ftruncate(fileno(download->file), 0) < 0)) {
+        error_record_errno(&download->error, "saving it");
+        end(job);
+        return;
+    }
+    job->saved = 0;
+
     struct http_request request = download->request;
-    request.url = download->url;
+    request.url = job->url;
+    request.receive = download->file ? on_bytes : NULL;
     request.progress = request.progress ? on_progress : NULL;
     request.done = on_response;
-    request.context = download;
-    if (has_left_origin(download)) {
+    request.context = job;
+
+    download->left_origin = !url_has_same_origin(download->request.url, job->url);
+    if (download->left_origin) {
         request.authorization = NULL;
+        request.body = TEXT(""); /* it may hold a token */
         request.tls = (struct http_tls){ .authorities = request.tls.authorities, .insecure = request.tls.insecure };
     }
-    download->transfer = http_start(download->loop, &request);
+    job->transfer = http_start(job->loop, &request);
 }
 
-struct http_download *http_download_start(struct loop *loop, const struct http_request *request)
+void download_all(struct download *downloads, size_t count, struct arena *arena, struct loop *loop, int64_t deadline)
 {
-    struct arena *arena = arena_new();
-    struct http_download *download = arena_make(arena, struct http_download);
-    *download = (struct http_download){
-        .arena = arena,
-        .loop = loop,
-        .request = *request,
-        .url = request->url,
-        .retry = { .fire = attempt, .context = download },
-    };
-    attempt(download);
-    return download;
-}
-
-struct awaited_download {
-    const struct http_request *request;
-    struct arena *arena;
-    struct http_response *response;
-    struct error *error;
-    bool ended;
-};
-
-static void pass_progress(size_t received, size_t total, void *context)
-{
-    struct awaited_download *awaited = context;
-    awaited->request->progress(received, total, awaited->request->context);
-}
-
-static void keep_response(struct http_response *response, void *context)
-{
-    struct awaited_download *awaited = context;
-    struct http_response *copy = awaited->response;
-    copy->status = response->status;
-    copy->fault = response->fault;
-    copy->body = arena_text(awaited->arena, response->body);
-    vector_each(header, &response->headers)
-        vector_push(awaited->arena, &copy->headers, arena_strdup(awaited->arena, *header));
-    awaited->error = steal_pointer(&response->error);
-    awaited->ended = true;
-}
-
-static int await_download(struct awaited_download *awaited, struct loop *loop, struct error **error)
-{
-    struct http_request request = *awaited->request;
-    request.progress = request.progress ? pass_progress : NULL;
-    request.done = keep_response;
-    request.context = awaited;
-
-    struct http_download *download = http_download_start(loop, &request);
-    while (!awaited->ended && !loop_signal(loop))
-        loop_turn(loop, NEVER);
-    if (!awaited->ended) {
-        http_download_cancel(download);
-        return error_set_code(error, ERROR_INTERRUPTED, "interrupted");
+    struct job *jobs = arena_calloc(arena, count, sizeof(*jobs));
+    size_t unfinished = count;
+    for (size_t i = 0; i < count; i++) {
+        struct job *job = &jobs[i];
+        *job = (struct job){ &downloads[i],
+                             arena,
+                             loop,
+                             &unfinished,
+                             .url = downloads[i].request.url,
+                             .retry = { .fire = attempt, .context = job } };
+        if (url_parse(&job->origin, arena, job->url, &downloads[i].error) < 0)
+            end(job);
+        else
+            attempt(job);
     }
-    if (awaited->error)
-        return error_take(error, &awaited->error);
 
-    int status = awaited->response->status;
-    enum error_code code = status == 401 || status == 403 ? ERROR_FORBIDDEN : ERROR_FAILED;
-    if (status / 100 != 2)
-        return error_set_code(error, status == 404 ? ERROR_NOT_FOUND : code, "the server answered HTTP %d", status);
-    return 0;
+    while (unfinished && !loop_signal(loop) && clock_monotonic() < deadline)
+        loop_turn(loop, deadline);
+
+    for (size_t i = 0; i < count; i++) {
+        if (jobs[i].ended)
+            continue;
+        if (loop_signal(loop))
+            error_record(&downloads[i].error, ERROR_INTERRUPTED, "interrupted");
+        else
+            error_record(&downloads[i].error, ERROR_TIMEOUT, "timed out");
+        end(&jobs[i]);
+    }
 }
 
 int http_get(struct http_response *out, struct arena *arena, struct loop *loop, const struct http_request *request,
              struct error **error)
 {
-    struct url url;
-    *out = (struct http_response){ 0 };
-    if (url_parse(&url, arena, request->url, error) < 0)
-        return -1;
-
     cleanup_loop struct loop *own_loop = loop ? NULL : loop_new();
-    struct awaited_download awaited = { .request = request, .arena = arena, .response = out };
-    if (await_download(&awaited, loop ? loop : own_loop, error) < 0)
-        return error_wrap(error, "getting %s", url_label(arena, &url));
-    return 0;
+    struct download download = { *request };
+    download_all(&download, 1, arena, loop ? loop : own_loop, NEVER);
+    *out = download.response;
+    return download.error ? error_take(error, &download.error) : 0;
 }

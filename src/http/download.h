@@ -4,14 +4,24 @@
 
 #include "http/http.h"
 
-/* `request` is as for http_start(), without `receive`, and what it points to must last until `done` is called.
- * `done` gets the last response, whatever its status. */
-struct http_download *http_download_start(struct loop *loop, const struct http_request *request);
-/* Ends a download without calling `done`. */
-void http_download_cancel(struct http_download *download);
+#include <stdio.h>
 
-/* Downloads and waits, on a loop of its own if `loop` is NULL. The request's `done` is not used. The response lives in
- * `arena`. Any status but 2xx is an error, which names the URL; *out is filled in then too, so that a 401 can be
- * answered. 404 is ERROR_NOT_FOUND, and 401 and 403 are ERROR_FORBIDDEN. */
+struct download {
+    struct http_request request; /* as for http_start(), without `receive` and `done` */
+    FILE *file;                  /* if set, takes the body of a 2xx response, up to the request's limit */
+
+    /* The last response, whatever its status, so that a 401 can be answered. */
+    struct http_response response;
+    bool left_origin; /* it came from another server than the request names */
+    /* For the caller to take or free. It names the URL. Any status but 2xx is one: 404 is ERROR_NOT_FOUND, and 401
+     * and 403 are ERROR_FORBIDDEN. */
+    struct error *error;
+};
+
+/* Runs the downloads at the same time, until all have ended or the monotonic `deadline` passes. The responses live in
+ * `arena`. */
+void download_all(struct download *downloads, size_t count, struct arena *arena, struct loop *loop, int64_t deadline);
+
+/* The same for one, on a loop of its own if `loop` is NULL. *out is filled in on failure too. */
 int http_get(struct http_response *out, struct arena *arena, struct loop *loop, const struct http_request *request,
              struct error **error);

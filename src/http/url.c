@@ -42,10 +42,25 @@ bool url_is_http(const struct url *url)
     return string_equal(url->scheme, "https") || string_equal(url->scheme, "http");
 }
 
-bool url_same_origin(const struct url *a, const struct url *b)
+bool url_has_same_origin(const char *a, const char *b)
 {
-    return string_equal(a->scheme, b->scheme) && string_equal(a->port, b->port) &&
-           text_equal_ignoring_case(text_of(a->host), text_of(b->host));
+    cleanup_arena struct arena *arena = arena_new();
+    struct url first, second;
+    return url_parse(&first, arena, a, NULL) == 0 && url_parse(&second, arena, b, NULL) == 0 &&
+           string_equal(first.scheme, second.scheme) && string_equal(first.port, second.port) &&
+           text_equal_ignoring_case(text_of(first.host), text_of(second.host));
+}
+
+int url_resolve(const char **out, struct arena *arena, const char *base, const char *reference, struct error **error)
+{
+    CLEANUP(curl_url_cleanup) CURLU *parsed = curl_url();
+    CURLUcode code = curl_url_set(parsed, CURLUPART_URL, base, 0);
+    if (code == CURLUE_OK)
+        code = curl_url_set(parsed, CURLUPART_URL, reference, CURLU_NON_SUPPORT_SCHEME);
+    if (code != CURLUE_OK)
+        return error_set(error, "not a valid URL (%s)", curl_url_strerror(code));
+    *out = get_part(arena, parsed, CURLUPART_URL, 0);
+    return 0;
 }
 
 const char *url_label(struct arena *arena, const struct url *url)

@@ -18,7 +18,11 @@ int url_parse(struct url *out, struct arena *arena, const char *text, struct err
 
 bool url_is_http(const struct url *url); /* or https */
 bool url_is_loopback(const struct url *url);
-bool url_same_origin(const struct url *a, const struct url *b);
+/* Whether both are URLs, with one scheme, host and port. */
+bool url_has_same_origin(const char *a, const char *b);
+
+/* The whole URL that a link to `reference` means on the page at `base`. */
+int url_resolve(const char **out, struct arena *arena, const char *base, const char *reference, struct error **error);
 
 /* For messages: without user, password and query, any of which may be a credential. */
 const char *url_label(struct arena *arena, const struct url *url);

@@ -219,7 +219,7 @@ def test_backup_really_runs(hookrun, tmp_path, api, namespace, make_chart):
     assert kept.name.startswith("2002")
     for path in (new, *(tmp_path / "vault/data").iterdir()):
         with tarfile.open(path) as archive:
-            assert archive.getnames() == [".", "./file"] and archive.extractfile("./file").read() == b"data"
+            assert archive.getnames() == ["./file"] and archive.extractfile("./file").read() == b"data"
     assert "Saved /backups/data/" in logs["good-apart"]
     assert "Permission denied" in logs["bad"] and not list((tmp_path / "locked/.backups").iterdir())
 
