@@ -5,10 +5,17 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not every libc declares it */
+
+const char *environment_get(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
 
 struct pipe {
     int read, write;

@@ -1,9 +1,12 @@
-/* process.h: runs another program to its end, with no shell in between. */
+/* process.h: reads our environment, and runs another program to its end, with no shell in between. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
+
+/* NULL if the variable is unset or empty. */
+const char *environment_get(const char *name);
 
 struct process {
     struct strings arguments;   /* the first is the program, looked up in PATH unless it has a slash */

@@ -86,6 +86,12 @@ static inline bool string_equal(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+/* printf("%zu hook%s", count, plural_ending(count)) */
+static inline const char *plural_ending(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 char ascii_lower(char letter);
 
 int text_compare(struct text a, struct text b);

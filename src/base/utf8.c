@@ -63,6 +63,16 @@ size_t utf8_count(struct text text)
     return count;
 }
 
+struct text utf8_cut(struct text text, size_t limit)
+{
+    if (text.length <= limit)
+        return text;
+    size_t length = limit;
+    while (length > 0 && limit - length < 3 && (text.data[length] & 0xC0) == 0x80)
+        length--;
+    return text_slice(text, 0, length);
+}
+
 bool utf8_is_valid(struct text text)
 {
     uint32_t code_point;

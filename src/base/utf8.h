@@ -10,6 +10,8 @@
 uint32_t utf8_next(struct text *rest);
 void utf8_add(struct buffer *out, uint32_t code_point);
 size_t utf8_count(struct text text);
+/* The start of `text` that is at most `limit` bytes long and does not end inside a character. */
+struct text utf8_cut(struct text text, size_t limit);
 bool utf8_is_valid(struct text text);
 /* False for surrogates and for numbers past the last code point. */
 bool utf8_can_encode(uint64_t number);

@@ -117,8 +117,7 @@ static struct value files_to_record(struct arena *arena, const struct chart_file
     struct list *list = list_new(arena, files->count);
     list->is_nil = files->count == 0;
     vector_each(file, files) {
-        struct map *record = map_new(arena);
-        record->type = &value_type_ordered_map;
+        struct map *record = map_new_ordered(arena);
         map_set(record, TEXT("name"), value_cstring(file->name));
         map_set(record, TEXT("data"), value_bytes(file->contents));
         if (file->modified.set)
@@ -130,8 +129,7 @@ static struct value files_to_record(struct arena *arena, const struct chart_file
 
 struct value chart_to_record(struct arena *arena, const struct chart *chart)
 {
-    struct map *record = map_new(arena);
-    record->type = &value_type_ordered_map;
+    struct map *record = map_new_ordered(arena);
     map_set(record, TEXT("metadata"), value_map(chart->metadata));
     map_set(record, TEXT("lock"), chart->lock ? value_map(chart->lock) : VALUE_NONE);
     /* Rendered YAML is in the manifest already, and a record has little room. */

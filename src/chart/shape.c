@@ -128,8 +128,7 @@ static void store(struct map *fields, const struct shape_field *field, struct va
 
 static struct map *new_fields(struct arena *arena)
 {
-    struct map *fields = map_new(arena);
-    fields->type = &value_type_ordered_map;
+    struct map *fields = map_new_ordered(arena);
     return fields;
 }
 

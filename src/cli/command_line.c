@@ -206,7 +206,7 @@ int command_line_check_operands(const struct command_line *line, struct arena *a
 
     size_t limit = count < least ? least : most;
     const char *bound = least == most ? "" : count < least ? "at least " : "at most ";
-    const char *rule = limit ? arena_printf(arena, "requires %s%zu argument%s", bound, limit, limit == 1 ? "" : "s")
+    const char *rule = limit ? arena_printf(arena, "requires %s%zu argument%s", bound, limit, plural_ending(limit))
                              : "accepts no arguments";
     return usage_error(error, "\"%s\" %s\n\nUsage:  %s", strings_join(arena, &line->path, " "), rule,
                        command_line_usage(line, arena));

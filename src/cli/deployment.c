@@ -78,6 +78,7 @@ int deployment_print(const struct operation *operation, const struct session *se
         .values = debug,
         .manifest = debug || operation->options->dry_run != DRY_RUN_NONE,
         .no_notes = options->release.hide_notes,
+        .color = session_uses_color(session),
     };
     return summary_print(operation->release, options->output, &parts, session->arena, error);
 }

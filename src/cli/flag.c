@@ -1,9 +1,9 @@
 #include "cli/flag.h"
 
 #include "base/duration.h"
+#include "base/process.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 #define NANOSECONDS_IN_MILLISECOND 1000000
 
@@ -170,8 +170,8 @@ int flag_store(struct arena *arena, const struct bound_flag *bound, const char *
 static bool fill_from_variable(struct arena *arena, const struct bound_flag *bound, const struct warnings *warnings)
 {
     const char *variable = bound->flag->variable;
-    const char *value = variable ? getenv(variable) : NULL;
-    if (!value || !*value)
+    const char *value = variable ? environment_get(variable) : NULL;
+    if (!value)
         return false;
 
     /* Helm carries on after a bad variable, so a CI job that has one must keep working. */

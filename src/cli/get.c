@@ -1,11 +1,8 @@
-#include "cli/global_options.h"
 #include "cli/release_template.h"
 #include "cli/summary.h"
 #include "cli/viewing.h"
 #include "release/fields.h"
 #include "release/store.h"
-
-#include <unistd.h>
 
 struct get_options {
     struct viewing_options viewing;
@@ -105,7 +102,7 @@ static void print_metadata_lines(const struct release *release, const struct map
 static int print_metadata(const struct release *release, const struct session *session, struct error **error)
 {
     const struct get_options *options = session->options;
-    struct map *fields = fields_new(session->arena);
+    struct map *fields = map_new_ordered(session->arena);
     map_set(fields, TEXT("name"), value_cstring(release->name));
     map_set(fields, TEXT("chart"), value_string(release_chart_field(release, "name")));
     map_set(fields, TEXT("version"), value_string(release_chart_field(release, "version")));
@@ -130,7 +127,7 @@ static int print_all(const struct release *release, const struct session *sessio
     const struct get_options *options = session->options;
     if (!options->template || !*options->template) {
         struct summary_parts parts = { .chart = true, .values = true, .manifest = true };
-        parts.color = global_options_use_color(session->invocation->global, STDOUT_FILENO);
+        parts.color = session_uses_color(session);
         return summary_print(release, OUTPUT_TABLE, &parts, session->arena, error);
     }
     cleanup_buffer struct buffer out = { 0 };

@@ -1,8 +1,8 @@
 #include "cli/global_options.h"
 
 #include "base/file.h"
+#include "base/process.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -58,19 +58,12 @@ const struct flag global_flags[] = {
     { 0 },
 };
 
-/* An empty variable counts as unset. */
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static const char *helm_home(struct arena *arena, const char *own_variable, const char *xdg_variable,
                              const char *usual_folder)
 {
-    if (variable(own_variable))
-        return variable(own_variable);
-    const char *base = variable(xdg_variable), *home = variable("HOME");
+    if (environment_get(own_variable))
+        return environment_get(own_variable);
+    const char *base = environment_get(xdg_variable), *home = environment_get("HOME");
     return path_join(arena, base ? base : path_join(arena, home ? home : ".", usual_folder), "helm");
 }
 
@@ -82,7 +75,7 @@ static void default_path(const char **path, struct arena *arena, const char *fol
 
 void global_options_finish(struct global_options *options, struct arena *arena)
 {
-    options->driver = variable("HELM_DRIVER");
+    options->driver = environment_get("HELM_DRIVER");
     options->cache_home = helm_home(arena, "HELM_CACHE_HOME", "XDG_CACHE_HOME", CACHE_FOLDER);
     options->config_home = helm_home(arena, "HELM_CONFIG_HOME", "XDG_CONFIG_HOME", CONFIG_FOLDER);
     default_path(&options->repository_config, arena, options->config_home, "repositories.yaml");
@@ -93,7 +86,7 @@ void global_options_finish(struct global_options *options, struct arena *arena)
     /* The variable is split at commas, but the flag is not: a group's name may hold them. */
     if (options->kube.as_groups.count)
         return;
-    for (struct text rest = text_of(variable("HELM_KUBEASGROUPS")), group; text_split(&group, &rest, ',');) {
+    for (struct text rest = text_of(environment_get("HELM_KUBEASGROUPS")), group; text_split(&group, &rest, ',');) {
         if (group.length)
             vector_push(arena, &options->kube.as_groups, arena_string(arena, group));
     }
@@ -103,5 +96,5 @@ bool global_options_use_color(const struct global_options *options, int descript
 {
     if (options->color != COLOR_AUTO)
         return options->color == COLOR_ALWAYS;
-    return !variable("NO_COLOR") && !string_equal(variable("TERM"), "dumb") && isatty(descriptor);
+    return !environment_get("NO_COLOR") && !string_equal(environment_get("TERM"), "dumb") && isatty(descriptor);
 }

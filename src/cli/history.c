@@ -40,7 +40,7 @@ static struct value to_value(const struct releases *shown, struct arena *arena)
     struct list *list = list_new(arena, shown->count);
     vector_each(each, shown) {
         const struct release *release = *each;
-        struct map *fields = fields_new(arena);
+        struct map *fields = map_new_ordered(arena);
         map_set(fields, TEXT("revision"), value_int(release->revision));
         fields_put_time(fields, "updated", release->last_deployed);
         map_set(fields, TEXT("status"), value_cstring(release_status_name(release->status)));

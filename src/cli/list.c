@@ -1,10 +1,7 @@
-#include "cli/global_options.h"
 #include "cli/session.h"
 #include "cli/summary.h"
 #include "release/fields.h"
 #include "release/listing.h"
-
-#include <unistd.h>
 
 struct list_options {
     struct listing listing;
@@ -89,7 +86,7 @@ static void print_rows(const struct releases *shown, const struct session *sessi
     /* Helm ends even a table without rows with a newline. */
     if (cells.count == 0)
         print_text(TEXT("\n"));
-    bool color = global_options_use_color(session->invocation->global, STDOUT_FILENO);
+    bool color = session_uses_color(session);
     print_styled_table(&cells, color ? styles : NULL, COLUMNS);
 }
 
@@ -99,7 +96,7 @@ static struct value to_value(struct arena *arena, const struct release *release,
         return value_cstring(release->name);
     const char *row[COLUMNS];
     fill_row(row, arena, release, options->time_format);
-    struct map *fields = fields_new(arena);
+    struct map *fields = map_new_ordered(arena);
     for (size_t i = 0; i < COLUMNS; i++)
         map_set(fields, text_of(keys[i]), value_cstring(row[i]));
     return value_map(fields);

@@ -1,8 +1,5 @@
 #include "cli/deployment.h"
-#include "cli/global_options.h"
 #include "cli/preview_print.h"
-
-#include <unistd.h>
 
 #define EXIT_CHANGES 2
 #define MOST_REFUSALS_SHOWN 10
@@ -50,7 +47,7 @@ static int plan(struct session *session, struct error **error)
 
     int result = check_refusals(&preview, error);
     session_end_report(session, *error);
-    bool color = global_options_use_color(session->invocation->global, STDOUT_FILENO);
+    bool color = session_uses_color(session);
     if (preview_print(&preview, options->deployment.output, color, result < 0 ? NULL : error) < 0)
         return -1;
     if (options->exit_code && preview_has_changes(&preview))

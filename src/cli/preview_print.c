@@ -1,6 +1,5 @@
 #include "cli/preview_print.h"
 
-#include "base/utf8.h"
 #include "cli/summary.h"
 #include "release/fields.h"
 
@@ -24,9 +23,7 @@ struct page {
 
 static void add(struct page *page, enum style style, struct text text)
 {
-    cleanup_buffer struct buffer printable = { 0 };
-    utf8_add_printable(&printable, text);
-    style_add(&page->out, page->color ? style : STYLE_PLAIN, buffer_text(&printable));
+    style_add(&page->out, page->color ? style : STYLE_PLAIN, text);
 }
 
 static void add_line(struct page *page, enum style style, const char *line)
@@ -99,7 +96,7 @@ static void add_phase(struct page *page, const struct preview_phase *phase, size
     }
     if (unlisted)
         add_line(page, STYLE_DIM,
-                 arena_printf(page->arena, "   %zu object%s %s", unlisted, unlisted == 1 ? "" : "s",
+                 arena_printf(page->arena, "   %zu object%s %s", unlisted, plural_ending(unlisted),
                               phase->kind == PHASE_AWAIT ? "to become ready" : "unchanged"));
 }
 
@@ -141,7 +138,7 @@ static void add_counts(struct page *page)
     add_line(page, STYLE_BOLD,
              arena_printf(
                  page->arena, "%s: %s; %zu hook%s to run.", preview_has_changes(page->preview) ? "Plan" : "No changes",
-                 strings_join(page->arena, &parts, ", "), counts[PREVIEW_RUN], counts[PREVIEW_RUN] == 1 ? "" : "s"));
+                 strings_join(page->arena, &parts, ", "), counts[PREVIEW_RUN], plural_ending(counts[PREVIEW_RUN])));
 }
 
 static void print_page(struct page *page)
@@ -167,7 +164,7 @@ static void print_page(struct page *page)
 static struct value step_to_value(struct arena *arena, const struct preview_step *step)
 {
     const struct resource *resource = step->resource;
-    struct map *fields = fields_new(arena);
+    struct map *fields = map_new_ordered(arena);
     fields_put_string(fields, "action", preview_action_name(step->action));
     fields_put_string(fields, "apiVersion", object_get_string(resource->object, "apiVersion", ""));
     fields_put_string(fields, "kind", object_kind(resource->object));
@@ -189,7 +186,7 @@ static struct value phase_to_value(struct arena *arena, const struct preview_pha
     struct list *steps = list_new(arena, phase->steps.count);
     vector_each(step, &phase->steps)
         list_push(arena, steps, step_to_value(arena, step));
-    struct map *fields = fields_new(arena);
+    struct map *fields = map_new_ordered(arena);
     fields_put_string(fields, "name", phase->name);
     fields_put(fields, "steps", value_list(steps));
     return value_map(fields);
@@ -201,7 +198,7 @@ static struct value to_value(struct arena *arena, const struct preview *preview)
     struct list *phases = list_new(arena, preview->phases.count);
     vector_each(phase, &preview->phases)
         list_push(arena, phases, phase_to_value(arena, phase));
-    struct map *counts = fields_new(arena), *fields = fields_new(arena);
+    struct map *counts = map_new_ordered(arena), *fields = map_new_ordered(arena);
     for (size_t action = 0; action < PREVIEW_ACTIONS; action++)
         map_set(counts, text_of(preview_action_name(action)), value_int((int64_t)preview->counts[action]));
 

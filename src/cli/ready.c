@@ -30,6 +30,7 @@ static void judge_as_written(struct targets *targets, struct arena *arena, const
         input.object = target->resource->object;
         ready_index_lend(&index, &input);
         target->verdict = ready_check(&input);
+        mask_verdict(&target->verdict, targets->mask);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "cli/reporter.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "cli/global_options.h"
 #include "cli/print.h"
 #include "cli/report/display.h"
@@ -8,7 +9,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static const char *const progress_modes[] = { "auto", "plain", "none", NULL };
@@ -60,8 +60,8 @@ static void report(struct reporter *reporter, const struct event *event)
 /* Some CI systems offer a terminal, but keep all that is written to it. */
 static bool can_redraw(void)
 {
-    const char *terminal = getenv("TERM"), *ci = getenv("CI");
-    bool in_ci = ci && *ci && !string_equal(ci, "false") && !string_equal(ci, "0");
+    const char *terminal = environment_get("TERM"), *ci = environment_get("CI");
+    bool in_ci = ci && !string_equal(ci, "false") && !string_equal(ci, "0");
     return isatty(STDERR_FILENO) && !string_equal(terminal, "dumb") && !in_ci;
 }
 

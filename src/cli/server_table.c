@@ -3,6 +3,8 @@
 #include "base/utf8.h"
 #include "base/vector.h"
 
+#include <ctype.h>
+
 #define MIN_WIDTH 6
 #define PADDING 3
 
@@ -10,7 +12,7 @@ static const char *heading_cell(struct arena *arena, json_object *column)
 {
     char *name = arena_strdup(arena, object_get_string(column, "name", ""));
     for (char *letter = name; *letter; letter++)
-        *letter = *letter >= 'a' && *letter <= 'z' ? (char)(*letter - 'a' + 'A') : *letter;
+        *letter = (char)toupper((unsigned char)*letter);
     return name;
 }
 

@@ -3,6 +3,8 @@
 #include "cli/global_options.h"
 #include "cli/print.h"
 
+#include <unistd.h>
+
 static void warn(void *context, const char *message)
 {
     struct session *session = context;
@@ -45,4 +47,9 @@ void session_end_report(struct session *session, const struct error *error)
 {
     if (session->reporter)
         reporter_close(steal_pointer(&session->reporter), error);
+}
+
+bool session_uses_color(const struct session *session)
+{
+    return global_options_use_color(session->invocation->global, STDOUT_FILENO);
 }

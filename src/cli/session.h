@@ -28,3 +28,6 @@ int session_connect(struct session *session, struct error **error);
 
 /* Tells the reporter that the work is over, having failed if `error` is set, and frees the terminal. */
 void session_end_report(struct session *session, const struct error *error);
+
+/* Whether the result, on standard output, may be coloured. */
+bool session_uses_color(const struct session *session);

@@ -1,10 +1,7 @@
-#include "cli/global_options.h"
 #include "cli/server_table.h"
 #include "cli/summary.h"
 #include "cli/viewing.h"
 #include "release/inventory.h"
-
-#include <unistd.h>
 
 struct status_options {
     struct viewing_options viewing;
@@ -50,7 +47,7 @@ static int status(struct session *session, struct error **error)
     server_tables_format(&tables, inventory);
     struct summary_parts parts = {
         .resources = buffer_text(&tables),
-        .color = global_options_use_color(session->invocation->global, STDOUT_FILENO),
+        .color = session_uses_color(session),
     };
     return summary_print(release, OUTPUT_TABLE, &parts, session->arena, error);
 }

@@ -5,5 +5,5 @@
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD, STYLE_WARNING, STYLE_BUSY };
 
-/* Adds `text`, which the caller has made harmless. */
+/* Adds `text`, with its own control characters made harmless. */
 void style_add(struct buffer *out, enum style style, struct text text);

@@ -1,6 +1,5 @@
 #include "cli/summary.h"
 
-#include "base/utf8.h"
 #include "chart/values.h"
 
 struct zoned_time summary_zoned_time(struct arena *arena, struct timestamp time)
@@ -51,10 +50,9 @@ void summary_print_hooks(const struct release *release)
 
 static void print_styled(const char *label, struct text value, enum style style)
 {
-    cleanup_buffer struct buffer line = { 0 }, printable = { 0 };
-    utf8_add_printable(&printable, value);
+    cleanup_buffer struct buffer line = { 0 };
     buffer_printf(&line, "%s: ", label);
-    style_add(&line, style, buffer_text(&printable));
+    style_add(&line, style, value);
     buffer_add_byte(&line, '\n');
     print_text(buffer_text(&line));
 }
@@ -73,8 +71,9 @@ static void print_tests(const struct release *release, struct arena *arena)
         has_tests = true;
         if (!hook->last_run.started.set)
             continue;
-        print_format("TEST SUITE:     %s\nLast Started:   %s\nLast Completed: %s\nPhase:          %s\n",
-                     hook->definition.name, summary_time(arena, hook->last_run.started, LAYOUT_ANSIC),
+        summary_print_field("TEST SUITE", text_of(arena_printf(arena, "    %s", hook->definition.name)));
+        print_format("Last Started:   %s\nLast Completed: %s\nPhase:          %s\n",
+                     summary_time(arena, hook->last_run.started, LAYOUT_ANSIC),
                      summary_time(arena, hook->last_run.completed, LAYOUT_ANSIC),
                      hook_phase_name(hook->last_run.phase));
     }

@@ -18,7 +18,7 @@ static json_object *parse_json(struct text text)
         cleanup_object json_object *value = NULL;
         if ((*rest.data != '{' && *rest.data != '[') || object_parse_next(&value, &rest, NULL) < 0)
             return NULL;
-        if (json_object_is_type(value, json_type_object))
+        if (object_is_map(value))
             json_object_array_add(all, json_object_get(value));
         array_each(item, value)
             json_object_array_add(all, json_object_get(item));
@@ -194,8 +194,7 @@ static struct value target_to_value(struct arena *arena, const struct target *ta
         { "message", target->verdict.message },
         { "error", target->error },
     };
-    struct map *map = map_new(arena);
-    map->type = &value_type_ordered_map;
+    struct map *map = map_new_ordered(arena);
     for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
         if (fields[i][1])
             map_set(map, text_of(fields[i][0]), value_cstring(fields[i][1]));
@@ -206,8 +205,7 @@ static void print_as_table(const struct targets *targets, struct arena *arena)
 {
     static const char *const headings[] = { "NAMESPACE", "OBJECT", "STATUS", "REASON", "MESSAGE" };
     struct strings cells = { 0 };
-    for (size_t i = 0; i < ARRAY_LENGTH(headings); i++)
-        vector_push(arena, &cells, headings[i]);
+    strings_add(arena, &cells, headings, ARRAY_LENGTH(headings));
     vector_each(target, targets) {
         vector_push(arena, &cells, namespace_of(target->resource));
         vector_push(arena, &cells, arena_strdup(arena, resource_label(target->resource).text));

@@ -69,7 +69,8 @@ static int test(struct session *session, struct error **error)
 
     struct summary_parts parts = { .values = invocation->global->debug,
                                    .manifest = invocation->global->debug,
-                                   .no_notes = true };
+                                   .no_notes = true,
+                                   .color = session_uses_color(session) };
     if (summary_print(operation.release, OUTPUT_TABLE, &parts, session->arena, result < 0 ? NULL : error) < 0)
         return -1;
     if (options->release.operation.test_logs)

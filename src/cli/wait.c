@@ -86,8 +86,6 @@ static int wait_for_targets(struct session *session, struct error **error)
     const struct wait_command_options *options = session->options;
     struct waiter_options waiting = { 0 };
     struct targets targets;
-    if (options->timeout < 0)
-        return error_set_code(error, ERROR_USAGE, "--timeout cannot be negative; 0 waits for ever");
     if (wait_options_load(&waiting, session->arena, &options->wait, error) < 0 ||
         targets_load(&targets, session, &options->files, true, error) < 0)
         return -1;

@@ -1,7 +1,6 @@
 #include "cli/wait_options.h"
 
 #include "base/file.h"
-#include "base/utf8.h"
 
 #define LARGEST_RULES_FILE (5 * MIB)
 
@@ -17,13 +16,11 @@ const struct flag wait_flags[] = {
 int wait_options_load(struct waiter_options *out, struct arena *arena, const struct wait_options *options,
                       struct error **error)
 {
-    if (options->stuck_timeout < 0)
-        return error_set_code(error, ERROR_USAGE, "--stuck-timeout cannot be negative; 0 turns it off");
     struct ready_rules *rules = ready_rules_new(arena);
     vector_each(path, &options->rule_files) {
         struct text yaml;
         if (file_read(&yaml, arena, *path, LARGEST_RULES_FILE, error) < 0 ||
-            ready_rules_add(rules, *path, utf8_from_file(arena, yaml), error) < 0)
+            ready_rules_add(rules, *path, yaml, error) < 0)
             return error_wrap(error, "--ready-rules");
     }
     out->rules = rules;

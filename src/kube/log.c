@@ -1,5 +1,6 @@
 #include "kube/log.h"
 
+#include "base/utf8.h"
 #include "http/retry.h"
 #include "kube/exchange.h"
 #include "kube/path.h"
@@ -81,15 +82,6 @@ static void read_piece(struct kube_log *log, struct text piece, bool partial)
     log->request.line(piece, partial, log->request.context);
 }
 
-/* Backs up to the start of a UTF-8 sequence. */
-static size_t piece_length(struct text text)
-{
-    size_t length = MAX_PIECE_LENGTH;
-    while (length > MAX_PIECE_LENGTH - 3 && (text.data[length] & 0xC0) == 0x80)
-        length--;
-    return length;
-}
-
 static void on_bytes(struct text bytes, void *context)
 {
     struct kube_log *log = context;
@@ -101,7 +93,7 @@ static void on_bytes(struct text bytes, void *context)
         if (partial && rest.length <= MAX_PIECE_LENGTH)
             break;
         if (partial)
-            end = piece_length(rest);
+            end = utf8_cut(rest, MAX_PIECE_LENGTH).length;
         read_piece(log, text_slice(rest, 0, end), partial);
         rest = text_from(rest, partial ? end : end + 1);
     }

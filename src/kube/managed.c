@@ -155,7 +155,7 @@ bool managed_is_settled(json_object *live, json_object *desired)
     json_object *entry = find_entry(object_get(live, "metadata.managedFields"), "Apply");
     json_object *metadata = object_get_map(desired, "metadata");
     json_object *owned = object_get_map(entry, "fieldsV1"), *owned_metadata = object_get_map(owned, "f:metadata");
-    if (!metadata || !owned_metadata || !has_version(entry, desired) || object_get(live, "metadata.deletionTimestamp"))
+    if (!metadata || !owned_metadata || !has_version(entry, desired) || object_is_being_deleted(live))
         return false;
 
     cleanup_object json_object *owned_rest = json_object_new_object();

@@ -8,7 +8,13 @@
 /* How long kstatus lets a new pod go without a node before it calls that a failure, in seconds. */
 #define SCHEDULING_GRACE 15
 
-bool check_has_finished(json_object *object)
+bool ready_runs_to_end(const char *api_version, const char *kind)
+{
+    return (string_equal(kind, "Pod") && string_equal(api_version, "v1")) ||
+           (string_equal(kind, "Job") && text_has_prefix(text_of(api_version), TEXT("batch/")));
+}
+
+bool ready_has_finished(json_object *object)
 {
     const char *phase = object_get_string(object, "status.phase", "");
     if (string_equal(object_kind(object), "Pod"))
@@ -45,9 +51,11 @@ static struct ready_verdict unfinished_job(const struct ready_input *input, int6
     return verdict_waiting("JobInProgress", "not finished");
 }
 
-static struct ready_verdict job_state(const struct ready_input *input, int64_t succeeded, int64_t completions)
+static struct ready_verdict job_state(const struct ready_input *input)
 {
     json_object *job = input->object;
+    int64_t succeeded = status_count(job, "status.succeeded", 0),
+            completions = status_count(job, "spec.completions", 1);
     json_object *failed = condition_if_true(job, "Failed"), *failing = condition_if_true(job, "FailureTarget");
 
     if (condition_if_true(job, "Complete"))
@@ -67,18 +75,7 @@ static struct ready_verdict job_state(const struct ready_input *input, int64_t s
 
 struct ready_verdict check_job(const struct ready_input *input)
 {
-    json_object *job = input->object;
-    int64_t succeeded = status_count(job, "status.succeeded", 0);
-    int64_t completions = status_count(job, "spec.completions", 1);
-
-    struct ready_verdict verdict = job_state(input, succeeded, completions);
-    verdict_set_counts(&verdict, succeeded, completions);
-    if (verdict.status != READY_CURRENT) {
-        struct revision revision = related_revision(input);
-        struct ready_verdict cause = cause_in_revision(input, &revision, status_count(job, "status.active", 0) == 0);
-        verdict_explain(&verdict, &cause);
-    }
-    return verdict;
+    return cause_explain(input, job_state(input), status_count(input->object, "status.active", 0) == 0);
 }
 
 static struct ready_verdict pod_state(const struct ready_input *input)

@@ -277,8 +277,8 @@ static struct ready_verdict cause_in_creation(const struct ready_input *input, j
     return newest_pod > 0 && newest_pod >= related_event_time(event) ? NO_CAUSE : cause_from_event(input, event);
 }
 
-struct ready_verdict cause_in_revision(const struct ready_input *input, const struct revision *revision,
-                                       bool lacks_pods)
+static struct ready_verdict cause_in_revision(const struct ready_input *input, const struct revision *revision,
+                                              bool lacks_pods)
 {
     struct ready_verdict worst = NO_CAUSE;
     json_object *worst_pod = NULL;
@@ -306,4 +306,14 @@ struct ready_verdict cause_in_revision(const struct ready_input *input, const st
     if (lacks_pods)
         keep_worse(&worst, cause_in_creation(input, revision->owner ? revision->owner : input->object, newest_pod));
     return worst;
+}
+
+struct ready_verdict cause_explain(const struct ready_input *input, struct ready_verdict verdict, bool lacks_pods)
+{
+    if (verdict.status != READY_CURRENT) {
+        struct revision revision = related_revision(input);
+        struct ready_verdict cause = cause_in_revision(input, &revision, lacks_pods);
+        verdict_explain(&verdict, &cause);
+    }
+    return verdict;
 }

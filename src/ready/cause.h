@@ -8,9 +8,9 @@
 /* The worst thing that is wrong with one pod. The message does not name the pod. */
 struct ready_verdict cause_in_pod(const struct ready_input *input, json_object *pod);
 
-/* The worst among the pods of a revision. If `lacks_pods`, its controller's failure to create them counts too. */
-struct ready_verdict cause_in_revision(const struct ready_input *input, const struct revision *revision,
-                                       bool lacks_pods);
+/* The verdict on a workload or Job and, unless that is Current, the worst cause among the pods of the revision that it
+ * is rolling out. If `lacks_pods`, its controller's failure to create them counts too. */
+struct ready_verdict cause_explain(const struct ready_input *input, struct ready_verdict verdict, bool lacks_pods);
 
 /* What a Warning Event says; no trouble for NULL. */
 struct ready_verdict cause_from_event(const struct ready_input *input, json_object *event);

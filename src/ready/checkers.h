@@ -7,8 +7,6 @@
 /* batch.c */
 struct ready_verdict check_job(const struct ready_input *input);
 struct ready_verdict check_pod(const struct ready_input *input);
-/* Whether it is a Job or Pod that has run to its end, good or bad. */
-bool check_has_finished(json_object *object);
 
 /* workload.c */
 struct ready_verdict check_daemon_set(const struct ready_input *input);

@@ -118,7 +118,7 @@ static struct ready_input settle_options(const struct ready_input *input)
 static bool outlives_deletion(const struct ready_input *input)
 {
     return (input->hook || object_get(input->object, "spec.ttlSecondsAfterFinished")) &&
-           check_has_finished(input->object);
+           ready_has_finished(input->object);
 }
 
 static struct ready_verdict terminating(json_object *object)
@@ -137,7 +137,7 @@ static bool awaits_controller(const struct ready_input *input, const struct chec
 {
     json_object *object = input->object;
     return !(checker->traits & OWN_GENERATIONS) && status_is_stale(object, object_get(object, "status")) &&
-           !check_has_finished(object);
+           !ready_has_finished(object);
 }
 
 /* False if the user has left the verdict to the object's kind. */
@@ -163,7 +163,7 @@ struct ready_verdict ready_check(const struct ready_input *input)
     struct ready_input settled = settle_options(input);
     if (!settled.object)
         return verdict_new(READY_NOT_FOUND, TROUBLE_NONE, "NotFound", "does not exist");
-    if (related_is_being_deleted(settled.object) && !outlives_deletion(&settled))
+    if (object_is_being_deleted(settled.object) && !outlives_deletion(&settled))
         return terminating(settled.object);
 
     struct ready_verdict verdict;

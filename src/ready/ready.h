@@ -16,12 +16,14 @@ enum ready_trouble {
     TROUBLE_FINAL,      /* at once */
 };
 
+#define READY_ELLIPSIS "..."
+
 struct ready_verdict {
     enum ready_status status;
     enum ready_trouble trouble;
     char reason[64];   /* one CamelCase word */
     char message[768]; /* a sentence for a person, with the cause when one is known */
-    int ready, wanted; /* replicas or completions; both 0 for kinds that have none */
+    bool is_cut;       /* the message did not fit, and ends in READY_ELLIPSIS */
 
     /* The container at fault, whose log explains the verdict. `pod` is "" if there is none. */
     struct {
@@ -67,6 +69,10 @@ struct ready_needs ready_needs(struct arena *arena, const struct ready_input *in
 /* Whether objects of this kind are Current as soon as they exist, whatever the server makes of them: a ConfigMap,
  * say, that no rule speaks of. Such an object need not be read back or watched. */
 bool ready_on_creation(json_object *manifest, const struct ready_rules *rules);
+
+/* Whether objects of this kind run to an end, as Jobs and Pods do; and whether one has, for good or bad. */
+bool ready_runs_to_end(const char *api_version, const char *kind);
+bool ready_has_finished(json_object *object);
 
 /* The built-in rules for custom resources, which are read when first needed. They live in `arena`. */
 struct ready_rules *ready_rules_new(struct arena *arena);

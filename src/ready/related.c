@@ -25,7 +25,7 @@ static bool refers_to(json_object *reference, const char *namespace, json_object
            string_equal(namespace, object_namespace(object));
 }
 
-bool related_is_owned_by(json_object *object, json_object *owner)
+static bool is_owned_by(json_object *object, json_object *owner)
 {
     array_each(reference, object_get(object, "metadata.ownerReferences"))
         if (refers_to(reference, object_namespace(object), owner))
@@ -33,17 +33,11 @@ bool related_is_owned_by(json_object *object, json_object *owner)
     return false;
 }
 
-bool related_is_being_deleted(json_object *object)
-{
-    return *object_get_string(object, "metadata.deletionTimestamp", "") != '\0';
-}
-
 json_object *related_new_replica_set(const struct ready_input *input)
 {
     const char *revision = object_annotation(input->object, DEPLOYMENT_REVISION);
     related_each(set, input, "ReplicaSet")
-        if (string_equal(object_annotation(set, DEPLOYMENT_REVISION), revision) &&
-            related_is_owned_by(set, input->object))
+        if (string_equal(object_annotation(set, DEPLOYMENT_REVISION), revision) && is_owned_by(set, input->object))
             return set;
     return NULL;
 }
@@ -69,7 +63,7 @@ struct revision related_revision(const struct ready_input *input)
 
 bool revision_has_pod(const struct revision *revision, json_object *pod)
 {
-    return revision->owner && related_is_owned_by(pod, revision->owner) && !related_is_being_deleted(pod) &&
+    return revision->owner && is_owned_by(pod, revision->owner) && !object_is_being_deleted(pod) &&
            (!revision->label || string_equal(object_label(pod, revision->label), revision->value));
 }
 

@@ -18,9 +18,6 @@ struct related_cursor {
 };
 bool related_next(json_object **item, struct related_cursor *cursor);
 
-bool related_is_owned_by(json_object *object, json_object *owner);
-bool related_is_being_deleted(json_object *object);
-
 /* The ReplicaSet of the revision that the Deployment is rolling out; NULL if that is not known. */
 json_object *related_new_replica_set(const struct ready_input *input);
 

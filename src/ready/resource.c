@@ -47,7 +47,7 @@ static bool mounts_claim(json_object *pod, json_object *claim)
 static bool is_in_use(const struct ready_input *input)
 {
     related_each(pod, input, "Pod")
-        if (mounts_claim(pod, input->object) && !check_has_finished(pod) && !related_is_being_deleted(pod))
+        if (mounts_claim(pod, input->object) && !ready_has_finished(pod) && !object_is_being_deleted(pod))
             return true;
     return object_annotation(input->object, "volume.kubernetes.io/selected-node");
 }

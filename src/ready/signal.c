@@ -210,9 +210,8 @@ static void read_counts(struct reader *reader)
 
 static void read_map(struct reader *reader, json_object *map, int depth);
 
-static void read_field(struct reader *reader, json_object *holder, const char *key, int depth)
+static void read_field(struct reader *reader, json_object *holder, const char *key, json_object *field, int depth)
 {
-    json_object *field = object_member(holder, key);
     enum signal_scope scope = depth == 0 ? SCOPE_WHOLE : SCOPE_DETAIL;
 
     if (string_equal(key, "conditions")) {
@@ -234,11 +233,12 @@ static void read_field(struct reader *reader, json_object *holder, const char *k
 
 static void read_map(struct reader *reader, json_object *map, int depth)
 {
-    if (!json_object_is_type(map, json_type_object))
+    if (!object_is_map(map))
         return;
-    for (struct lh_entry *entry = lh_table_head(json_object_get_object(map)); entry; entry = lh_entry_next(entry))
-        if (!name_mentions(lh_entry_k(entry), "desired target previous history spec"))
-            read_field(reader, map, lh_entry_k(entry), depth);
+    json_object_object_foreach(map, key, field) {
+        if (!name_mentions(key, "desired target previous history spec"))
+            read_field(reader, map, key, field, depth);
+    }
 }
 
 /* A controller that has made room for its verdict, and left it empty, means to give one. */

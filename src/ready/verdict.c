@@ -1,19 +1,15 @@
 #include "ready/verdict.h"
 
+#include "base/utf8.h"
+
 #include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
-
-#define ELLIPSIS "..."
-
-static bool is_continuation_byte(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
 
 /* Controllers put whole stack traces in their messages. Each run of white space becomes one blank. */
 static void add_as_one_line(struct ready_verdict *verdict, struct text text)
 {
+    if (verdict->is_cut)
+        return;
     char *message = verdict->message;
     size_t length = strlen(message), next = 0;
 
@@ -28,10 +24,9 @@ static void add_as_one_line(struct ready_verdict *verdict, struct text text)
     if (next == text.length)
         return;
 
-    length -= strlen(ELLIPSIS);
-    while (length > 0 && is_continuation_byte(message[length]))
-        length--;
-    memcpy(message + length, ELLIPSIS, sizeof ELLIPSIS);
+    length = utf8_cut((struct text){ message, length }, length - strlen(READY_ELLIPSIS)).length;
+    memcpy(message + length, READY_ELLIPSIS, sizeof READY_ELLIPSIS);
+    verdict->is_cut = true;
 }
 
 PRINTF_LIKE(2, 0) static void add_formatted(struct ready_verdict *verdict, const char *format, va_list arguments)
@@ -76,12 +71,6 @@ void verdict_set_reason(struct ready_verdict *verdict, const char *reason)
         length++;
     if (length > 0 && length < sizeof verdict->reason && reason[length] == '\0')
         memcpy(verdict->reason, reason, length + 1);
-}
-
-void verdict_set_counts(struct ready_verdict *verdict, int64_t ready, int64_t wanted)
-{
-    verdict->ready = (int)MAX(0, MIN(ready, INT_MAX));
-    verdict->wanted = (int)MAX(0, MIN(wanted, INT_MAX));
 }
 
 void verdict_set_culprit(struct ready_verdict *verdict, const char *pod, const char *container)

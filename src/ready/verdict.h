@@ -18,7 +18,6 @@ void verdict_add_detail(struct ready_verdict *verdict, const char *detail);
 
 /* Takes a reason that a controller wrote, unless it is not a single word. */
 void verdict_set_reason(struct ready_verdict *verdict, const char *reason);
-void verdict_set_counts(struct ready_verdict *verdict, int64_t ready, int64_t wanted);
 void verdict_set_culprit(struct ready_verdict *verdict, const char *pod, const char *container);
 
 /* Explains `verdict` by `cause`, if that is any trouble. A verdict that is already Failed keeps its reason and grade.

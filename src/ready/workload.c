@@ -33,20 +33,7 @@ static struct ready_verdict pursue(const struct goal *goals, int64_t ready, int6
 
 static struct ready_verdict await_surplus(int64_t surplus)
 {
-    return verdict_waiting("ExtraPods", "%" PRId64 " old %s still to stop", surplus, surplus == 1 ? "pod" : "pods");
-}
-
-/* Fills in the counts and, if the workload is not ready, the cause. */
-static struct ready_verdict conclude(const struct ready_input *input, struct ready_verdict verdict, int64_t ready,
-                                     int64_t wanted, bool lacks_pods)
-{
-    verdict_set_counts(&verdict, MIN(ready, wanted), wanted);
-    if (verdict.status != READY_CURRENT) {
-        struct revision revision = related_revision(input);
-        struct ready_verdict cause = cause_in_revision(input, &revision, lacks_pods);
-        verdict_explain(&verdict, &cause);
-    }
-    return verdict;
+    return verdict_waiting("ExtraPods", "%" PRId64 " old pod%s still to stop", surplus, plural_ending((size_t)surplus));
 }
 
 /* In kstatus, StatefulSets and ReplicaSets share the verdict of a crashing pod, and other workloads do not. */
@@ -163,8 +150,7 @@ struct ready_verdict check_deployment(const struct ready_input *input)
         input->legacy ? legacy_deployment(input, new_set, wanted) : deployment_state(input, new_set, wanted);
     bool lacks_pods = new_set ? status_count(new_set, "status.replicas", 0) < status_count(new_set, "spec.replicas", 1)
                               : count(input, "status.updatedReplicas") < wanted;
-    int64_t ready = verdict.status == READY_CURRENT && !input->legacy ? wanted : deployment_new_ready(input, new_set);
-    return conclude(input, verdict, ready, wanted, lacks_pods);
+    return cause_explain(input, verdict, lacks_pods);
 }
 
 static struct ready_verdict stateful_set_state(const struct ready_input *input, int64_t ready, int64_t wanted)
@@ -223,7 +209,7 @@ struct ready_verdict check_stateful_set(const struct ready_input *input)
 
     int64_t ready = count(input, "status.readyReplicas"), wanted = wanted_replicas(input);
     struct ready_verdict verdict = stateful_set_state(input, ready, wanted);
-    verdict = conclude(input, verdict, ready, wanted, count(input, "status.replicas") < wanted);
+    verdict = cause_explain(input, verdict, count(input, "status.replicas") < wanted);
     if (verdict.status == READY_IN_PROGRESS && verdict.trouble == TROUBLE_NONE)
         explain_blocked_update(input, &verdict);
     return inherit_crash(input, verdict);
@@ -260,7 +246,7 @@ struct ready_verdict check_daemon_set(const struct ready_input *input)
     struct ready_verdict verdict = pursue(goals, ready, wanted);
     if (verdict.status == READY_CURRENT && excused > 0)
         verdict_add(&verdict, "; not waiting for %" PRId64 " that cannot be scheduled", excused);
-    return conclude(input, verdict, ready, wanted, scheduled < desired);
+    return cause_explain(input, verdict, scheduled < desired);
 }
 
 struct ready_verdict check_replica_set(const struct ready_input *input)
@@ -285,5 +271,5 @@ struct ready_verdict check_replica_set(const struct ready_input *input)
         verdict = verdict_waiting("ReplicaFailure", "cannot create or delete its pods");
     else if (!input->legacy && verdict.status == READY_CURRENT && replicas > wanted)
         verdict = await_surplus(replicas - wanted);
-    return inherit_crash(input, conclude(input, verdict, ready, wanted, failing || replicas < wanted));
+    return inherit_crash(input, cause_explain(input, verdict, failing || replicas < wanted));
 }

@@ -59,7 +59,7 @@ static json_object *conceal_keys(const struct concealment *how, json_object *map
 
 static void conceal_members(const struct concealment *how, json_object *map, json_object *other, bool is_secret)
 {
-    bool is_secret_object = mask_is_secret(map);
+    bool is_secret_object = object_is(map, "", "Secret");
     json_object_object_foreach(map, key, member) {
         bool holds_values = string_equal(key, LAST_APPLIED) ||
                             (is_secret_object && (string_equal(key, "data") || string_equal(key, "stringData")));

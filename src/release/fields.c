@@ -1,12 +1,5 @@
 #include "release/fields.h"
 
-struct map *fields_new(struct arena *arena)
-{
-    struct map *fields = map_new(arena);
-    fields->type = &value_type_ordered_map;
-    return fields;
-}
-
 static bool is_empty(struct value value)
 {
     switch (value.kind) {

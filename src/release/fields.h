@@ -8,9 +8,7 @@
 #include "base/vector.h"
 #include "value/value.h"
 
-/* A map that is written in the order of its fields. Everything put in it is borrowed. */
-struct map *fields_new(struct arena *arena);
-
+/* `fields` comes from map_new_ordered(). Everything put in it is borrowed. */
 void fields_put(struct map *fields, const char *name, struct value value);
 void fields_put_string(struct map *fields, const char *name, const char *string);
 void fields_put_strings(struct map *fields, const char *name, const struct strings *strings);

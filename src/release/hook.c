@@ -1,6 +1,7 @@
 #include "release/hook.h"
 
 #include "base/encoding.h"
+#include "ready/ready.h"
 
 static const char *const events[][2] = {
     [OPERATION_INSTALL] = { "pre-install", "post-install" },
@@ -75,17 +76,8 @@ bool hook_is_declared(json_object *live)
     return object_annotation(live, HOOK_ANNOTATION) != NULL;
 }
 
-static bool has_condition(json_object *live, const char *type)
-{
-    return string_equal(object_get_string(object_condition(live, type), "status", ""), "True");
-}
-
 bool hook_is_running(json_object *live)
 {
-    if (string_equal(object_kind(live), "Job"))
-        return !has_condition(live, "Complete") && !has_condition(live, "Failed") &&
-               !object_get_bool(live, "spec.suspend", false);
-    const char *phase = object_get_string(live, "status.phase", "");
-    return string_equal(object_kind(live), "Pod") && !string_equal(phase, "Succeeded") &&
-           !string_equal(phase, "Failed");
+    return ready_runs_to_end(object_get_string(live, "apiVersion", ""), object_kind(live)) &&
+           !ready_has_finished(live) && !object_get_bool(live, "spec.suspend", false);
 }

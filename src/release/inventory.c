@@ -1,6 +1,6 @@
 #include "release/inventory.h"
 
-#include "ready/related.h"
+#include "ready/ready.h"
 #include "release/conceal.h"
 #include "release/resource.h"
 
@@ -24,15 +24,11 @@ static const char *heading_of(struct arena *arena, const struct kube_type *type)
     return arena_printf(arena, "%s/%s", slash ? slash + 1 : type->api_version, type->kind);
 }
 
+/* As in Helm, a Job that leaves its selector to the server shows no pods. */
 static const char *pod_selector_of(struct arena *arena, json_object *object)
 {
-    static const char *const workloads[] = { "DaemonSet",  "Deployment", "Job", "ReplicaSet", "ReplicationController",
-                                             "StatefulSet" };
-    for (size_t i = 0; i < ARRAY_LENGTH(workloads); i++) {
-        if (string_equal(object_kind(object), workloads[i]) && object_get(object, "spec.selector"))
-            return related_pod_selector(arena, object);
-    }
-    return NULL;
+    return object_get(object, "spec.selector") ? ready_needs(arena, &(struct ready_input){ object }).pod_selector
+                                               : NULL;
 }
 
 static struct entries list_entries(struct arena *arena, const struct resources *resources)
@@ -88,7 +84,7 @@ static void hide_values(json_object *secret)
 
 static void file_entry(json_object *inventory, struct entry *entry)
 {
-    if (mask_is_secret(entry->found))
+    if (object_is(entry->found, "", "Secret"))
         hide_values(entry->found);
     if (!object_member(inventory, entry->heading))
         json_object_object_add(inventory, entry->heading, json_object_new_array());

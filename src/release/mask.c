@@ -4,6 +4,8 @@
 #include "base/quote.h"
 #include "base/table.h"
 
+#include <stdio.h>
+
 #define BASE64_LINE_LENGTH 76 /* where base64(1) wraps */
 
 struct secret {
@@ -86,14 +88,9 @@ static void learn_field(struct mask *mask, json_object *values, bool encoded)
     }
 }
 
-bool mask_is_secret(json_object *object)
-{
-    return string_equal(object_kind(object), "Secret") && !object_group(object).length;
-}
-
 void mask_add_secret(struct mask *mask, json_object *object)
 {
-    if (!mask_is_secret(object))
+    if (!object_is(object, "", "Secret"))
         return;
     learn_field(mask, object_get_map(object, "data"), true);
     learn_field(mask, object_get_map(object, "stringData"), false);
@@ -140,6 +137,32 @@ int mask_error(struct error **error, const struct mask *mask)
     cleanup_buffer struct buffer masked = { 0 };
     mask_apply(&masked, mask, text_of(plain->message));
     return error_set_code(error, plain->code, "%s", buffer_string(&masked));
+}
+
+/* Where `text` breaks off inside a value; its length if it does not. */
+static size_t start_of_cut_value(const struct mask *mask, struct text text)
+{
+    for (size_t start = 0; start + MASK_MIN_LENGTH <= text.length; start++) {
+        const struct secret *secret = table_get(&mask->by_start, text_slice(text, start, start + MASK_MIN_LENGTH));
+        for (; secret; secret = secret->next)
+            if (text_has_prefix(secret->text, text_from(text, start)))
+                return start;
+    }
+    return text.length;
+}
+
+void mask_verdict(struct ready_verdict *verdict, const struct mask *mask)
+{
+    struct text message = text_of(verdict->message);
+    cleanup_buffer struct buffer masked = { 0 };
+    if (mask && verdict->is_cut) {
+        message.length -= strlen(READY_ELLIPSIS);
+        apply_up_to(&masked, mask, message, start_of_cut_value(mask, message));
+        buffer_add_string(&masked, READY_ELLIPSIS);
+    } else {
+        mask_apply(&masked, mask, message);
+    }
+    snprintf(verdict->message, sizeof verdict->message, "%s", buffer_string(&masked));
 }
 
 size_t mask_apply_start(struct buffer *out, const struct mask *mask, struct text text)

@@ -1,13 +1,11 @@
 /* mask.h: hides the values of a release's own Secrets wherever they turn up in other text. */
 #pragma once
 
-#include "value/object.h"
+#include "ready/ready.h"
 
 /* Shorter values, such as "true" or "5432", are not hidden: that would shred a log and so give them away. */
 #define MASK_MIN_LENGTH 6
 #define MASK_REPLACEMENT "***"
-
-bool mask_is_secret(json_object *object);
 
 struct mask *mask_new(struct arena *arena);
 
@@ -21,6 +19,8 @@ void mask_apply(struct buffer *out, const struct mask *mask, struct text text);
 /* The same for the message of *error, in place. Gives -1, to be returned. */
 int mask_error(struct error **error, const struct mask *mask);
 
+/* The same for a verdict's message, in place: controllers quote specs. A value that it was cut in is hidden too. */
+void mask_verdict(struct ready_verdict *verdict, const struct mask *mask);
 /* The same for a text that will go on. It leaves out an end that may hold the start of a value, and returns how much
  * of `text` it has dealt with. */
 size_t mask_apply_start(struct buffer *out, const struct mask *mask, struct text text);

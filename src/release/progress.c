@@ -62,7 +62,7 @@ int progress_encode(struct buffer *out, const struct progress *progress, struct 
     size_t allowance = log_allowance(progress);
     struct list *hooks = list_new(arena, progress->count);
     vector_each(result, progress) {
-        struct map *fields = fields_new(arena);
+        struct map *fields = map_new_ordered(arena);
         fields_put_string(fields, "stamp", result->stamp);
         fields_put_string(fields, "event", result->event);
         fields_put_string(fields, "kind", result->kind);
@@ -73,7 +73,7 @@ int progress_encode(struct buffer *out, const struct progress *progress, struct 
         fields_put(fields, "log", value_string(last_lines(result->log, allowance)));
         list_push(arena, hooks, value_map(fields));
     }
-    struct map *document = fields_new(arena);
+    struct map *document = map_new_ordered(arena);
     fields_put(document, "format", value_int(FORMAT));
     fields_put(document, "hooks", value_list(hooks));
 

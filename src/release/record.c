@@ -85,7 +85,7 @@ struct chart release_stored_chart(struct arena *arena, const struct release *rel
 
 static struct value hook_to_value(struct arena *arena, const struct hook *hook)
 {
-    struct map *run = fields_new(arena), *fields = fields_new(arena);
+    struct map *run = map_new_ordered(arena), *fields = map_new_ordered(arena);
     fields_put_time(run, "started_at", hook->last_run.started);
     fields_put_time(run, "completed_at", hook->last_run.completed);
     map_set(run, TEXT("phase"), value_cstring(hook_phase_name(hook->last_run.phase)));
@@ -104,7 +104,7 @@ static struct value hook_to_value(struct arena *arena, const struct hook *hook)
 
 struct map *record_to_value(struct arena *arena, const struct release *release)
 {
-    struct map *info = fields_new(arena);
+    struct map *info = map_new_ordered(arena);
     fields_put_time(info, "first_deployed", release->first_deployed);
     fields_put_time(info, "last_deployed", release->last_deployed);
     fields_put_time(info, "deleted", release->deleted);
@@ -116,7 +116,7 @@ struct map *record_to_value(struct arena *arena, const struct release *release)
     vector_each(hook, &release->hooks)
         list_push(arena, hooks, hook_to_value(arena, hook));
 
-    struct map *record = fields_new(arena);
+    struct map *record = map_new_ordered(arena);
     fields_put_string(record, "name", release->name);
     fields_put(record, "info", value_map(info));
     fields_put(record, "chart", release->chart);
@@ -201,10 +201,10 @@ static void read_info(struct release *release, struct fields_reader *reader, con
 static void read_chart_summary(struct release *release, struct fields_reader *reader, const struct map *chart)
 {
     static const char *const kept[] = { "name", "version", "appVersion" };
-    struct map *metadata = fields_new(reader->arena);
+    struct map *metadata = map_new_ordered(reader->arena);
     for (size_t i = 0; i < ARRAY_LENGTH(kept); i++)
         fields_put_string(metadata, kept[i], fields_string(reader, fields_map(reader, chart, "metadata"), kept[i]));
-    release->chart = value_map(fields_new(reader->arena));
+    release->chart = value_map(map_new_ordered(reader->arena));
     fields_put(release->chart.map, "metadata", value_map(metadata));
 }
 

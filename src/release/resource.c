@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "kube/fetch.h"
+#include "ready/ready.h"
 #include "release/ownership.h"
 #include "value/yaml.h"
 
@@ -271,24 +272,20 @@ struct resource_label resource_label(const struct resource *resource)
     return label;
 }
 
-static bool is_kind(const struct resource *resource, const char *group, const char *kind)
-{
-    return string_equal(object_kind(resource->object), kind) && text_is(object_group(resource->object), group);
-}
-
 bool resource_is_definition(const struct resource *resource)
 {
-    return is_kind(resource, "apiextensions.k8s.io", "CustomResourceDefinition");
+    return object_is(resource->object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }
 
 bool resource_is_task(const struct resource *resource)
 {
-    return is_kind(resource, "batch", "Job") || is_kind(resource, "", "Pod");
+    return ready_runs_to_end(object_get_string(resource->object, "apiVersion", ""), object_kind(resource->object));
 }
 
 json_object *resource_pod_spec(const struct resource *resource)
 {
-    json_object *spec = object_get(resource->object, is_kind(resource, "", "Pod") ? "spec" : "spec.template.spec");
+    json_object *spec =
+        object_get(resource->object, object_is(resource->object, "", "Pod") ? "spec" : "spec.template.spec");
     return object_get_array(spec, "containers") ? spec : NULL;
 }
 

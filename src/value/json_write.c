@@ -47,8 +47,7 @@ static struct value view_struct(struct arena *arena, struct value value)
     if (type->underlying)
         return type->underlying(value);
 
-    struct map *map = map_new(arena);
-    map->type = &value_type_ordered_map;
+    struct map *map = map_new_ordered(arena);
     for (size_t i = 0; type->fields && type->fields[i].name; i++) {
         const struct value_field *field = &type->fields[i];
         if (field->json_name && !(field->omit_empty && is_empty(value.structure->fields[i])))

@@ -13,6 +13,13 @@ struct map *map_new(struct arena *arena)
     return map;
 }
 
+struct map *map_new_ordered(struct arena *arena)
+{
+    struct map *map = map_new(arena);
+    map->type = &value_type_ordered_map;
+    return map;
+}
+
 static uint32_t index_mask(const struct map *map)
 {
     return map->capacity * 2 - 1;

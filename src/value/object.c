@@ -110,6 +110,16 @@ struct text object_group(json_object *object)
     return (struct text){ api_version, slash ? (size_t)(slash - api_version) : 0 };
 }
 
+bool object_is(json_object *object, const char *group, const char *kind)
+{
+    return string_equal(object_kind(object), kind) && text_is(object_group(object), group);
+}
+
+bool object_is_being_deleted(json_object *object)
+{
+    return *object_get_string(object, "metadata.deletionTimestamp", "") != '\0';
+}
+
 json_object *object_condition(json_object *object, const char *type)
 {
     array_each(condition, object_get(object, "status.conditions")) {

@@ -44,6 +44,10 @@ const char *object_namespace(json_object *object);
 const char *object_uid(json_object *object);
 struct text object_group(json_object *object);
 
+/* The core group is "". */
+bool object_is(json_object *object, const char *group, const char *kind);
+bool object_is_being_deleted(json_object *object);
+
 /* The entry of status.conditions with this type, or NULL. */
 json_object *object_condition(json_object *object, const char *type);
 

@@ -202,6 +202,8 @@ struct list *list_prepended(struct arena *arena, struct list *list, struct value
 
 /* A map[string]interface {} that grows in `arena`. Set `type` for another. Keys are borrowed. */
 struct map *map_new(struct arena *arena);
+/* The same, of value_type_ordered_map. */
+struct map *map_new_ordered(struct arena *arena);
 /* A new map with the same type and entries. */
 struct map *map_clone(struct arena *arena, const struct map *map);
 /* NULL when the key is absent. Good until the map next changes. */

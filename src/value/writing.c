@@ -56,8 +56,7 @@ struct value writing_native_view(struct arena *arena, struct value value)
 
 struct map *writing_struct_fields(struct arena *arena, const struct value_struct *structure)
 {
-    struct map *map = map_new(arena);
-    map->type = &value_type_ordered_map;
+    struct map *map = map_new_ordered(arena);
     const struct value_field *fields = structure->type->fields;
     for (size_t i = 0; fields && fields[i].name; i++)
         map_set(map, text_of(fields[i].name), structure->fields[i]);

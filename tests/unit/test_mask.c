@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "ready/verdict.h"
 #include "release/wait/log_filter.h"
 
 static struct mask *mask_of(struct arena *arena, const char *fields)
@@ -44,6 +45,18 @@ static void test_other_kinds_are_not_secret(void **state)
     mask_apply(&out, mask, TEXT("hunter22"));
     mask_apply(&out, NULL, TEXT(" hunter22"));
     assert_text_is(buffer_text(&out), "hunter22 hunter22");
+}
+
+static void test_a_value_that_a_verdict_was_cut_in_is_hidden(void **state)
+{
+    const struct mask *mask = mask_of(*state, "stringData: {a: correct-horse-battery-staple}");
+    for (int padding = 720; padding < 770; padding++) {
+        struct ready_verdict verdict =
+            verdict_slow("Refused", "%0*d correct-horse-battery-staple is wrong", padding, 0);
+        mask_verdict(&verdict, mask);
+        assert_null(strstr(verdict.message, "correc"));
+        assert_true(strlen(verdict.message) >= 720);
+    }
 }
 
 static void collect(struct text line, void *out)
@@ -99,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         unit_test_with_arena(test_values_are_hidden),
         unit_test_with_arena(test_other_kinds_are_not_secret),
+        unit_test_with_arena(test_a_value_that_a_verdict_was_cut_in_is_hidden),
         unit_test_with_arena(test_a_value_split_between_pieces_is_hidden),
         unit_test_with_arena(test_an_endless_line_is_not_hoarded),
         cmocka_unit_test(test_control_characters_are_escaped),

@@ -44,13 +44,12 @@ static struct ready_input input_of(struct arena *arena, json_object *test)
     };
 }
 
-/* "Status[/trouble] Reason ready/wanted [pod/container] [exit N now|earlier] [until T] " */
+/* "Status[/trouble] Reason [pod/container] [exit N now|earlier] [until T] " */
 static const char *description(struct arena *arena, const struct ready_verdict *verdict)
 {
     static const char *const troubles[] = { "", "/slow", "/crash-loop", "/stuck", "/final" };
     cleanup_buffer struct buffer out = { 0 };
-    buffer_printf(&out, "%s%s %s %d/%d ", ready_status_name(verdict->status), troubles[verdict->trouble],
-                  verdict->reason, verdict->ready, verdict->wanted);
+    buffer_printf(&out, "%s%s %s ", ready_status_name(verdict->status), troubles[verdict->trouble], verdict->reason);
     if (*verdict->culprit.pod)
         buffer_printf(&out, "%s/%s ", verdict->culprit.pod, verdict->culprit.container);
     if (verdict->culprit.has_exit_code)

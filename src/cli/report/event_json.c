@@ -131,8 +131,7 @@ void event_add_json(struct buffer *out, const struct event *event, const struct 
     if (!type_names[event->type])
         return;
     cleanup_arena struct arena *arena = arena_new();
-    struct map *fields = map_new(arena);
-    fields->type = &value_type_ordered_map;
+    struct map *fields = map_new_ordered(arena);
     set_string(fields, "time", format_now(arena));
     set_string(fields, "type", type_names[event->type]);
     if (event->ref.type) {

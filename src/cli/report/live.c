@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "cli/report/display.h"
 
 #include "base/duration.h"
@@ -5,7 +6,6 @@
 #include "cli/report/screen.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define FRAME_INTERVAL 100
 #define MOST_WAITING_BYTES (64 * KIB) /* of log lines between two frames */
@@ -49,8 +49,8 @@ static bool locale_is_utf8(void)
 {
     static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
     for (size_t i = 0; i < ARRAY_LENGTH(variables); i++) {
-        const char *value = getenv(variables[i]);
-        if (value && *value)
+        const char *value = environment_get(variables[i]);
+        if (value)
             return strstr(value, "UTF-8") || strstr(value, "utf8") || strstr(value, "utf-8");
     }
     return false;

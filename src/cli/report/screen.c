@@ -24,9 +24,7 @@ static void add_styled(struct buffer *out, const struct screen *screen, enum sty
 
 size_t screen_add_above(struct screen *screen, enum style style, struct text text)
 {
-    cleanup_buffer struct buffer printable = { 0 };
-    utf8_add_printable(&printable, text);
-    add_styled(&screen->above, screen, style, buffer_text(&printable));
+    add_styled(&screen->above, screen, style, text);
     return screen->above.length;
 }
 

@@ -7,14 +7,8 @@
 
 void cel_locate_error(const struct cel_lexer *lexer, size_t offset, struct error **error)
 {
-    size_t line = 1, line_start = 0;
-    for (size_t i = 0; i < offset; i++) {
-        if (lexer->source.data[i] == '\n') {
-            line++;
-            line_start = i + 1;
-        }
-    }
-    error_prepend(error, "line %zu, column %zu", line, utf8_count(text_slice(lexer->source, line_start, offset)) + 1);
+    struct utf8_position position = utf8_position(lexer->source, offset);
+    error_prepend(error, "line %zu, column %zu", position.line, position.column);
 }
 
 static struct text rest(const struct cel_lexer *lexer)

@@ -10,7 +10,7 @@
 
 static bool is_job(const struct resource *resource)
 {
-    return resource_is_task(resource) && string_equal(object_kind(resource->object), "Job");
+    return object_is(resource->object, "batch", "Job");
 }
 
 static int reread(struct execution *execution, struct resource *resource, struct error **error)
@@ -194,7 +194,7 @@ static int clear_way(struct execution *execution, const struct step *step, struc
 
     /* Applied over itself, a finished Job would pass without running: it has to go, whatever its policy. */
     bool is_task = resource_is_task(resource), is_leftover = is_task && hook_is_declared(resource->live);
-    bool is_leaving = object_get(resource->live, "metadata.deletionTimestamp");
+    bool is_leaving = object_is_being_deleted(resource->live);
     if (!is_leftover && !is_leaving && !hook_has_policy(resource, "before-hook-creation"))
         return is_task ? error_set(error,
                                    "%s already exists and is not a hook; delete it, or give the hook the delete "

@@ -143,7 +143,7 @@ static bool can_reattach(const struct event_run *run, const struct call *call)
 {
     json_object *live = call->resource->live;
     return is_ours(call) && !(hook_is_running(live) && run->execution->options->force_pending) &&
-           !(object_get(live, "metadata.deletionTimestamp") && (hook_is_running(live) || !is_task(call)));
+           !(object_is_being_deleted(live) && (hook_is_running(live) || !is_task(call)));
 }
 
 static int start_call(struct event_run *run, struct call *call, struct error **error)

@@ -105,10 +105,9 @@ int run_apply(struct execution *execution, struct phase *phase, struct error **e
 /* An object that a finalizer or a grace period holds comes back marked. A Namespace has finalizers in its spec. */
 static bool lingers(json_object *object)
 {
-    return object_get(object, "metadata.deletionTimestamp") &&
-           (array_length(object_get(object, "metadata.finalizers")) ||
-            array_length(object_get(object, "spec.finalizers")) ||
-            object_get_int(object, "metadata.deletionGracePeriodSeconds", 0) > 0);
+    return object_is_being_deleted(object) && (array_length(object_get(object, "metadata.finalizers")) ||
+                                               array_length(object_get(object, "spec.finalizers")) ||
+                                               object_get_int(object, "metadata.deletionGracePeriodSeconds", 0) > 0);
 }
 
 int take_deletion(struct resource *resource, struct kube_reply *reply, struct error **error)

@@ -1,4 +1,5 @@
 /* Saves and forgets revisions. */
+#include "base/utf8.h"
 #include "release/execute/execution.h"
 
 #include "release/store.h"
@@ -76,9 +77,7 @@ int run_records(struct execution *execution, struct phase *phase, struct error *
 /* The first line only: the rest may hold logs, and the description is shown in tables. */
 static struct text headline(const struct error *cause)
 {
-    struct text line = { cause->message, MIN(strcspn(cause->message, "\n"), LONGEST_CAUSE) };
-    while (line.length && (line.data[line.length] & 0xC0) == 0x80)
-        line.length--;
+    struct text line = utf8_cut((struct text){ cause->message, strcspn(cause->message, "\n") }, LONGEST_CAUSE);
     return text_has_suffix(line, TEXT(":")) ? text_slice(line, 0, line.length - 1) : line;
 }
 

@@ -1,6 +1,7 @@
 #include "release/wait/dossier.h"
 
 #include "base/table.h"
+#include "ready/status.h"
 #include "release/wait/event_feed.h"
 #include "release/wait/label_feed.h"
 
@@ -190,12 +191,11 @@ void dossier_close(struct dossier *dossier)
 
 static bool is_in_difficulty(json_object *part)
 {
-    if (!part || object_get(part, "metadata.deletionTimestamp"))
+    if (!part || object_is_being_deleted(part))
         return false;
     if (string_equal(object_kind(part), replica_sets.kind))
         return object_get_int(part, "status.replicas", 0) < object_get_int(part, "spec.replicas", 0);
-    return !string_equal(object_get_string(part, "status.phase", ""), "Succeeded") &&
-           !string_equal(object_get_string(object_condition(part, "Ready"), "status", ""), "True");
+    return !string_equal(object_get_string(part, "status.phase", ""), "Succeeded") && !condition_if_true(part, "Ready");
 }
 
 static void follow_events(struct dossier *dossier, struct event_topic **topic, json_object *object)

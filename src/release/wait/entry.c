@@ -55,19 +55,11 @@ void entry_announce(struct entry *entry)
         emit_released(entry);
 }
 
-/* Controllers quote specs in their messages, and so can quote a secret. */
-static void mask_message(struct ready_verdict *verdict, const struct mask *mask)
-{
-    cleanup_buffer struct buffer masked = { 0 };
-    mask_apply(&masked, mask, text_of(verdict->message));
-    snprintf(verdict->message, sizeof(verdict->message), "%s", buffer_string(&masked));
-}
-
 static void record(struct entry *entry, struct ready_verdict verdict, enum awaited_state outcome)
 {
     struct waiter *waiter = entry->waiter;
     struct ready_verdict *present = &entry->view.verdict;
-    mask_message(&verdict, waiter->options.mask);
+    mask_verdict(&verdict, waiter->options.mask);
     bool changed =
         !entry->judged || verdict.status != present->status || strcmp(verdict.message, present->message) != 0;
 
@@ -411,16 +403,11 @@ void entry_tick(struct entry *entry, int64_t now)
     entry->waiter->next_due = MIN(entry->waiter->next_due, next);
 }
 
-static bool runs_to_end(const struct kube_type *type)
-{
-    return (string_equal(type->kind, "Pod") && string_equal(type->api_version, "v1")) ||
-           (string_equal(type->kind, "Job") && text_has_prefix(text_of(type->api_version), TEXT("batch/")));
-}
-
 struct entry *entry_new(struct waiter *waiter, const struct await *await)
 {
     struct arena *arena = waiter->arena;
     const struct kube_type *type = await->ref.type;
+    bool runs_to_end = ready_runs_to_end(type->api_version, type->kind);
     struct entry *entry = arena_make(arena, struct entry);
     *entry = (struct entry){
         .view.verdict = { .status = READY_IN_PROGRESS, .reason = "Unseen", .message = "not yet seen" },
@@ -429,8 +416,8 @@ struct entry *entry_new(struct waiter *waiter, const struct await *await)
         .goal = await->goal,
         .uid = arena_strdup(arena, await->uid),
         .advice = arena_strdup(arena, await->advice),
-        .runs_to_end = runs_to_end(type),
-        .may_relapse = await->goal == AWAIT_READY && !runs_to_end(type),
+        .runs_to_end = runs_to_end,
+        .may_relapse = await->goal == AWAIT_READY && !runs_to_end,
         .explaining = await->goal == AWAIT_VERDICT,
         .started = clock_monotonic(),
         .stuck_at = NEVER,

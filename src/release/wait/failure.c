@@ -131,10 +131,9 @@ static int report_timeout(struct entry *first, struct error **error)
     }
     if (first->advice)
         buffer_printf(&list, "\n%s", first->advice);
-    return error_set_code(error, ERROR_TIMEOUT, "timed out after %s with %zu %s not %s:%s",
-                          duration_label(first->deadline - first->started).text, count,
-                          count == 1 ? "object" : "objects", first->goal == AWAIT_GONE ? "gone" : "ready",
-                          buffer_string(&list));
+    return error_set_code(error, ERROR_TIMEOUT, "timed out after %s with %zu object%s not %s:%s",
+                          duration_label(first->deadline - first->started).text, count, plural_ending(count),
+                          first->goal == AWAIT_GONE ? "gone" : "ready", buffer_string(&list));
 }
 
 int failure_report(struct entry *entry, struct error **error)

@@ -4,15 +4,6 @@
 
 #define LONGEST_LINE (16 * KIB)
 
-/* The start of `text` that is at most `limit` bytes long and does not end inside a character. */
-static struct text whole_characters(struct text text, size_t limit)
-{
-    size_t length = MIN(text.length, limit);
-    for (int back = 0; back < 3 && length < text.length && (text.data[length] & 0xC0) == 0x80; back++)
-        length--;
-    return text_slice(text, 0, length);
-}
-
 static void pass_on(struct log_filter *filter, struct text line)
 {
     cleanup_buffer struct buffer printable = { 0 };
@@ -33,7 +24,7 @@ void log_filter_add(struct log_filter *filter, struct text piece, bool partial)
     }
 
     while (filter->masked.length > LONGEST_LINE) {
-        struct text start = whole_characters(buffer_text(&filter->masked), LONGEST_LINE);
+        struct text start = utf8_cut(buffer_text(&filter->masked), LONGEST_LINE);
         pass_on(filter, start);
         buffer_consume(&filter->masked, start.length);
     }

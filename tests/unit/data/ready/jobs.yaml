@@ -18,14 +18,14 @@
     message: 'pods "j-" is forbidden: error looking up service account a/b: serviceaccount "b" not found'
 
 - {name: new job, object: *job, with: {status: {}}, started_jobs: true, verdict: InProgress JobNotStarted}
-- {name: running job, object: *job, verdict: InProgress JobInProgress 0/1}
+- {name: running job, object: *job, verdict: InProgress JobInProgress}
 - {name: started is enough for --wait, object: *job, started_jobs: true, verdict: Current Started}
 - {name: but not for a hook, object: *job, started_jobs: true, hook: true, verdict: InProgress}
 - {name: completions, object: *job, with: {spec.completions: 3, status.succeeded: 2}, verdict: InProgress, says: 2 of 3}
 - {name: complete job, object: *job, with: {status.conditions: *complete}, verdict: Current Complete}
 - {name: suspended job, object: *job, with: {spec.suspend: true}, verdict: InProgress/slow Suspended}
 - {name: suspended with --wait, object: *job, with: {spec.suspend: true}, started_jobs: true, verdict: Current}
-- {name: retrying, object: *job, related: [*attempt], verdict: InProgress/slow ContainerFailed 0/1 j-a/c exit 1}
+- {name: retrying, object: *job, related: [*attempt], verdict: InProgress/slow ContainerFailed j-a/c exit 1}
 - name: a failed job blames its last attempt
   object: *job
   with: {status.conditions: *failed}
@@ -33,7 +33,7 @@
     - *attempt
     - {<<: *attempt, with: {metadata.name: j-b, metadata.creationTimestamp: "2024-01-01T00:00:20Z"}}
     - {<<: *attempt, with: {metadata: {name: j-0, ownerReferences: [{uid: job-0}]}}}
-  verdict: Failed/final BackoffLimitExceeded 0/1 j-b/c exit 1
+  verdict: Failed/final BackoffLimitExceeded j-b/c exit 1
   says: "out of retries: pod j-b: container c failed with exit code 1"
 - name: its pods are still being stopped
   object: *job

@@ -50,13 +50,13 @@
 - name: failed pod
   object: *pod
   with: {status: {phase: Failed, containerStatuses: [{name: c, state: {terminated: {exitCode: 3}}}]}}
-  verdict: Failed/final PodFailed 0/0 p/c exit 3 now
+  verdict: Failed/final PodFailed p/c exit 3 now
   says: container c failed with exit code 3
 - name: out of memory
   object: *pod
   with:
     status: {phase: Failed, containerStatuses: [{name: c, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}
-  verdict: Failed/final PodFailed 0/0 p/c exit 137
+  verdict: Failed/final PodFailed p/c exit 137
   says: out of memory
 - name: no such command
   object: *pod
@@ -81,19 +81,19 @@
   object: *pod
   with: *unschedulable
   now: 110
-  verdict: InProgress/slow Unschedulable 0/0 until 115
+  verdict: InProgress/slow Unschedulable until 115
 - {name: long unschedulable, object: *pod, with: *unschedulable, now: 115, verdict: Failed/slow, says: no node fits.}
 - {name: unschedulable hook, object: *pod, with: *unschedulable, now: 999, hook: true, verdict: InProgress/slow}
 
 - name: crash loop
   object: *pod
   with: {status: {phase: Running, containerStatuses: *crashing}}
-  verdict: Failed/crash-loop CrashLoopBackOff 0/0 p/c exit 2 earlier
+  verdict: Failed/crash-loop CrashLoopBackOff p/c exit 2 earlier
   says: &crashes "not ready: container c keeps crashing with exit code 2"
 - name: a crash loop reads the same just after a crash
   object: *pod
   with: {status: {phase: Running, containerStatuses: [{name: c, restartCount: 3, state: {terminated: {exitCode: 2}}}]}}
-  verdict: Failed/crash-loop CrashLoopBackOff 0/0 p/c exit 2 now
+  verdict: Failed/crash-loop CrashLoopBackOff p/c exit 2 now
   says: *crashes
 - name: the next run may work
   object: *pod
@@ -187,7 +187,7 @@
   object: *pod
   with: *unready
   related: [*probe]
-  verdict: InProgress/slow Unhealthy 0/0 p/c
+  verdict: InProgress/slow Unhealthy p/c
   says: "Readiness probe failed: connection refused"
 - name: a probe of an earlier run
   object: *pod

@@ -36,7 +36,7 @@
         reason: ProgressDeadlineExceeded
         message: ReplicaSet "d-new" has timed out progressing.
 
-- {name: rolled out, object: *deployment, verdict: Current Ready 2/2}
+- {name: rolled out, object: *deployment, verdict: Current Ready}
 - {name: old API, object: *deployment, with: {apiVersion: extensions/v1beta1, status: {}}, verdict: InProgress}
 - {name: beta API, object: *deployment, with: {apiVersion: apps/v1beta2, status: {}}, verdict: InProgress}
 - name: not yet seen
@@ -44,8 +44,8 @@
   with: {metadata.generation: 3}
   verdict: InProgress LatestGenerationNotObserved
 - {name: paused, object: *deployment, with: {spec.paused: true, status: {}}, verdict: Current Paused}
-- {name: rolling, object: *deployment, with: *rolling, verdict: InProgress LessUpdated 0/2}
-- {name: unready, object: *deployment, with: {status.readyReplicas: 1}, verdict: InProgress LessReady 1/2}
+- {name: rolling, object: *deployment, with: *rolling, verdict: InProgress LessUpdated}
+- {name: unready, object: *deployment, with: {status.readyReplicas: 1}, verdict: InProgress LessReady}
 - {name: warming up, object: *deployment, with: {status.availableReplicas: 1}, verdict: InProgress LessAvailable}
 - name: old pods remain
   object: *deployment
@@ -91,7 +91,7 @@
   object: *deployment
   with: *rolling
   related: [*new_set, {<<: *pod, status: *crashing}]
-  verdict: InProgress/crash-loop CrashLoopBackOff 0/2 p/c
+  verdict: InProgress/crash-loop CrashLoopBackOff p/c
 - name: over quota
   object: *deployment
   with: *rolling
@@ -105,7 +105,7 @@
   with: {spec.strategy.rollingUpdate: {maxUnavailable: 50%}}
   related: [{<<: *new_set, status: {readyReplicas: 1}}]
   legacy: true
-  verdict: Current Ready 1/2
+  verdict: Current Ready
 - name: which is rounded down
   object: *deployment
   with: {spec.strategy.rollingUpdate: {maxUnavailable: 25%, maxSurge: 25%}, status.readyReplicas: 1}
@@ -116,7 +116,7 @@
   with: {spec: {replicas: 1, strategy: {rollingUpdate: {maxUnavailable: 1}}}}
   related: [*new_set]
   legacy: true
-  verdict: InProgress LessReady 0/1
+  verdict: InProgress LessReady
 - {name: legacy unseen, object: *deployment, with: {status.observedGeneration: null}, legacy: true, verdict: InProgress}
 
 - stateful: &stateful
@@ -131,7 +131,7 @@
     kind: Pod
     metadata: {name: s-0, labels: {controller-revision-hash: b}, ownerReferences: [{uid: s}]}
     status: *crashing
-- {name: stateful set, object: *stateful, verdict: Current Ready 2/2}
+- {name: stateful set, object: *stateful, verdict: Current Ready}
 - {name: on delete, object: *stateful, with: {spec.updateStrategy.type: OnDelete, status: {}}, verdict: Current}
 - {name: two revisions, object: *stateful, with: {status.currentRevision: a}, verdict: InProgress RevisionMismatch}
 - {name: shrinking, object: *stateful, with: {status.replicas: 3}, verdict: InProgress ExtraPods}
@@ -177,8 +177,8 @@
   with: {status: {observedGeneration: 1, desiredNumberScheduled: 0}}
   verdict: Current
 - {name: daemons on delete, object: *daemons, with: {spec.updateStrategy.type: OnDelete}, verdict: Current OnDelete}
-- {name: a full node, object: *daemons, related: [*homeless], verdict: InProgress/slow Unschedulable 2/3}
-- {name: does not hold a hook, object: *daemons, related: [*homeless], hook: true, verdict: Current Ready 2/2}
+- {name: a full node, object: *daemons, related: [*homeless], verdict: InProgress/slow Unschedulable}
+- {name: does not hold a hook, object: *daemons, related: [*homeless], hook: true, verdict: Current Ready}
 - name: an earlier template's pod
   object: *daemons
   with: {apiVersion: extensions/v1beta1, spec.templateGeneration: 2}
@@ -195,7 +195,7 @@
     kind: ReplicaSet
     metadata: {name: r}
     status: {replicas: 1, fullyLabeledReplicas: 1, readyReplicas: 1, availableReplicas: 1}
-- {name: replica set, object: *set, verdict: Current Ready 1/1}
+- {name: replica set, object: *set, verdict: Current Ready}
 - {name: surplus replica, object: *set, with: {status.replicas: 2}, verdict: InProgress ExtraPods}
 - name: replica failure
   object: *set
