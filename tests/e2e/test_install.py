@@ -138,7 +138,7 @@ def test_the_namespace_is_created_only_when_asked(hookrun, api, make_chart, name
 @pytest.mark.parametrize("mode", ["client", "server"])
 def test_a_dry_run_prints_what_helm_prints_and_writes_nothing(hookrun, helm, make_chart, proxy, mode):
     chart = make_chart(config_map("one"), secret("key", a="b"), hook_job("first"))
-    arguments = ("install", "app", chart, f"--dry-run={mode}", "--hide-secret")
+    arguments = ("install", "app", chart, f"--dry-run={mode}", "--hide-secret", "--color", "always")
     ours, theirs = ([line for line in result.stdout.splitlines() if "DEPLOYED" not in line]
                     for result in (hookrun(*arguments, "--kubeconfig", proxy.kubeconfig), helm(*arguments)))
     assert ours == theirs

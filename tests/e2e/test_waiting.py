@@ -188,6 +188,19 @@ def test_a_cause_is_found_in_a_pods_events(hookrun, api, make_chart, replicas):
     running.wait_for('secret "tls" not found')
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_pod_that_two_selectors_match_still_explains_its_owner(hookrun, api, order):
+    objects = [deployment("web", start_ms=600000), deployment("wide", start_ms=600000)]
+    objects[1]["spec"]["selector"] = {"matchExpressions": [{"key": "absent", "operator": "DoesNotExist"}]}
+    for item in objects:
+        api.create(item)
+    pod = eventually(lambda: [pod for pod in api.list("Pod") if pod["metadata"]["name"].startswith("web")])[0]
+    running = hookrun.start("wait", "-f", "-", input=to_bytes(objects[::order]))
+    for reason in ("FailedMount", "FailedAttachVolume"):
+        add_event(api, pod, reason, f"because of {reason}")
+        running.wait_for(f"because of {reason}")
+
+
 @pytest.mark.parametrize("may_read_definition", [True, False])
 def test_a_custom_resource_whose_status_comes_late(hookrun, api, make_chart, limited_kubeconfig, may_read_definition):
     group = f"{api.namespace}.example.com"

@@ -50,12 +50,19 @@ struct dossier {
     bool closed;
 };
 
+static void on_changed(void *context)
+{
+    struct dossier *dossier = context;
+    if (!dossier->closed)
+        dossier->listener.changed(dossier->listener.context);
+}
+
 struct gatherer *gatherer_new(struct arena *arena, struct kube_client *client, struct warnings warnings)
 {
     struct gatherer *gatherer = arena_make(arena, struct gatherer);
     *gatherer = (struct gatherer){ .arena = arena, .client = client, .warnings = warnings };
     gatherer->labels = label_feed_new(arena, client, &gatherer->warnings);
-    gatherer->events = event_feed_new(arena, client, &gatherer->warnings);
+    gatherer->events = event_feed_new(arena, client, &gatherer->warnings, on_changed);
     return gatherer;
 }
 
@@ -67,13 +74,6 @@ void gatherer_dispatch(struct gatherer *gatherer)
 void gatherer_close(struct gatherer *gatherer)
 {
     kube_batch_drop(gatherer->client, &gatherer->requests);
-}
-
-static void on_changed(void *context)
-{
-    struct dossier *dossier = context;
-    if (!dossier->closed)
-        dossier->listener.changed(dossier->listener.context);
 }
 
 static void on_looked_up(struct kube_reply *reply, void *context);
@@ -123,10 +123,10 @@ static struct lookup *look_up(struct dossier *dossier, const struct kube_type *t
     return lookup;
 }
 
-static void drop_events(struct event_topic **topic)
+static void drop_events(const struct dossier *dossier, struct event_topic **topic)
 {
     if (*topic)
-        event_topic_drop(steal_pointer(topic));
+        event_topic_drop(steal_pointer(topic), dossier);
 }
 
 static void store_part(struct dossier *dossier, json_object *object, bool gone)
@@ -144,7 +144,7 @@ static void store_part(struct dossier *dossier, json_object *object, bool gone)
     part->object = gone ? NULL : json_object_get(object);
     json_object_put(before);
     if (gone)
-        drop_events(&part->events);
+        drop_events(dossier, &part->events);
 }
 
 static void on_part(json_object *object, bool gone, void *context)
@@ -182,9 +182,9 @@ void dossier_close(struct dossier *dossier)
     subscription_cancel(&dossier->pods);
     subscription_cancel(&dossier->replica_sets);
     subscription_cancel(&dossier->claim_users);
-    drop_events(&dossier->events);
+    drop_events(dossier, &dossier->events);
     vector_each(part, &dossier->parts) {
-        drop_events(&(*part)->events);
+        drop_events(dossier, &(*part)->events);
         json_object_put(steal_pointer(&(*part)->object));
     }
 }
@@ -201,7 +201,7 @@ static bool is_in_difficulty(json_object *part)
 static void follow_events(struct dossier *dossier, struct event_topic **topic, json_object *object)
 {
     if (!*topic)
-        *topic = event_feed_follow(dossier->gatherer->events, object, on_changed, dossier);
+        *topic = event_feed_follow(dossier->gatherer->events, object, dossier);
 }
 
 static void subscribe(struct dossier *dossier, struct subscription *subscription, const struct kube_type *type,
@@ -235,7 +235,7 @@ void dossier_gather(struct dossier *dossier, json_object *object, const struct r
         if (is_in_difficulty((*part)->object))
             follow_events(dossier, &(*part)->events, (*part)->object);
         else
-            drop_events(&(*part)->events);
+            drop_events(dossier, &(*part)->events);
     }
 }
 

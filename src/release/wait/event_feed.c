@@ -18,16 +18,18 @@ struct event_feed {
     struct arena *arena;
     struct kube_client *client;
     const struct warnings *warnings;
+    void (*changed)(void *follower);
     struct table topics;       /* by the UID of their object */
     struct table wide_streams; /* by namespace and kind */
     size_t narrow_streams;
     bool refused;
 };
 
-struct event_feed *event_feed_new(struct arena *arena, struct kube_client *client, const struct warnings *warnings)
+struct event_feed *event_feed_new(struct arena *arena, struct kube_client *client, const struct warnings *warnings,
+                                  void (*changed)(void *follower))
 {
     struct event_feed *feed = arena_make(arena, struct event_feed);
-    *feed = (struct event_feed){ .arena = arena, .client = client, .warnings = warnings };
+    *feed = (struct event_feed){ .arena = arena, .client = client, .warnings = warnings, .changed = changed };
     return feed;
 }
 
@@ -59,6 +61,12 @@ static void forget_event(struct event_topic *topic, size_t index)
     memmove((void *)&events[index], (void *)&events[index + 1], (topic->events.count - index) * sizeof(*events));
 }
 
+static void tell_followers(const struct event_topic *topic)
+{
+    vector_each(follower, &topic->followers)
+        topic->feed->changed(*follower);
+}
+
 static void record_event(struct event_feed *feed, json_object *event)
 {
     struct event_topic *topic = find_topic(feed, object_get_string(event, "involvedObject.uid", ""));
@@ -69,8 +77,7 @@ static void record_event(struct event_feed *feed, json_object *event)
         forget_event(topic, 0);
     object_remove(event, "metadata.managedFields");
     vector_push(feed->arena, &topic->events, json_object_get(event));
-    if (topic->stream)
-        topic->changed(topic->context);
+    tell_followers(topic);
 }
 
 static void on_change(enum kube_change change, json_object *event, const struct error *error, void *context)
@@ -88,7 +95,7 @@ static void on_change(enum kube_change change, json_object *event, const struct 
     stream->complete = true;
     vector_each(topic, &stream->topics)
         if ((*topic)->stream == stream)
-            (*topic)->changed((*topic)->context);
+            tell_followers(*topic);
 }
 
 static void start_stream(struct event_stream *stream, json_object *object)
@@ -127,12 +134,10 @@ static struct event_stream *choose_stream(struct event_feed *feed, json_object *
     return stream;
 }
 
-struct event_topic *event_feed_follow(struct event_feed *feed, json_object *object, void (*changed)(void *context),
-                                      void *context)
+struct event_topic *event_feed_follow(struct event_feed *feed, json_object *object, void *follower)
 {
     struct event_topic *topic = find_topic(feed, object_uid(object));
-    topic->changed = changed;
-    topic->context = context;
+    vector_push(feed->arena, &topic->followers, follower);
     if (!topic->stream) {
         topic->stream = choose_stream(feed, object);
         topic->stream->serving++;
@@ -141,8 +146,16 @@ struct event_topic *event_feed_follow(struct event_feed *feed, json_object *obje
     return topic;
 }
 
-void event_topic_drop(struct event_topic *topic)
+void event_topic_drop(struct event_topic *topic, const void *follower)
 {
+    size_t left = 0;
+    vector_each(each, &topic->followers)
+        if (*each != follower)
+            topic->followers.items[left++] = *each;
+    topic->followers.count = left;
+    if (left)
+        return;
+
     struct event_stream *stream = steal_pointer(&topic->stream);
     if (!stream || --stream->serving > 0)
         return;

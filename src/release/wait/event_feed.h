@@ -15,17 +15,16 @@ struct event_topic {
     /* private */
     struct event_feed *feed;
     struct event_stream *stream;
-    void (*changed)(void *context);
-    void *context;
+    VECTOR(void *) followers; /* several, if selectors overlap */
 };
 
-/* The feed lives in `arena`, and holds nothing else once all of its topics are dropped. */
-struct event_feed *event_feed_new(struct arena *arena, struct kube_client *client, const struct warnings *warnings);
+/* The feed lives in `arena`, and holds nothing else once all of its topics are dropped. `changed` is called for each
+ * follower of a topic when its Events change, and when they are complete. */
+struct event_feed *event_feed_new(struct arena *arena, struct kube_client *client, const struct warnings *warnings,
+                                  void (*changed)(void *follower));
 
-/* `changed` is called when the topic's Events change, and when they are complete. */
-struct event_topic *event_feed_follow(struct event_feed *feed, json_object *object, void (*changed)(void *context),
-                                      void *context);
-void event_topic_drop(struct event_topic *topic);
+struct event_topic *event_feed_follow(struct event_feed *feed, json_object *object, void *follower);
+void event_topic_drop(struct event_topic *topic, const void *follower);
 
 /* Whether the Events that exist have arrived, or never will. */
 bool event_topic_is_complete(const struct event_topic *topic);
