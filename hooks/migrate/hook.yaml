@@ -14,7 +14,7 @@
 {{- $pullPolicy = $pullPolicy | default $parts.pullPolicy }}
 {{- $image = $parts.repository | default $parts.name }}
 {{- if $image }}
-{{- with dig "imageRegistry" "" (.Values.global | default dict) | default $parts.registry }}
+{{- with (.Values.global).imageRegistry | default $parts.registry }}
 {{- $image = printf "%v/%v" . $image }}
 {{- end }}
 {{- with $parts.tag | default .Chart.AppVersion }}

@@ -90,7 +90,11 @@ static int parse_whole(struct reading *reading, FILE *index, struct error **erro
 
 static bool skim(struct reading *reading, FILE *index)
 {
-    return index_skim(index, &(struct skim_visitor){ on_chart, on_entries, reading });
+    cleanup_buffer struct buffer rest = { 0 };
+    struct value document;
+    return index_skim(&rest, index, &(struct skim_visitor){ on_chart, on_entries, reading }) &&
+           yaml_read(&document, reading->arena, buffer_text(&rest), &(struct yaml_options){ 0 }, NULL) == 0 &&
+           value_at(document, "apiVersion").kind != VALUE_NIL;
 }
 
 int index_find(struct index_entry *out, FILE *index, const char *chart, struct version_choice *choice,

@@ -1,6 +1,5 @@
 #include "source/index_skim.h"
 
-#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -11,11 +10,10 @@
 struct skim {
     FILE *file;
     const struct skim_visitor *visitor;
-    struct buffer *batch;
-    bool has_api_version, is_wanted;
+    struct buffer *batch, *rest;
 
     /* YAML. An indent is 0 until the first line that has it. */
-    bool in_entries;
+    bool in_entries, is_wanted;
     size_t chart_indent, entry_indent;
 
     /* JSON */
@@ -46,15 +44,15 @@ static bool take_yaml_key(struct text *key, struct text *line)
 
 static bool skim_top_line(struct skim *skim, struct text line)
 {
-    struct text key;
+    struct text key, value = line;
     if (text_is(text_trim(line), "---"))
-        return !skim->has_api_version && !skim->chart_indent;
-    if (!hand_over(skim, false) || !take_yaml_key(&key, &line))
+        return !skim->rest->length && !skim->in_entries;
+    if (!hand_over(skim, false) || !take_yaml_key(&key, &value))
         return false;
-    skim->has_api_version |= text_is(key, "apiVersion") && line.length;
     skim->in_entries = text_is(key, "entries");
-    /* What else there is must be plainly harmless, since no parser will see it. */
-    return skim->in_entries ? !line.length : !line.length || line.data[0] != '"' || text_has_suffix(line, TEXT("\""));
+    if (!skim->in_entries)
+        buffer_add(skim->rest, line);
+    return !skim->in_entries || !value.length;
 }
 
 static bool skim_chart_line(struct skim *skim, struct text line)
@@ -70,25 +68,27 @@ static bool skim_chart_line(struct skim *skim, struct text line)
 static bool skim_yaml_line(struct skim *skim, struct text line)
 {
     size_t indent = strspn(line.data, " ");
-    struct text rest = text_from(line, indent);
-    const char first = rest.data[0];
-    if (first == '\n' || first == '\r' || first == '#' || !rest.length) {
+    struct text words = text_from(line, indent);
+    const char first = words.data[0];
+    if (first == '\n' || first == '\r' || first == '#' || !words.length) {
         if (skim->batch->length)
             buffer_add(skim->batch, line);
         return true;
     }
     if (indent == 0)
         return skim_top_line(skim, line);
-    if (!skim->in_entries)
+    if (!skim->in_entries) {
+        buffer_add(skim->rest, line);
         return true;
+    }
 
-    const bool is_item = first == '-' && isspace((unsigned char)rest.data[1]);
+    const bool is_item = first == '-' && isspace((unsigned char)words.data[1]);
     if (!skim->chart_indent && !is_item)
         skim->chart_indent = indent;
     if (!skim->chart_indent || indent < skim->chart_indent)
         return false;
     if (indent == skim->chart_indent && !is_item)
-        return skim_chart_line(skim, rest);
+        return skim_chart_line(skim, words);
     if (!skim->is_wanted)
         return true;
 
@@ -186,18 +186,20 @@ static bool take_json_chart(struct skim *skim, struct text name)
 
 static bool take_json_top_member(struct skim *skim, struct text key)
 {
-    skim->has_api_version |= text_is(key, "apiVersion");
-    return text_is(key, "entries") ? take_json_object(skim, take_json_chart) : take_json_value(skim, NULL);
+    if (text_is(key, "entries"))
+        return take_json_object(skim, take_json_chart);
+    buffer_printf(skim->rest, "\n\"%.*s\": ", TEXT_ARG(key));
+    return take_json_value(skim, skim->rest);
 }
 
-bool index_skim(FILE *file, const struct skim_visitor *visitor)
+bool index_skim(struct buffer *rest, FILE *file, const struct skim_visitor *visitor)
 {
     cleanup_buffer struct buffer batch = { 0 };
-    struct skim skim = { file, visitor, &batch, .next = ' ' };
+    struct skim skim = { file, visitor, &batch, rest, .next = ' ' };
     if (fseek(file, 0, SEEK_SET) < 0)
         return false;
     skip_space(&skim);
     bool is_regular = skim.next == '{' ? take_json_object(&skim, take_json_top_member) && skim.next == EOF
                                        : fseek(file, 0, SEEK_SET) == 0 && skim_yaml(&skim);
-    return is_regular && skim.has_api_version && !ferror(file);
+    return is_regular && !ferror(file);
 }

@@ -3,7 +3,7 @@
  * Private to index.c. */
 #pragma once
 
-#include "base/text.h"
+#include "base/buffer.h"
 
 #include <stdio.h>
 
@@ -15,6 +15,6 @@ struct skim_visitor {
     void *context;
 };
 
-/* Reads from the start of the file. False at the first thing that is irregular, or if there is no apiVersion: the full
- * parser must then decide. */
-bool index_skim(FILE *file, const struct skim_visitor *visitor);
+/* Reads from the start of the file, and adds all but its entries to *rest, as YAML. False at the first thing that is
+ * irregular: the full parser must then decide. */
+bool index_skim(struct buffer *rest, FILE *file, const struct skim_visitor *visitor);

@@ -6,15 +6,17 @@ import os
 import re
 import shutil
 import subprocess
+import textwrap
 import threading
-import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
 
+from support import eventually
 from support.chart_servers import BASIC, LOGIN, PASSWORD, USER, Registry, WebServer, needs_login
 from support.charts import config_map, write_chart
 
@@ -34,7 +36,8 @@ def published(tmp_path_factory):
 
     with closing(Registry(tmp_path_factory.mktemp("registry"))) as registry:
         template = config_map("{{ .Release.Name }}-{{ .Chart.Name }}", version="v{{ .Chart.Version }}")
-        helm("package", "-d", "site", *(write_chart(folder / each / "web", [template], version=each) for each in VERSIONS))
+        charts = [write_chart(folder / each / "web", [template], version=each) for each in VERSIONS]
+        helm("package", "-d", "site", *charts)
         helm("repo", "index", "site")
         digests = {each: re.search(r"sha256:\w+", helm("push", f"site/web-{each}.tgz", registry.url, PLAIN, *LOGIN))[0]
                    for each in VERSIONS}
@@ -161,7 +164,8 @@ def test_the_list_of_repositories_is_shared_with_helm(hookrun, helm, site, envir
     assert "same configuration" in hookrun("repo", "add", "a", site.url, *LOGIN).stdout
     assert "--force-update" in hookrun.fails("repo", "add", "a", f"{site.url}/", *LOGIN)
     config.chmod(0o644)
-    hookrun("repo", "add", "a", site.url, "--username", USER, "--password-stdin", "--force-update", input=PASSWORD + "\n")
+    hookrun("repo", "add", "a", site.url, "--username", USER, "--password-stdin", "--force-update",
+            input=PASSWORD + "\n")
     assert (snapshot(cache), config.read_text()) == helms and mode_of(config) == 0o600
 
     for running in [hookrun.start("repo", "add", name, site.url, *LOGIN) for name in "bcde"]:
@@ -182,7 +186,8 @@ def test_a_wrong_password_is_a_clear_error_that_does_not_show_it(hookrun, site, 
     site.rule = needs_login
     wrong = ("--username", USER, "--password", "hunter2")
     for arguments in (["repo", "add", "a", site.url, *wrong], ["pull", "web", "--repo", site.url, *wrong],
-                      ["pull", f"{registry.url}/web", PLAIN, *wrong], ["registry", "login", registry.host, PLAIN, *wrong]):
+                      ["pull", f"{registry.url}/web", PLAIN, *wrong],
+                      ["registry", "login", registry.host, PLAIN, *wrong]):
         error = hookrun.fails(*arguments, "--debug")
         assert "401: unauthorized; check the username and password" in error and "hunter2" not in error
     for url in (f"http://me:hunter2@{site.host}", f"{site.url}?token=hunter2", f"oci://me:hunter2@{registry.host}/a"):
@@ -274,19 +279,48 @@ def test_an_update_that_fails_keeps_the_old_index(hookrun, serve, environment, f
 
 def test_a_download_that_is_cut_starts_again_and_shows_progress(hookrun, site, environment):
     index = (site.folder / "index.yaml").read_bytes()
+    seen = threading.Event()
 
     def slowly():
-        for part in (index[:100], index[100:200], index[200:]):
-            yield part
-            time.sleep(0.4)
+        for byte in index:
+            yield bytes([byte])
+            seen.wait(0.1)
 
     answers = iter([(200, {"Content-Length": 10000}, [b"#" * 5000]), (200, {"Content-Length": len(index)}, slowly()),
                     (200, {"Content-Encoding": "gzip"}, gzip.compress(index))])
     site.rule = lambda request: next(answers)
-    for arguments in (["add", "a", site.url], ["update"]):
-        result = hookrun("repo", *arguments)
+    for arguments, progress in ((["add", "a", site.url], "Downloading"), (["update"], "Downloaded")):
+        running = hookrun.start("repo", *arguments)
+        running.wait_for(progress)
+        seen.set()
+        result = running.wait()
         assert (environment["HELM_CACHE_HOME"] / "repository/a-index.yaml").read_bytes() == index
-        assert f"KiB from {site.url}/index.yaml" in result.stderr and "KiB" not in result.stdout
+        assert re.search(f"{progress} .* KiB from {site.url}/index.yaml", result.stderr)
+
+
+@pytest.mark.parametrize("form", ["yaml", "json"])
+def test_a_large_index_is_not_held_in_memory(hookrun, site, form):
+    if b"__asan_init" in Path(hookrun.path).read_bytes() or not Path("/proc/self/status").exists():
+        pytest.skip("needs /proc, and a build without sanitizers")
+    entry = {"description": "words " * 100, "urls": ["web-1.0.0.tgz"], "version": "1.0.0"}
+    lists = {"yaml": textwrap.indent(yaml.safe_dump([entry]), "  ") * 500, "json": json.dumps([entry] * 500)}
+    names = [*range(100), "web"]
+    with open(site.folder / "index.yaml", "w") as index:
+        if form == "yaml":
+            index.writelines(["apiVersion: v1\nentries:\n", *(f"  {name}:\n{lists[form]}" for name in names)])
+        else:
+            index.write('{"apiVersion":"v1","entries":{' + ",".join(f'"{name}":{lists[form]}' for name in names) + "}}")
+        assert index.tell() > 30e6
+
+    # It asks for the archive once it is done with the index, and is held there to be measured.
+    measured = threading.Event()
+    site.rule = lambda request: request.path.endswith(".tgz") and not measured.wait(60)
+    running = hookrun.start("pull", "web", "--repo", site.url)
+    eventually(lambda: len(site.requests) == 2)
+    status = Path(f"/proc/{running.process.pid}/status").read_text()
+    measured.set()
+    running.wait()
+    assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) < 30 * 1024
 
 
 def test_a_json_index_from_helm(helm, hookrun, version_of, site):
@@ -463,7 +497,8 @@ def test_a_lock_from_helm_2_is_accepted(hookrun, helm, make_chart, site):
     dependency = {"name": "web", "version": "1.0.0", "repository": site.url}
     chart = declare(make_chart, [dependency], "v1")
     digest = hashlib.sha256(json.dumps({"dependencies": [dependency]}, separators=(",", ":")).encode()).hexdigest()
-    (chart / "requirements.lock").write_text(yaml.safe_dump({"dependencies": [dependency], "digest": f"sha256:{digest}"}))
+    lock = {"dependencies": [dependency], "digest": f"sha256:{digest}"}
+    (chart / "requirements.lock").write_text(yaml.safe_dump(lock))
     hookrun("dependency", "build", chart)
     helm("repo", "add", "team", site.url)
     helm("dependency", "build", chart)

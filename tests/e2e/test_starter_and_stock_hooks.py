@@ -25,7 +25,7 @@ def container_of(result):
 
 
 @pytest.mark.parametrize("tool", ["hookrun", "helm"])
-def test_the_starter_installs_with_every_hook_under_the_restricted_level(tool, request, hookrun, api, namespace, record):
+def test_the_starter_installs_with_every_hook_when_restricted(tool, request, hookrun, api, namespace, record):
     restrict(api, namespace)
     hookrun("create", "deep/down/shop")
     for name in KEYS:
@@ -201,8 +201,8 @@ def test_backup_really_runs(hookrun, tmp_path, api, namespace, make_chart):
         (tmp_path / name / "file").write_text(name)
         volume = {**claim(name)["spec"], "storageClassName": "", "volumeName": f"{namespace}-{name}"}
         api.create(resource("v1", "PersistentVolume", volume["volumeName"], spec={
-            "capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": str(tmp_path / name)},
-            "claimRef": {"namespace": namespace, "name": name}}))
+            "capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"],
+            "hostPath": {"path": str(tmp_path / name)}, "claimRef": {"namespace": namespace, "name": name}}))
         api.create(resource("v1", "PersistentVolumeClaim", name, spec=volume))
     (tmp_path / "locked/file").chmod(0o600)
     backups = tmp_path / "data/.backups"

@@ -60,7 +60,8 @@ static void test_a_chart_is_found_in_any_layout(void **state)
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         const char *found = find_web(*state, text_of(cases[i].index), NULL);
         cleanup_file FILE *file = fmemopen((void *)cases[i].index, strlen(cases[i].index), "r");
-        bool is_regular = index_skim(file, &(struct skim_visitor){ wants_web, takes_anything });
+        cleanup_buffer struct buffer rest = { 0 };
+        bool is_regular = index_skim(&rest, file, &(struct skim_visitor){ wants_web, takes_anything });
         if (!string_equal(found, "right") || is_regular != cases[i].is_regular)
             fail_msg("%s\ngave %s, %s", cases[i].index, found, is_regular ? "by skimming" : "by parsing");
 
@@ -79,6 +80,7 @@ static void test_a_bad_index_is_explained(void **state)
         { "entries:\n  web:\n  - " ENTRY "\n", "it has no apiVersion" },
         { "apiVersion: v1\nentries: [a]\n", "entries is not a map" },
         { HEAD "  web:\n    version: 1.0.0\n", "entries.web is not a list" },
+        { HEAD "  web:\n  - " ENTRY "\ngenerated: \"20", "a quote is not closed" },
         { HEAD "  web:\n  - version: [\n", "index.yaml:5:" },
         { "{\"apiVersion\": \"v1\", \"entries\": {\"web\": [" ENTRY, "index.yaml:" },
         { "{\"apiVersion\": \"v1\", \"entries\": {}}", "chart web not found" },
