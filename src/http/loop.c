@@ -17,7 +17,7 @@ struct loop {
     struct timer sleepers; /* waiting for a wake */
     struct pool *pool;
     int wake_reader, wake_writer;
-    bool catches_signals;
+    bool catches_signals, winding_up;
 };
 
 /* A signal handler can reach nothing but globals. */
@@ -204,11 +204,10 @@ void loop_catch_signals(struct loop *loop)
 
 int loop_signal(const struct loop *loop)
 {
-    return loop->catches_signals ? signals.pending : 0;
+    return loop->catches_signals && !loop->winding_up ? signals.pending : 0;
 }
 
 void loop_acknowledge_signal(struct loop *loop)
 {
-    if (loop->catches_signals)
-        signals.pending = 0;
+    loop->winding_up = true;
 }

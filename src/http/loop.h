@@ -42,7 +42,7 @@ void timer_stop(struct timer *timer);
 void loop_catch_signals(struct loop *loop);
 /* The signal that has arrived, or 0. */
 int loop_signal(const struct loop *loop);
-/* Makes loop_signal() 0 again, so that cleaning up can wait for things. The next signal is still the second. */
+/* Makes loop_signal() 0 for good, so that only a second signal cuts cleaning up short, whenever the first comes. */
 void loop_acknowledge_signal(struct loop *loop);
 
 /* For transfer.c: the loop's connections. Only the first call sets libcurl up. */

@@ -19,7 +19,7 @@ static int parse(struct contents *out, struct arena *arena, struct release *rele
         return -1;
     vector_each(each, &out->resources) {
         ownership_mark((*each)->object, release);
-        (*each)->was_applied = release->status != STATUS_FAILED && !release_status_is_pending(release->status);
+        (*each)->was_applied = release_succeeded(release) && !release->deleted.set;
     }
 
     vector_each(hook, &release->hooks) {
@@ -87,9 +87,13 @@ struct resources contents_obsolete(struct arena *arena, const struct contents_li
     struct resources obsolete = { 0 };
     vector_each(contents, earlier) {
         vector_each(each, &contents->resources) {
+            /* Helm prunes by the first revision alone. By the others, we must not delete what they only adopted. */
+            if (contents != earlier->items && !(*each)->was_applied)
+                (*each)->claimant = contents->release;
             struct resource *known = table_get(&seen, text_of((*each)->key));
             if (known) {
                 known->was_applied |= (*each)->was_applied;
+                known->claimant = known->claimant ? (*each)->claimant : NULL; /* the oldest knows best */
                 continue;
             }
             table_set(arena, &seen, text_of((*each)->key), *each);

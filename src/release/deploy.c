@@ -13,14 +13,12 @@ static bool is_same_request(const struct release *last, const struct deployment 
             (last->run.operation == OPERATION_UPGRADE && deployment->intent != DEPLOY_INSTALL));
 }
 
-/* An install that never got to its end does not hold on to the name. */
-static bool is_cut_short_install(const struct release *last, const struct plan_input *input)
+/* An install that never got to its end, or to the end of its undoing, does not hold on to the name. */
+static bool is_cut_short_install(const struct release *last)
 {
-    if (input->abandoned)
-        return last->revision == 1 || last->run.operation == OPERATION_INSTALL ||
-               last->run.operation == OPERATION_UNINSTALL;
-    return last->status == STATUS_FAILED && last->run.operation == OPERATION_INSTALL &&
-           last->run.state == RUN_INTERRUPTED;
+    return last->status == STATUS_FAILED && last->run.state != RUN_ENDED &&
+           (last->revision == 1 || last->run.operation == OPERATION_INSTALL ||
+            last->run.operation == OPERATION_UNINSTALL);
 }
 
 static int choose_operation(struct plan_input *input, const struct operation *operation,
@@ -35,7 +33,7 @@ static int choose_operation(struct plan_input *input, const struct operation *op
         return error_set_code(error, ERROR_NOT_FOUND, "\"%s\" has no deployed releases; %s", operation->name,
                               is_absent ? "add --install to install it"
                                         : "finish uninstalling it, or add --force-pending");
-    if (deployment->intent != DEPLOY_INSTALL || !last || is_cut_short_install(last, input))
+    if (deployment->intent != DEPLOY_INSTALL || !last || is_cut_short_install(last))
         return 0;
     bool replaceable = is_absent || last->status == STATUS_FAILED;
     if (replaceable && deployment->replace)
@@ -47,11 +45,18 @@ static int choose_operation(struct plan_input *input, const struct operation *op
                           replaceable ? ", or add --replace" : "");
 }
 
-static int start_revision(struct operation *operation, struct plan_input *input, const struct release *base,
-                          const char *digest, struct error **error)
+/* The revision that operation->release is an upgrade of, or NULL. */
+static struct release *base_of(const struct operation *operation, const struct plan_input *input)
 {
-    const struct release *last = base ? releases_last(&operation->history) : NULL;
+    struct releases prior = history_before(&operation->history, operation->release->revision);
+    return input->operation == OPERATION_UPGRADE ? history_base(&prior) : NULL;
+}
+
+static int start_revision(struct operation *operation, struct plan_input *input, const char *digest,
+                          struct error **error)
+{
     struct release *release = operation->release = operation_next_revision(operation, NULL);
+    const struct release *base = base_of(operation, input), *last = base ? releases_last(&operation->history) : NULL;
     release->status = base ? STATUS_PENDING_UPGRADE : STATUS_PENDING_INSTALL;
     release->description = base ? "Preparing upgrade" : "Initial install underway";
     release->first_deployed = base ? base->first_deployed : release->last_deployed;
@@ -60,10 +65,37 @@ static int start_revision(struct operation *operation, struct plan_input *input,
     return revision_labels(&release->labels, operation, last, error);
 }
 
+/* Sets operation->release: to the revision of a run that this one continues, or to a new one that is still empty. */
+static int choose_revision(struct operation *operation, struct plan_input *input, const struct deployment *deployment,
+                           const char *digest, struct error **error)
+{
+    bool same_request = is_same_request(releases_last(&operation->history), deployment, digest);
+    if (operation_load(operation, NULL, error) < 0 || operation_recover(operation, input, same_request, error) < 0)
+        return -1;
+    if (input->continues)
+        return revision_labels(&operation->release->labels, operation, operation->release, error);
+    if (choose_operation(input, operation, deployment, error) < 0)
+        return -1;
+    return start_revision(operation, input, digest, error);
+}
+
+/* A revision that is continued keeps its manifests, so only its crds/ are read. */
+static int read_chart(struct definitions *definitions, struct operation *operation, struct plan_input *input,
+                      const struct deployment *deployment, struct error **error)
+{
+    struct map *values;
+    if (revision_values(&values, operation, deployment, base_of(operation, input), error) < 0 ||
+        crds_survey(input, definitions, operation, deployment->chart, error) < 0)
+        return -1;
+    return input->continues ? 0 : revision_render(operation, deployment, values, definitions, error);
+}
+
 /* Objects that the revision before did not have must be absent, or already marked as ours. */
 static int check_ownership(struct operation *operation, const struct plan_input *input, struct error **error)
 {
     struct release *release = operation->release;
+    cleanup_buffer struct buffer adopted = { 0 };
+    buffer_add(&adopted, text_of(release->run.adopted));
     struct table inherited = { 0 };
     if (input->operation == OPERATION_UPGRADE && input->earlier.count)
         contents_index(&inherited, operation->arena, &input->earlier.items[0].resources);
@@ -80,78 +112,47 @@ static int check_ownership(struct operation *operation, const struct plan_input 
             continue;
         if (!operation->options->take_ownership && ownership_check(live, release, error) < 0)
             return -1;
-        release->run.adopted |= !input->continues;
+        if (!input->continues || ownership_of(live, release) != OWNER_THIS_RELEASE)
+            ownership_note_adoption(&adopted, live);
     }
+    release->run.adopted = adopted.length ? arena_string(operation->arena, buffer_text(&adopted)) : NULL;
     return 0;
 }
 
 /* The revisions whose objects this one replaces. An install has none, unless it takes over from a dead one. */
-static struct releases replaced_revisions(const struct operation *operation, const struct plan_input *input,
-                                          struct release *base)
+static struct releases replaced_revisions(const struct operation *operation, const struct plan_input *input)
 {
-    struct releases prior = history_before(&operation->history, operation->release->revision), replaced = { 0 };
-    struct release *last = releases_last(&prior);
     if (input->operation == OPERATION_UPGRADE)
-        return operation_earlier(operation, base);
-    if (last && !input->continues && is_cut_short_install(last, input))
-        vector_push(operation->arena, &replaced, last);
-    return replaced;
+        return operation_earlier(operation, base_of(operation, input));
+    struct releases prior = history_before(&operation->history, operation->release->revision);
+    struct release *last = releases_last(&prior);
+    return last && is_cut_short_install(last) ? operation_earlier(operation, NULL) : (struct releases){ 0 };
+}
+
+static int build_plan(struct operation *operation, struct plan_input *input, struct definitions *definitions,
+                      struct error **error)
+{
+    struct releases replaced = replaced_revisions(operation, input);
+    if (operation_survey(operation, input, &replaced, definitions, error) < 0 ||
+        check_ownership(operation, input, error) < 0)
+        return -1;
+    bool updates = input->operation == OPERATION_UPGRADE || operation->release->run.adopted;
+    if (operation_check_method(operation, updates, error) < 0)
+        return -1;
+    operation_find_leftovers(operation, input);
+    operation->plan = plan_build(operation->arena, input);
+    return preflight_check(operation, error);
 }
 
 static int prepare(struct operation *operation, const struct deployment *deployment, const char *digest,
                    struct error **error)
 {
     struct plan_input input = { .options = operation->options, .history = &operation->history };
-    bool same_request = is_same_request(releases_last(&operation->history), deployment, digest);
-    enum recovery recovery;
-    if (operation_load(operation, NULL, error) < 0 ||
-        operation_recover(&recovery, operation, &input, same_request, error) < 0)
-        return -1;
-    bool continues = recovery == RECOVERY_RESUME || recovery == RECOVERY_INHERIT;
-    if ((continues ? operation_continue(operation, &input, recovery, error)
-                   : choose_operation(&input, operation, deployment, error)) < 0)
-        return -1;
-
-    struct releases prior =
-        continues ? history_before(&operation->history, operation->release->revision) : operation->history;
-    struct release *base = input.operation == OPERATION_UPGRADE ? history_base(&prior) : NULL;
     struct definitions definitions = { 0 };
-    struct map *values;
-    if ((!continues && start_revision(operation, &input, base, digest, error) < 0) ||
-        revision_values(&values, operation, deployment, base, error) < 0 ||
-        crds_survey(&input, &definitions, operation, deployment->chart, error) < 0 ||
-        (!continues && revision_render(operation, deployment, values, &definitions, error) < 0))
+    if (choose_revision(operation, &input, deployment, digest, error) < 0 ||
+        read_chart(&definitions, operation, &input, deployment, error) < 0)
         return -1;
-    if (!operation->cluster->client)
-        return 0;
-
-    struct releases replaced = replaced_revisions(operation, &input, base);
-    if (operation_survey(operation, &input, &replaced, &definitions, error) < 0 ||
-        check_ownership(operation, &input, error) < 0 ||
-        operation_check_method(operation, base || operation->release->run.adopted, error) < 0)
-        return -1;
-    operation_find_leftovers(operation, &input);
-    operation->plan = plan_build(operation->arena, &input);
-    return preflight_check(operation, error);
-}
-
-static int create_namespace(struct operation *operation, struct error **error)
-{
-    const char *name = operation->cluster->namespace;
-    if (!operation->options->create_namespace)
-        return error_set_code(error, ERROR_NOT_FOUND,
-                              "namespaces \"%s\" not found; create it, or add --create-namespace", name);
-
-    struct kube_ref ref = { &kube_namespaces, NULL, name };
-    cleanup_object json_object *namespace = cluster_new_object(ref);
-    object_set_label(namespace, "name", name);
-    cleanup_error struct error *failure = NULL;
-    kube_call(NULL, operation->cluster->client, &(struct kube_request){ KUBE_CREATE, ref, namespace }, &failure);
-
-    /* A user with rights in one namespace may not create it, and need not. */
-    bool harmless =
-        error_is(failure, ERROR_CONFLICT) || (error_is(failure, ERROR_FORBIDDEN) && !operation->namespace_missing);
-    return failure && !harmless ? error_take(error, &failure) : 0;
+    return operation->cluster->client ? build_plan(operation, &input, &definitions, error) : 0;
 }
 
 static int undo(struct operation *operation, struct error **error)
@@ -185,7 +186,7 @@ static int deploy(struct operation *operation, const struct deployment *deployme
     /* The lock lives in the namespace, which is created only now that the chart has proved sound. */
     bool may_be_missing =
         operation->lock_forbidden && operation->options->create_namespace && operation->history.count == 0;
-    if ((operation->namespace_missing || may_be_missing) && create_namespace(operation, error) < 0)
+    if ((operation->namespace_missing || may_be_missing) && operation_create_namespace(operation, error) < 0)
         return -1;
     if (operation->namespace_missing &&
         (operation_begin(operation, purpose, error) < 0 ||

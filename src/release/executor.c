@@ -53,29 +53,39 @@ static int run_phase(struct execution *execution, struct phase *phase, struct er
     return result;
 }
 
+/* Once all the work is done, a signal is too late to change the outcome. */
+static int check_signal(const struct execution *execution, const struct phase *phase, struct error **error)
+{
+    const struct plan *plan = execution->plan;
+    if (phase->kind == PHASE_RECORD && execution->begun && phase == &plan->phases.items[plan->phases.count - 1])
+        return 0;
+    return interrupt_check(kube_client_loop(execution->cluster->client), error);
+}
+
+/* Ends the plan at `phase`, and moves *failure to *error. */
+static int give_up(struct execution *execution, const struct phase *phase, struct error **failure, struct error **error)
+{
+    struct error *unrecorded = NULL;
+    execution->plan->failed = phase;
+    if (execution->begun && !execution->unsaved) {
+        kube_client_set_patience(execution->cluster->client, FAILURE_PATIENCE);
+        record_failure(execution, *failure, &unrecorded);
+    }
+    error_take(error, failure);
+    error_take(error, &unrecorded);
+    return -1;
+}
+
 static int run_phases(struct execution *execution, struct error **error)
 {
-    struct loop *loop = kube_client_loop(execution->cluster->client);
-    const struct plan *plan = execution->plan;
     int result = 0;
-    vector_each(phase, &plan->phases) {
-        /* Once all the work is done, a signal is too late to change the outcome. */
-        bool concludes =
-            phase->kind == PHASE_RECORD && execution->begun && phase == &plan->phases.items[plan->phases.count - 1];
+    vector_each(phase, &execution->plan->phases) {
         struct error *failure = NULL;
-        if ((concludes || interrupt_check(loop, &failure) == 0) && run_phase(execution, phase, &failure) == 0)
+        if (check_signal(execution, phase, &failure) == 0 && run_phase(execution, phase, &failure) == 0)
             continue;
-
-        bool interrupted = error_is(failure, ERROR_INTERRUPTED), goes_on = phase->tolerant && !interrupted;
-        struct error *unrecorded = NULL;
-        if (!goes_on && execution->begun && (phase->kind != PHASE_RECORD || interrupted)) {
-            kube_client_set_patience(execution->cluster->client, FAILURE_PATIENCE);
-            record_failure(execution, failure, &unrecorded);
-        }
+        if (!phase->tolerant || error_is(failure, ERROR_INTERRUPTED))
+            return give_up(execution, phase, &failure, error);
         result = error_take(error, &failure);
-        error_take(error, &unrecorded);
-        if (!goes_on)
-            break;
     }
     return result;
 }
@@ -95,7 +105,8 @@ int executor_run(struct plan *plan, struct arena *arena, struct cluster *cluster
     };
     execution.waiter.mask = plan->mask;
     CLEANUP(journal_close)
-    struct journal *journal = journal_open(arena, cluster, plan->release, plan->progress, &execution.warnings);
+    struct journal *journal =
+        journal_open(arena, cluster, plan->release, plan->progress, plan->continues, &execution.warnings);
     execution.journal = journal;
 
     kube_client_set_patience(cluster->client, plan->options->timeout);

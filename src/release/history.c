@@ -55,7 +55,7 @@ struct releases history_unsettled(struct arena *arena, const struct releases *hi
     struct releases unsettled = { 0 };
     for (size_t i = history->count; i-- > 0;) {
         struct release *release = history->items[i];
-        bool succeeded = release->status == STATUS_DEPLOYED || release->status == STATUS_SUPERSEDED;
+        bool succeeded = release_succeeded(release);
         if (!succeeded || release->run.state != RUN_ENDED || release->run.operation == OPERATION_UNINSTALL)
             vector_push(arena, &unsettled, release);
         if (succeeded && !(release->run.operation == OPERATION_ROLLBACK && i + 1 == history->count))

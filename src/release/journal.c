@@ -122,14 +122,13 @@ static void write_when_idle(void *context)
 }
 
 struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct release *release,
-                             const struct progress *progress, const struct warnings *warnings)
+                             const struct progress *progress, bool continues, const struct warnings *warnings)
 {
     struct journal *journal = arena_make(arena, struct journal);
     *journal = (struct journal){ arena, cluster, release, warnings, .timer = { write_when_idle, journal } };
     vector_each(result, progress)
         vector_push(arena, &journal->progress, *result);
-    /* Results that a new revision inherits belong in its own journal too. */
-    journal->unsaved = progress->count && !release->uid;
+    journal->unsaved = progress->count && continues;
     journal->exists = progress->count && release->uid;
     return journal;
 }

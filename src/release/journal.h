@@ -12,10 +12,11 @@ int journal_read(struct progress *out, struct arena *arena, struct cluster *clus
 /* Where it is kept. */
 struct kube_ref journal_ref(struct arena *arena, const struct release *release);
 
-/* Starts from `progress`. Nothing is written before the first journal_add(), by when `release` must be stored.
- * Its memory is the arena's, but it must be closed before the cluster is. */
+/* Starts from `progress`, which may be an earlier revision's if this run `continues` another. Nothing is written before
+ * the first journal_add() or journal_flush(), by when `release` must be stored. Its memory is the arena's, but it must
+ * be closed before the cluster is. */
 struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct release *release,
-                             const struct progress *progress, const struct warnings *warnings);
+                             const struct progress *progress, bool continues, const struct warnings *warnings);
 void journal_close(struct journal *journal);
 DEFINE_CLEANUP(struct journal, journal_close)
 

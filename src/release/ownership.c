@@ -4,6 +4,9 @@
 #define NAME_ANNOTATION "meta.helm.sh/release-name"
 #define NAMESPACE_ANNOTATION "meta.helm.sh/release-namespace"
 
+/* Enough of a UID to tell an object from the others, and little enough for thousands to fit in an annotation. */
+#define SHORT_UID "%.8s"
+
 void ownership_mark(json_object *object, const struct release *release)
 {
     object_set_label(object, MANAGER_LABEL, "Helm");
@@ -43,4 +46,23 @@ int ownership_check(json_object *live, const struct release *release, struct err
                      "%s \"%s\" in namespace \"%s\" exists and cannot be imported into the current release: invalid "
                      "ownership metadata: %s; delete it, or adopt it with --take-ownership",
                      object_kind(live), object_name(live), object_namespace(live), reason);
+}
+
+void ownership_note_adoption(struct buffer *list, json_object *live)
+{
+    buffer_printf(list, "%s" SHORT_UID, list->length ? "," : "", object_uid(live));
+}
+
+bool ownership_was_adopted(json_object *live, const struct release *release)
+{
+    const struct run *run = &release->run;
+    if (run->operation == OPERATION_INSTALL || run->operation == OPERATION_UPGRADE) {
+        cleanup_buffer struct buffer entry = { 0 };
+        ownership_note_adoption(&entry, live);
+        return run->adopted && strstr(run->adopted, buffer_string(&entry));
+    }
+    /* Helm keeps no list, nor does a rollback, so the object's age has to tell. */
+    struct timestamp created;
+    return timestamp_parse(&created, object_text(object_get(live, "metadata.creationTimestamp"))) &&
+           created.seconds < release->last_deployed.seconds;
 }

@@ -5,13 +5,21 @@
 
 static struct step saving(struct release *release, enum release_status status, const char *description)
 {
-    return (struct step){ .barrier = true, .record = { release, .status = status, .description = description } };
+    return (struct step){ .barrier = true,
+                          .record = { release, .status = status, .description = description, release->run.state } };
+}
+
+static struct step beginning(struct release *release, enum release_status status, const char *description)
+{
+    struct step step = saving(release, status, description);
+    step.record.state = RUN_UNDER_WAY;
+    return step;
 }
 
 static struct step concluding(struct release *release, enum release_status status, const char *description)
 {
     struct step step = saving(release, status, description);
-    step.record.ends_run = true;
+    step.record.state = RUN_ENDED;
     return step;
 }
 
@@ -41,8 +49,40 @@ static void open_plan(const struct planner *planner)
     struct release *abandoned = planner->input->abandoned;
     plan_settle(planner);
     if (abandoned)
-        add_record_step(planner,
-                        concluding(abandoned, STATUS_FAILED, "Abandoned: the run that was working on it died"));
+        add_record_step(planner, saving(abandoned, STATUS_FAILED, "Abandoned: the run that was working on it died"));
+}
+
+/* Whether a run that died before it stored its own revision would need this one to start again. */
+static bool is_needed_to_begin(const struct plan_input *input, const struct release *old)
+{
+    return old == input->model || old->revision == input->target.release->revision - 1;
+}
+
+/* Helm prunes the history first, which makes room under a quota. So do we, as far as that loses nothing. */
+static void plan_beginning(const struct planner *planner, enum release_status pending, const struct releases *prior,
+                           const struct releases *excess)
+{
+    const struct plan_input *input = planner->input;
+    struct releases early = { 0 }, late = { 0 };
+    vector_each(each, excess)
+        vector_push(planner->arena, is_needed_to_begin(input, *each) ? &late : &early, *each);
+    forget(planner, &early);
+    add_record_step(planner, beginning(input->target.release, pending, NULL));
+    forget(planner, &late);
+
+    struct release *last = releases_last(prior);
+    if (input->operation == OPERATION_INSTALL && last && last->status == STATUS_UNINSTALLED)
+        add_record_step(planner, saving(last, STATUS_SUPERSEDED, "superseded by new release"));
+}
+
+static bool is_superseded(const struct plan_input *input, const struct releases *prior, const struct release *old)
+{
+    if (old->status == STATUS_DEPLOYED)
+        return input->operation != OPERATION_INSTALL || input->earlier.count > 0;
+    /* As in Helm, so is a failed base. It only seems to be the base if the run that died had superseded the true one.
+     */
+    bool is_base = input->operation == OPERATION_UPGRADE && old == history_base(prior);
+    return is_base && old->status == STATUS_FAILED && !(input->continues && history_last_good(prior));
 }
 
 static void plan_deployment(const struct planner *planner, enum release_status pending, const char *outcome)
@@ -50,17 +90,12 @@ static void plan_deployment(const struct planner *planner, enum release_status p
     const struct plan_input *input = planner->input;
     struct release *release = input->target.release;
     struct releases prior = history_before(input->history, release->revision), excess = { 0 };
-    struct release *last = releases_last(&prior);
+    if (input->operation != OPERATION_INSTALL)
+        excess = history_excess(planner->arena, &prior, input->options->history_max);
 
     open_plan(planner);
     plan_crds(planner);
-    if (input->operation == OPERATION_INSTALL && last && last->status == STATUS_UNINSTALLED)
-        add_record_step(planner, saving(last, STATUS_SUPERSEDED, "superseded by new release"));
-    if (input->operation != OPERATION_INSTALL && !release->uid)
-        excess = history_excess(planner->arena, &prior, input->options->history_max);
-    forget(planner, &excess);
-    add_record_step(planner, saving(release, pending, NULL));
-
+    plan_beginning(planner, pending, &prior, &excess);
     plan_hooks(planner, hook_event_before(input->operation), false);
     plan_apply(planner);
     plan_prune(planner);
@@ -68,10 +103,8 @@ static void plan_deployment(const struct planner *planner, enum release_status p
     plan_hooks(planner, hook_event_after(input->operation), false);
 
     /* In this order, a run that dies in between leaves a pending revision to resume, never two deployed ones. */
-    const struct release *base = input->operation == OPERATION_UPGRADE ? history_base(&prior) : NULL;
     vector_each(each, &prior) {
-        bool replaced = *each == base || ((*each)->status == STATUS_DEPLOYED && input->operation != OPERATION_INSTALL);
-        if (replaced && (*each)->status != STATUS_SUPERSEDED && !releases_find(&excess, (*each)->revision))
+        if (is_superseded(input, &prior, *each) && !releases_find(&excess, (*each)->revision))
             add_record_step(planner, saving(*each, STATUS_SUPERSEDED, NULL));
     }
     add_record_step(planner, concluding(release, STATUS_DEPLOYED, outcome));
@@ -87,12 +120,13 @@ static void plan_removal(const struct planner *planner)
     struct hook_calls hooks = hook_calls_for(planner->arena, &input->target, "pre-delete", input->run_id);
     bool past_hooks = release->status == STATUS_UNINSTALLING && input->continues;
     if (hooks.count && !input->options->no_hooks && !past_hooks) {
-        add_record_step(planner, saving(release, release->status, NULL));
+        add_record_step(planner, beginning(release, release->status, NULL));
         plan_hooks(planner, "pre-delete", false);
     }
-    add_record_step(planner, saving(release, STATUS_UNINSTALLING, "Deletion in progress (or silently failed)"));
+    add_record_step(planner, beginning(release, STATUS_UNINSTALLING, "Deletion in progress (or silently failed)"));
     plan_delete(planner);
     plan_hooks(planner, "post-delete", true);
+    plan_delete_namespace(planner);
 }
 
 static void plan_uninstall(const struct planner *planner)
@@ -139,8 +173,8 @@ static void learn_secrets(struct mask *mask, const struct contents *contents)
 struct plan *plan_build(struct arena *arena, const struct plan_input *input)
 {
     struct plan *plan = arena_make(arena, struct plan);
-    *plan = (struct plan){ input->operation, input->target.release, input->run_id,
-                           input->options,   input->progress,       mask_new(arena) };
+    *plan = (struct plan){ input->operation, input->target.release, input->run_id,   input->options,
+                           input->progress,  mask_new(arena),       input->continues };
     learn_secrets(plan->mask, &input->target);
     vector_each(contents, &input->earlier)
         learn_secrets(plan->mask, contents);

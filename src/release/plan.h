@@ -25,7 +25,7 @@ enum fate {
     FATE_ABSENT,
     FATE_KEPT,    /* it has a resource policy */
     FATE_FOREIGN, /* it is not this release's */
-    FATE_ADOPTED, /* it was there before the install that is being undone */
+    FATE_ADOPTED, /* it was there before the failed revision that names it */
 };
 
 struct step {
@@ -35,6 +35,7 @@ struct step {
         struct {
             json_object *previous; /* the object as the revision before had it, or NULL */
             bool is_new;           /* this revision brings it into being */
+            bool is_done; /* the run that this one continues applied it, and its hooks may have changed it since */
         } apply;
         struct {
             const char *stamp;
@@ -47,7 +48,7 @@ struct step {
             bool forget;
             enum release_status status;
             const char *description; /* NULL leaves it */
-            bool ends_run;
+            enum run_state state;
         } record;
         enum fate fate;
     };
@@ -80,7 +81,9 @@ struct plan {
     const struct operation_options *options;
     const struct progress *progress;
     struct mask *mask; /* knows the values of the release's Secrets, old and new */
+    bool continues;    /* an earlier run that was cut short */
     VECTOR(struct phase) phases;
+    const struct phase *failed; /* left by the executor: the phase that ended it early, or NULL */
 };
 
 /* Resources are mapped, and have their `live` objects. */
@@ -98,7 +101,7 @@ struct plan_input {
     struct resources crds;        /* from crds/ */
     struct resources leftovers;   /* hooks of earlier runs that are still running, or whose TTL is still held back */
     struct release *abandoned;    /* a dead run's revision, which `history` already shows as failed; may be NULL */
-    const struct table *adopted;  /* when undoing an install, the keys of the objects to spare; may be NULL */
+    const struct release *model;  /* the revision that a new rollback returns to; otherwise NULL */
 };
 
 /* The plan lives in `arena`, and borrows from `input`. */

@@ -136,6 +136,24 @@ static enum kube_apply_method apply_method(const struct plan_input *input)
     return input->options->force_replace ? KUBE_REPLACE : KUBE_CLIENT_SIDE;
 }
 
+/* An object that exists, has no past and was not adopted was made by the run that this one continues. */
+static bool is_new(const struct plan_input *input, const struct resource *resource, bool has_past)
+{
+    if (!resource->live)
+        return true;
+    return input->operation != OPERATION_ROLLBACK && !has_past &&
+           !ownership_was_adopted(resource->live, input->target.release);
+}
+
+static bool has_reached_last_hooks(const struct plan_input *input)
+{
+    vector_each(result, input->progress) {
+        if (string_equal(result->event, hook_event_after(input->operation)))
+            return true;
+    }
+    return false;
+}
+
 void plan_apply(const struct planner *planner)
 {
     const struct plan_input *input = planner->input;
@@ -154,13 +172,14 @@ void plan_apply(const struct planner *planner)
     for (size_t i = input->earlier.count; i-- > 0;)
         contents_index(&previous, planner->arena, &input->earlier.items[i].resources);
 
+    bool was_applied = has_reached_last_hooks(input);
     struct resources ordered = definitions_first(planner->arena, &input->target.resources);
     vector_each(each, &ordered) {
         const struct resource *before = table_get(&previous, text_of((*each)->key));
-        /* If nothing was adopted, one that exists without a past was made by the run that this one continues. */
-        bool is_new = !(*each)->live || (!before && !release->run.adopted && input->operation != OPERATION_ROLLBACK);
-        vector_push(planner->arena, &phase.steps,
-                    (struct step){ *each, .apply = { before ? before->object : NULL, is_new } });
+        struct step step = { *each, .apply = { before ? before->object : NULL,
+                                               is_new(input, *each, before && input->operation == OPERATION_UPGRADE),
+                                               .is_done = was_applied && (*each)->live } };
+        vector_push(planner->arena, &phase.steps, step);
         table_set(planner->arena, &previous, text_of((*each)->key), *each);
     }
     set_barriers(planner, &phase);
@@ -177,25 +196,22 @@ const char *plan_policy(const struct phase *phase, const struct resource *resour
 enum fate plan_fate(const struct plan *plan, const struct phase *phase, const struct step *step)
 {
     const struct resource *resource = step->resource;
-    if (step->fate == FATE_ADOPTED)
-        return FATE_ADOPTED;
     if (plan_policy(phase, resource))
         return FATE_KEPT;
     if (!resource->live)
         return FATE_ABSENT;
     /* An unmarked object that only a failed revision names may never have been ours. */
     enum owner owner = ownership_of(resource->live, plan->release);
-    return owner == OWNER_THIS_RELEASE || (owner == OWNER_NOBODY && resource->was_applied) ? FATE_DELETE : FATE_FOREIGN;
+    if (owner == OWNER_OTHER_RELEASE || (owner == OWNER_NOBODY && !resource->was_applied))
+        return FATE_FOREIGN;
+    return resource->claimant && ownership_was_adopted(resource->live, resource->claimant) ? FATE_ADOPTED : FATE_DELETE;
 }
 
 static void add_removals(const struct planner *planner, struct phase phase, const struct resources *resources)
 {
-    const struct table *adopted = planner->input->adopted;
     add_steps(planner, &phase, resources);
-    vector_each(step, &phase.steps) {
-        bool spared = adopted && table_get(adopted, text_of(step->resource->key));
-        step->fate = spared ? FATE_ADOPTED : plan_fate(planner->plan, &phase, step);
-    }
+    vector_each(step, &phase.steps)
+        step->fate = plan_fate(planner->plan, &phase, step);
     set_barriers(planner, &phase);
     plan_add_phase(planner, &phase);
 }
@@ -223,12 +239,6 @@ static bool is_custom(const struct resource *resource)
            !string_equal(object_kind(resource->object), "APIService");
 }
 
-static bool is_own_namespace(const struct planner *planner, const struct resource *resource)
-{
-    return string_equal(resource->key,
-                        arena_printf(planner->arena, "/Namespace//%s", planner->plan->release->namespace));
-}
-
 static int compare_for_uninstall(const void *a, const void *b)
 {
     return manifest_compare_uninstall(object_kind((*(struct resource *const *)a)->object),
@@ -248,10 +258,11 @@ void plan_delete(const struct planner *planner)
     struct resources instances = { 0 }, others = { 0 }, awaited = { 0 };
     bool may_have_operator = false;
     vector_each(each, &planner->input->target.resources) {
+        if (resource_is_namespace(*each, planner->plan->release->namespace))
+            continue;
         vector_push(planner->arena, is_custom(*each) ? &instances : &others, *each);
         may_have_operator |= !is_custom(*each) && (resource_is_definition(*each) || resource_pod_spec(*each));
-        if (!is_own_namespace(planner, *each))
-            vector_push(planner->arena, &awaited, *each);
+        vector_push(planner->arena, &awaited, *each);
     }
     vector_sort(&instances, compare_for_uninstall);
     vector_sort(&others, compare_for_uninstall);
@@ -265,10 +276,24 @@ void plan_delete(const struct planner *planner)
         add_await_gone(planner, "wait", &awaited, true);
 }
 
-void plan_await_namespace(const struct planner *planner)
+static struct resources own_namespace(const struct planner *planner)
 {
     vector_each(each, &planner->input->target.resources) {
-        if (planner->input->options->wait != WAIT_HOOKS_ONLY && is_own_namespace(planner, *each))
-            add_await_gone(planner, "wait-namespace", &(struct resources){ each, 1 }, true);
+        if (resource_is_namespace(*each, planner->plan->release->namespace))
+            return (struct resources){ each, 1 };
     }
+    return (struct resources){ 0 };
+}
+
+void plan_delete_namespace(const struct planner *planner)
+{
+    struct resources namespace = own_namespace(planner);
+    add_removals(planner, (struct phase){ PHASE_REMOVE, "delete-namespace", .policy = POLICY_STORED }, &namespace);
+}
+
+void plan_await_namespace(const struct planner *planner)
+{
+    struct resources namespace = own_namespace(planner);
+    if (planner->input->options->wait != WAIT_HOOKS_ONLY)
+        add_await_gone(planner, "wait-namespace", &namespace, true);
 }

@@ -21,5 +21,6 @@ void plan_await(const struct planner *planner);
 
 /* Deletes the target's objects and, if the user asked, waits until they are gone. */
 void plan_delete(const struct planner *planner);
-/* Waits, if the user asked, for the release's own namespace, which takes the lock and the records with it. */
+/* The release's own namespace, if it is among them, goes last, since it takes the lock and the records with it. */
+void plan_delete_namespace(const struct planner *planner);
 void plan_await_namespace(const struct planner *planner);

@@ -105,7 +105,8 @@ static void foresee_phase(struct rehearsal *rehearsal, const struct phase *phase
     struct preview_phase foreseen = { phase->kind, phase->name };
     foreseen.steps.items = arena_calloc(rehearsal->arena, phase->steps.count, sizeof *foreseen.steps.items);
     vector_each(step, &phase->steps) {
-        if (phase->kind == PHASE_RECORD || (phase->kind == PHASE_REMOVE && !step->resource->live))
+        if (phase->kind == PHASE_RECORD || (phase->kind == PHASE_APPLY && step->apply.is_done) ||
+            (phase->kind == PHASE_REMOVE && !step->resource->live))
             continue;
         struct preview_step *result = &foreseen.steps.items[foreseen.steps.count++];
         *result = (struct preview_step){ PREVIEW_WAIT, step->resource };

@@ -62,8 +62,8 @@ struct run {
     enum operation_kind operation;
     const char *inputs; /* a digest of the chart and values, or the revision that a rollback returns to */
     enum run_state state;
-    bool unlocked; /* it could not take the lock, so a free lock does not prove it dead */
-    bool adopted;  /* some of the objects existed before it began */
+    bool unlocked;       /* it could not take the lock, so a free lock does not prove it dead */
+    const char *adopted; /* the objects that existed before it began, or NULL: see ownership.h */
 };
 
 struct release {
@@ -99,6 +99,11 @@ static inline struct release *releases_last(const struct releases *releases)
 
 /* The one with this revision number, or NULL. */
 struct release *releases_find(const struct releases *releases, int revision);
+
+static inline bool release_succeeded(const struct release *release)
+{
+    return release->status == STATUS_DEPLOYED || release->status == STATUS_SUPERSEDED;
+}
 
 static inline bool release_is_server_side(const struct release *release)
 {

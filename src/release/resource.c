@@ -277,6 +277,11 @@ bool resource_is_definition(const struct resource *resource)
     return object_is(resource->object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }
 
+bool resource_is_namespace(const struct resource *resource, const char *name)
+{
+    return object_is(resource->object, "", "Namespace") && string_equal(object_name(resource->object), name);
+}
+
 bool resource_is_task(const struct resource *resource)
 {
     return ready_runs_to_end(object_get_string(resource->object, "apiVersion", ""), object_kind(resource->object));

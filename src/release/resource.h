@@ -12,7 +12,8 @@ struct resource {
     const char *path;    /* the template or file that it came from */
     const char *policy;  /* its helm.sh/resource-policy, or that of the List around it; NULL if there is none */
     struct hook *hook;   /* the hook that it is, or is part of; NULL for an ordinary resource */
-    bool was_applied;    /* a revision that succeeded lists it */
+    bool was_applied;    /* a revision that succeeded, and was not uninstalled, lists it */
+    const struct release *claimant; /* a failed revision, if the object is to be deleted only if that created it */
 
     /* From resources_map(). The type stays NULL if the cluster does not serve the kind. */
     struct kube_ref ref;
@@ -76,6 +77,7 @@ struct resource_label {
 struct resource_label resource_label(const struct resource *resource);
 
 bool resource_is_definition(const struct resource *resource);
+bool resource_is_namespace(const struct resource *resource, const char *name);
 /* A Job or a Pod: something that runs to an end. */
 bool resource_is_task(const struct resource *resource);
 /* The spec of the pods that it runs or is; NULL if it has none. */

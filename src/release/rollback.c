@@ -6,6 +6,7 @@
 static void start_revision(struct operation *operation, struct plan_input *input, const struct release *target)
 {
     struct release *release = operation->release = operation_next_revision(operation, target);
+    input->model = target;
     release->status = STATUS_PENDING_ROLLBACK;
     release->description = arena_printf(operation->arena, "Rollback to %d", target->revision);
     release->first_deployed = releases_last(&operation->history)->first_deployed;
@@ -38,21 +39,15 @@ static int roll_back(struct operation *operation, int revision, struct error **e
     revision = revision ? revision : last->revision - 1;
     const struct release *target = releases_find(&operation->history, revision);
     struct plan_input input = { OPERATION_ROLLBACK, operation->options, .history = &operation->history };
-    enum recovery recovery;
-    if (operation_load(operation, target, error) < 0 ||
-        operation_recover(&recovery, operation, &input, same_request, error) < 0)
+    if (operation_load(operation, target, error) < 0 || operation_recover(operation, &input, same_request, error) < 0)
         return -1;
 
-    if (recovery == RECOVERY_RESUME || recovery == RECOVERY_INHERIT) {
-        if (operation_continue(operation, &input, recovery, error) < 0)
-            return -1;
-    } else if (target) {
-        start_revision(operation, &input, target);
-    } else {
+    if (!input.continues && !target)
         return error_set_code(error, ERROR_NOT_FOUND,
                               "release has no %d version; `hookrun history %s` lists those that it has", revision,
                               operation->name);
-    }
+    if (!input.continues)
+        start_revision(operation, &input, target);
 
     operation_find_leftovers(operation, &input);
     if (operation_check_method(operation, true, error) < 0 || build_plan(operation, &input, error) < 0 ||

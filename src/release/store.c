@@ -52,7 +52,7 @@ static struct run read_run(struct arena *arena, json_object *stored)
         .operation = operation_named(text_of(object_annotation(stored, RUN_OPERATION))),
         .inputs = arena_strdup(arena, object_annotation(stored, RUN_INPUTS)),
         .unlocked = object_annotation(stored, RUN_UNLOCKED) != NULL,
-        .adopted = object_annotation(stored, RUN_ADOPTED) != NULL,
+        .adopted = arena_strdup(arena, object_annotation(stored, RUN_ADOPTED)),
     };
     for (size_t state = 0; state < ARRAY_LENGTH(run_states); state++) {
         if (string_equal(object_annotation(stored, RUN_STATE), run_states[state]))
@@ -73,7 +73,7 @@ static void write_run(json_object *stored, const struct run *run)
     if (run->unlocked)
         object_set_annotation(stored, RUN_UNLOCKED, "true");
     if (run->adopted)
-        object_set_annotation(stored, RUN_ADOPTED, "true");
+        object_set_annotation(stored, RUN_ADOPTED, run->adopted);
 }
 
 static void read_identity(struct release *release, struct arena *arena, json_object *stored)

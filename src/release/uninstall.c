@@ -3,7 +3,9 @@
 #include "release/prepare/prepare.h"
 #include "release/store.h"
 
-static int plan_and_execute(struct operation *operation, struct plan_input *input, struct error **error)
+/* With a `claimant`, the objects that it adopted are spared. */
+static int plan_and_execute(struct operation *operation, struct plan_input *input, const struct release *claimant,
+                            struct error **error)
 {
     struct release *release = operation->release;
     struct strings events = operation_events(operation, OPERATION_UNINSTALL);
@@ -12,6 +14,8 @@ static int plan_and_execute(struct operation *operation, struct plan_input *inpu
         (contents_read_stored(&input->target, operation->arena, operation->cluster, release, &events, error) < 0 ||
          resources_fetch(&input->target.resources, operation->cluster, true, error) < 0))
         return -1;
+    vector_each(each, &input->target.resources)
+        (*each)->claimant = claimant;
 
     operation->plan = plan_build(operation->arena, input);
     return operation_execute(NULL, operation, error);
@@ -56,15 +60,13 @@ static int uninstall(struct operation *operation, struct error **error)
                          last->name);
 
     struct plan_input input = { OPERATION_UNINSTALL, operation->options, .history = &operation->history };
-    enum recovery recovery;
-    if (operation_recover(&recovery, operation, &input, last->run.operation == OPERATION_UNINSTALL, error) < 0 ||
-        (recovery == RECOVERY_RESUME && operation_continue(operation, &input, recovery, error) < 0))
+    if (operation_recover(operation, &input, last->run.operation == OPERATION_UNINSTALL, error) < 0)
         return -1;
     operation->release = last;
     operation_find_leftovers(operation, &input);
-    if (recovery != RECOVERY_RESUME)
+    if (!input.continues)
         start_run(operation, &input);
-    return plan_and_execute(operation, &input, error);
+    return plan_and_execute(operation, &input, NULL, error);
 }
 
 int operation_uninstall(struct operation *operation, struct error **error)
@@ -76,19 +78,12 @@ int operation_uninstall(struct operation *operation, struct error **error)
 
 int operation_undo_install(struct operation *operation, struct error **error)
 {
-    struct table adopted = { 0 };
-    vector_each(phase, &operation->plan->phases) {
-        vector_each(step, &phase->steps) {
-            if (phase->kind == PHASE_APPLY && !step->apply.is_new)
-                table_set(operation->arena, &adopted, text_of(step->resource->key), step->resource);
-        }
-    }
-
+    const struct release installed = *operation->release;
     struct operation_options options = *operation->options;
     options.rollback_on_failure = false;
     struct operation undo = *operation;
     undo.options = &options;
-    struct plan_input input = { OPERATION_UNINSTALL, &options, .history = &undo.history, .adopted = &adopted };
+    struct plan_input input = { OPERATION_UNINSTALL, &options, .history = &undo.history };
     start_run(&undo, &input);
-    return plan_and_execute(&undo, &input, error);
+    return plan_and_execute(&undo, &input, &installed, error);
 }

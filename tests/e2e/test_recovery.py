@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from support import eventually
-from support.charts import config_map, hook_job, hook_pod
+from support.charts import config_map, hook, hook_job, hook_pod, resource
 from support.proxy import cut_after, cut_before
 from support.releases import (SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses,
                               times_created)
@@ -238,6 +238,127 @@ def test_an_uninstall_killed_while_deleting_goes_on_or_gives_way(hookrun, api, m
         hookrun(*rerun)
         assert statuses(api) == history and len(config_maps(api)) == len(history) // 2
     assert times_created(seen, "Pod", "first") == 2
+
+
+@pytest.fixture
+def kill_before(hookrun, proxy):
+    """kill_before("POST /secrets", *arguments) runs a command, and kills it as it first sends such a request."""
+    def run(wanted, *arguments):
+        method, path = wanted.split()
+        proxy.rule = lambda request: (cut_before(running.kill)
+                                      if request.method == method and path in request.path else None)
+        running = hookrun.start(*arguments, "--kubeconfig", proxy.kubeconfig)
+        eventually(lambda: not running.is_running())
+        assert running.process.returncode == -signal.SIGKILL, running.stderr
+
+    return run
+
+
+def test_a_killed_rollback_has_not_pruned_its_target(hookrun, api, make_chart, kill_before):
+    for value in "123":
+        hookrun("upgrade", "--install", make_chart(config_map("settings", a=value)))
+    kill_before("POST /secrets", "rollback", "app", 1, "--history-max", 2)
+    hookrun("rollback", "app", 1, "--history-max", 2)
+    assert [record["version"] for record in records(api)] == [3, 4]
+    assert api.get("ConfigMap", "settings")["data"] == {"a": "1"}
+
+
+def test_inherited_results_outlive_the_pruning_of_their_revision(hookrun, api, record, start_in_hook):
+    seen = record("Pod")
+    arguments, running = start_in_hook("upgrade")
+    api.delete("Pod", "quick")
+    running.signal(signal.SIGTERM)
+    running.wait(1)
+    running = hookrun.start(*arguments, "--history-max", 2)
+    running.wait_for("Pod/slow")
+    running.kill()
+    finish(api, "slow")
+    hookrun(*arguments, "--history-max", 2)
+    assert times_created(seen, "Pod", "quick") == 1 and statuses(api) == ["superseded", "deployed"]
+
+
+def test_a_killed_reinstall_is_still_an_install(hookrun, api, make_chart, kill_before):
+    hookrun("install", make_chart())
+    hookrun("uninstall", "app", "--keep-history")
+    chart = make_chart(hook(config_map("installed")))
+    kill_before("POST /secrets", "upgrade", "--install", chart)
+    hookrun("upgrade", "--install", chart)
+    assert config_maps(api) == ["installed"] and statuses(api) == ["superseded", "deployed"]
+
+
+def test_an_install_killed_while_it_takes_over_can_be_repeated(hookrun, api, make_chart, kill_before):
+    kill_before("PATCH /configmaps", "install", make_chart(config_map("one")))
+    kill_before("POST /secrets", "install", make_chart(config_map("two")))
+    hookrun("install", make_chart(config_map("two")))
+    assert statuses(api) == ["failed", "deployed"]
+
+
+def test_an_install_killed_while_it_is_undone_can_be_repeated(hookrun, api, make_chart, kill_before):
+    chart = make_chart(hook_pod("first", exit_code=1), hook(config_map("farewell"), "pre-delete"))
+    kill_before("PATCH /configmaps", "install", chart, "--atomic")
+    assert "has been uninstalled" in hookrun.fails("install", chart, "--atomic")
+    assert statuses(api) == []
+
+
+def test_a_killed_install_knows_the_namespace_that_it_created(hookrun, api, make_chart, kill_before, namespace):
+    own = f"{namespace}-own"
+    arguments = ("install", make_chart(resource("v1", "Namespace", own)), "-n", own, "--create-namespace")
+    kill_before("PATCH /namespaces", *arguments)
+    hookrun(*arguments)
+    hookrun("uninstall", "app", "-n", own)
+
+
+def test_a_resumed_run_does_not_undo_the_work_of_its_post_hooks(hookrun, api, make_chart):
+    chart = make_chart(config_map("settings", mode="maintenance"), hook_pod("open", "post-install"),
+                       hook_pod("slow", "post-install", run_ms="never"))
+    running = hookrun.start("install", chart)
+    eventually(lambda: is_running(api, "slow") and api.names("Secret", "hookrun/release"))
+    api.patch("ConfigMap", "settings", {"data": {"mode": "open"}})
+    running.kill()
+    finish(api, "slow")
+    hookrun("install", chart)
+    assert api.get("ConfigMap", "settings")["data"] == {"mode": "open"}
+
+
+def test_a_repackaged_chart_is_the_same_chart(hookrun, helm, api, make_chart, tmp_path):
+    def make(day):
+        return make_chart(hook_pod("slow", run_ms="never"), files={
+            "Chart.lock": {"dependencies": [], "digest": "sha256:0", "generated": f"2026-01-0{day}T00:00:00Z"}})
+
+    running = hookrun.start("install", make(1))
+    eventually(lambda: is_running(api, "slow"))
+    running.kill()
+    finish(api, "slow")
+    helm("package", make(2))
+    hookrun("install", tmp_path / "app-0.1.0.tgz", "--labels", "attempt=2", "--server-side=false", "--timeout", "9s")
+    [release] = records(api)
+    assert release["labels"]["attempt"] == "2" and release["apply_method"] == "csa"
+
+
+def test_a_rerun_without_hooks_does_not_overlap_the_one_that_runs(hookrun, api, start_in_hook):
+    arguments, running = start_in_hook("install")
+    running.kill()
+    assert "Pod/slow is still running" in hookrun.fails(*arguments, "--no-hooks", "--hook-timeout", "1s")
+    assert config_maps(api) == []
+
+
+def test_a_first_signal_does_not_stop_the_rollback_that_was_asked_for(hookrun, api, make_chart):
+    hookrun("install", make_chart(config_map("settings", a="1"), hook_pod("back", "pre-rollback", run_ms="never")))
+    bad = make_chart(config_map("settings", a="2"), config_map("Bad"))
+    running = hookrun.start("upgrade", bad, "--atomic")
+    eventually(lambda: is_running(api, "back"))
+    running.signal(signal.SIGTERM)
+    finish(api, "back")
+    running.wait(1)
+    assert api.get("ConfigMap", "settings")["data"] == {"a": "1"} and statuses(api)[-1] == "deployed"
+
+
+def test_a_resumed_upgrade_leaves_failed_revisions_failed(hookrun, api, make_chart, kill_before):
+    hookrun("install", make_chart())
+    hookrun.fails("upgrade", make_chart(config_map("Bad")))
+    kill_before("PUT app.v3", "upgrade", make_chart())
+    hookrun("upgrade", make_chart())
+    assert statuses(api) == ["superseded", "failed", "deployed"]
 
 
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])

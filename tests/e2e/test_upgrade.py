@@ -1,4 +1,6 @@
 """upgrade, rollback and uninstall, above all where Helm goes wrong."""
+import time
+
 import pytest
 
 from support import eventually
@@ -122,6 +124,64 @@ def test_what_only_a_failed_upgrade_created_is_pruned_by_the_next(hookrun, api, 
     hookrun("upgrade", make_chart(*maps("one")))
     assert config_maps(api) == ["foreign", "one"]
     assert statuses(api) == ["superseded", "failed", "failed", "deployed"]
+
+
+@pytest.mark.parametrize("by", ["hookrun", "helm"])
+def test_what_a_failed_upgrade_adopted_is_not_pruned_by_the_next(request, hookrun, api, make_chart, by):
+    hookrun("install", make_chart())
+    api.create(config_map("precious"))
+    if by == "helm":
+        time.sleep(1)  # Helm keeps no list of what it adopted, and an object's age is in whole seconds
+    request.getfixturevalue(by).fails("upgrade", "app", make_chart(*maps("precious", "stray", "Bad")),
+                                      "--take-ownership")
+    assert config_maps(api) == ["precious", "stray"]
+    hookrun("upgrade", make_chart())
+    assert config_maps(api) == ["precious"]
+
+
+def test_an_uninstalled_revision_has_no_claim_on_a_name(hookrun, api, make_chart):
+    hookrun("install", make_chart(config_map("reused")))
+    hookrun("uninstall", "app", "--keep-history")
+    api.create(config_map("reused"))
+    hookrun.fails("upgrade", "--install", make_chart(config_map("Bad")))
+    hookrun("upgrade", make_chart())
+    assert config_maps(api) == ["reused"]
+
+
+def test_a_rollback_cleans_up_only_after_a_failed_apply(hookrun, api, make_chart):
+    hookrun("install", make_chart(config_map("restored"), hook_pod("last", "post-rollback", exit_code=1)))
+    hookrun("upgrade", make_chart())
+    hookrun.fails("rollback", "app", "--cleanup-on-fail")
+    assert config_maps(api) == ["restored"]
+
+
+def test_history_that_may_not_be_pruned_leaves_nothing_pending(hookrun, api, make_chart, proxy):
+    hookrun.fails("install", make_chart(config_map("Bad")))
+    proxy.rule = first(9, lambda request: request.method == "DELETE" and "secrets" in request.path, answer(403))
+    error = hookrun.fails("upgrade", make_chart(), "--history-max", 1, "--kubeconfig", proxy.kubeconfig)
+    assert "removing old" in error and set(statuses(api)) == {"failed"}
+
+
+@METHODS
+def test_a_release_that_holds_its_own_namespace_deletes_it_last(hookrun, api, make_chart, namespace, method):
+    own = f"{namespace}-own"
+    chart = make_chart(resource("v1", "Namespace", own), hook(config_map("farewell"), "post-delete"))
+    hookrun("install", chart, "-n", own, "--create-namespace", method)
+    hookrun("uninstall", "app", "-n", own)
+    assert api.get("Namespace", own)["status"]["phase"] == "Terminating"
+
+
+@METHODS
+def test_a_hook_and_a_resource_may_share_a_name_and_have_null_metadata(hookrun, helm, api, make_chart, method):
+    bare = {**config_map("shared", by="resource"), "metadata": {"name": "shared", "labels": None, "annotations": None}}
+    chart = make_chart(bare, hook(config_map("shared", by="hook"), "pre-install,pre-upgrade"))
+    for program, command, flags in ((hookrun, "install", [method]), (hookrun, "upgrade", []), (helm, "upgrade", [])):
+        program(command, "app", chart, *flags)
+        live = api.get("ConfigMap", "shared")
+        assert live["data"] == {"by": "resource"}
+        assert live["metadata"]["annotations"]["meta.helm.sh/release-name"] == "app"
+    hookrun("uninstall", "app")
+    assert config_maps(api) == []
 
 
 @METHODS

@@ -178,12 +178,12 @@ static void test_plans(void **state)
         { OPERATION_INSTALL,
           "u",
           { .wait = WAIT_WATCHER },
-          "record(1:superseded | 2:pending-install) apply(a b | crd | widget) wait(a b widget crd) "
+          "record(2:pending-install | 1:superseded) apply(a b | crd | widget) wait(a b widget crd) "
           "record(2:deployed)" },
         { OPERATION_UPGRADE,
           "sdf",
           { .history_max = 2 },
-          "record(1:forget 3:forget | 4:pending-upgrade) pre-upgrade(light | job map) apply(a b | crd | widget) "
+          "record(1:forget | 4:pending-upgrade | 3:forget) pre-upgrade(light | job map) apply(a b | crd | widget) "
           "record(2:superseded | 4:deployed)" },
         { OPERATION_UPGRADE,
           "f",

@@ -14,7 +14,8 @@ struct execution {
     struct journal *journal;
     struct waiter_options waiter;
 
-    bool begun;                     /* the revision is on record as ours, so a failure must be recorded too */
+    bool begun;                     /* the revision is on record as under way, so a failure must be recorded too */
+    bool unsaved;                   /* a record could not be written, so that is not tried again */
     struct resources unestablished; /* CRDs that were written and have not been waited for */
 };
 

@@ -7,8 +7,10 @@
 /* Gives a hook whose kind was unknown at the start its type, now that earlier steps may have defined it. */
 int hook_locate(struct execution *execution, struct resource *resource, struct error **error);
 
-/* Creates the hook with its stamp. Whatever has its name is first let finish, and removed, as far as its policy and
- * the user allow. */
+/* Lets whatever has the hook's name finish, and removes it, as far as its policy and the user allow. */
+int hook_clear_way(struct execution *execution, const struct step *step, struct error **error);
+
+/* Clears the way, and creates the hook with its stamp. */
 int hook_create(struct execution *execution, const struct phase *phase, const struct step *step, struct error **error);
 
 /* `live` stays set if the object lingers. With `with_pods` it does so until its pods are gone. */

@@ -82,6 +82,8 @@ static int start_apply(struct errand *errand, struct step *step, struct error **
 {
     struct execution *execution = errand->sweep->execution;
     struct resource *resource = step->resource;
+    if (step->apply.is_done && resource->live)
+        return 0;
     if (resource->awaits_definition && await_definitions(execution, error) < 0)
         return -1;
     resource->awaits_definition = false;

@@ -25,13 +25,15 @@ static int save(struct execution *execution, struct release *release, enum relea
 static int run_save(struct execution *execution, const struct step *step, struct error **error)
 {
     struct release *release = step->record.release;
-    bool begins =
-        release == execution->plan->release && !step->record.ends_run && execution->plan->operation != OPERATION_TEST;
-    enum run_state state = begins ? RUN_UNDER_WAY : step->record.ends_run ? RUN_ENDED : release->run.state;
-    if (save(execution, release, step->record.status, step->record.description, state, error) < 0)
+    execution->unsaved =
+        save(execution, release, step->record.status, step->record.description, step->record.state, error) < 0;
+    if (execution->unsaved)
         return -1;
-    execution->begun |= begins;
-    return 0;
+    if (release != execution->plan->release)
+        return 0;
+    execution->begun = step->record.state == RUN_UNDER_WAY;
+    /* Inherited results are stored before the revision that they came from can be forgotten. */
+    return journal_flush(execution->journal, error);
 }
 
 static void forgotten(struct kube_reply *reply, void *context)
@@ -48,6 +50,7 @@ static void forget(struct execution *execution, const struct release *release, s
                                     .batch = batch,      .done = forgotten,
                                     .context = failures };
     kube_send(execution->cluster->client, &request);
+    execution->begun &= release != execution->plan->release;
 
     /* The garbage collector would remove the journal, but only some time after we had said that all was gone. */
     if (release->run.id && (!release->loaded || release->hooks.count))
@@ -81,11 +84,16 @@ static struct text headline(const struct error *cause)
     return text_has_suffix(line, TEXT(":")) ? text_slice(line, 0, line.length - 1) : line;
 }
 
+/* As Helm words it. */
+static const char *subject_of(const struct plan *plan)
+{
+    if (plan->operation == OPERATION_UPGRADE)
+        return "Upgrade";
+    return plan->operation == OPERATION_ROLLBACK && plan->failed->kind != PHASE_AWAIT ? "Rollback" : "Release";
+}
+
 int record_failure(struct execution *execution, const struct error *cause, struct error **error)
 {
-    static const char *const subjects[] = {
-        [OPERATION_INSTALL] = "Release", [OPERATION_UPGRADE] = "Upgrade", [OPERATION_ROLLBACK] = "Rollback"
-    };
     enum operation_kind operation = execution->plan->operation;
     struct release *release = execution->plan->release;
     /* A run that is left as interrupted can be continued: an uninstall that has begun deleting always can. */
@@ -96,7 +104,7 @@ int record_failure(struct execution *execution, const struct error *cause, struc
         return save(execution, release, release->status, NULL, release->run.state, error);
     if (operation == OPERATION_UNINSTALL)
         return save(execution, release, release->status, NULL, state, error);
-    const char *description = arena_printf(execution->arena, "%s \"%s\" failed: %.*s", subjects[operation],
+    const char *description = arena_printf(execution->arena, "%s \"%s\" failed: %.*s", subject_of(execution->plan),
                                            release->name, TEXT_ARG(headline(cause)));
     if (save(execution, release, STATUS_FAILED, description, state, error) < 0)
         return error_add(error, "\nrevision %d is still pending; run the same command again to resume it",

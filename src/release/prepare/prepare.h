@@ -10,21 +10,10 @@ void operation_end(struct operation *operation);
 /* Downloads, together, the revisions that planning may look at, and `also` if it is not NULL. */
 int operation_load(struct operation *operation, const struct release *also, struct error **error);
 
-/* What to do about the last revision. */
-enum recovery {
-    RECOVERY_NONE,
-    RECOVERY_RESUME,  /* its run died doing just what is asked now: go on with that revision */
-    RECOVERY_INHERIT, /* its run was interrupted doing so: a new revision goes on with its manifests and hook results */
-    RECOVERY_ABANDON, /* its run died doing something else: it is marked failed, in `input` and in the history */
-};
-
-/* Refuses a pending revision whose run may be alive. `same_request` says whether that run had this one's inputs. */
-int operation_recover(enum recovery *out, struct operation *operation, struct plan_input *input, bool same_request,
-                      struct error **error);
-
-/* Makes operation->release the revision that goes on with the last one's run, and reads that run's progress. */
-int operation_continue(struct operation *operation, struct plan_input *input, enum recovery recovery,
-                       struct error **error);
+/* Deals with a last revision whose run was cut short, and refuses one whose run may be alive. If that run had the
+ * `same_request`, this one continues it: input->continues is set, and operation->release is the revision to go on with.
+ * Otherwise a revision that it left pending becomes input->abandoned, and counts as failed in the history. */
+int operation_recover(struct operation *operation, struct plan_input *input, bool same_request, struct error **error);
 
 /* A revision that follows the last, with the contents of `model`, or none if that is NULL. */
 struct release *operation_next_revision(const struct operation *operation, const struct release *model);
@@ -47,6 +36,9 @@ struct releases operation_earlier(const struct operation *operation, struct rele
 const char *operation_apply_method(const struct operation *operation, const struct release *model);
 /* Refuses force flags that the revision's method cannot honour. */
 int operation_check_method(const struct operation *operation, bool updates, struct error **error);
+
+/* Creates the namespace that operation->plan needs, if the user asked for that. */
+int operation_create_namespace(struct operation *operation, struct error **error);
 
 /* Runs operation->plan, unless it is a dry run, and after a failure --cleanup-on-fail. *recorded, if asked for, says
  * whether a failure left a failed revision that may now be undone. */

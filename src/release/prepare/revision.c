@@ -4,12 +4,19 @@
 #include "release/store.h"
 #include "value/json.h"
 
-/* Subcharts count by their files, not by the bytes of their archives, which differ each time they are packed. */
+/* Packaging a chart again rewrites Chart.yaml, dates its lock anew and changes the bytes of its subcharts' archives.
+ * So the metadata counts by what it says, and subcharts by their files. */
+static bool survives_packaging(const struct chart_file *file)
+{
+    return !text_has_prefix(text_of(file->name), TEXT("charts/")) && !string_equal(file->name, "Chart.yaml") &&
+           !string_equal(file->name, "Chart.lock") && !string_equal(file->name, "requirements.lock");
+}
+
 static void list_files(struct buffer *listing, struct arena *arena, const struct chart *chart)
 {
     struct strings lines = { 0 };
     vector_each(file, &chart->raw) {
-        if (text_has_prefix(text_of(file->name), TEXT("charts/")))
+        if (!survives_packaging(file))
             continue;
         struct buffer line = { 0 };
         buffer_printf(&line, "%s ", file->name);
@@ -22,6 +29,7 @@ static void list_files(struct buffer *listing, struct arena *arena, const struct
         vector_push(arena, &lines, buffer_finish(&line, arena).data);
     }
     strings_sort(&lines);
+    json_write(listing, value_map(chart->metadata), 0, NULL);
     buffer_printf(listing, "{%s}", strings_join(arena, &lines, "\n"));
 }
 
