@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -150,7 +151,7 @@ int file_write(const char *path, struct text contents, mode_t mode, struct error
 
 int file_open_temporary(FILE **out, struct error **error)
 {
-    const char *variable = getenv("TMPDIR"), *folder = variable && *variable ? variable : "/tmp";
+    const char *variable = environment_get("TMPDIR"), *folder = variable ? variable : "/tmp";
     cleanup_free char *path = xprintf("%s/hookrun-XXXXXX", folder);
     int descriptor = mkstemp(path);
     if (descriptor < 0)

@@ -7,8 +7,6 @@
 #include "source/oci.h"
 #include "value/json.h"
 
-#include <stdlib.h>
-
 #define CONFIG_LIMIT (16 * MIB)
 #define HELPER_TOKEN_USER "<token>"
 
@@ -150,10 +148,10 @@ int credentials_find(struct credentials *out, const struct source_client *client
     if (find_in(out, arena, client->registry_config, host, error) < 0)
         return -1;
 
-    const char *folder = getenv("DOCKER_CONFIG"), *home = getenv("HOME");
-    if (!is_given(folder) && is_given(home))
+    const char *folder = environment_get("DOCKER_CONFIG"), *home = environment_get("HOME");
+    if (!folder && home)
         folder = path_join(arena, home, ".docker");
-    if (out->password || out->access_token || !is_given(folder))
+    if (out->password || out->access_token || !folder)
         return 0;
     return find_in(out, arena, path_join(arena, folder, "config.json"), host, error);
 }

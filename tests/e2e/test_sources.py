@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import select
 import shutil
 import subprocess
 import textwrap
@@ -197,6 +198,18 @@ def test_a_wrong_password_is_a_clear_error_that_does_not_show_it(hookrun, site, 
     assert not any(snapshot(environment["HOME"]).values())
     hookrun("pull", "web", "--repo", f"http://{USER}:{PASSWORD.replace(':', '%3A')}@{site.host}?token=1")
     assert site.requests[-1].target.endswith(".tgz?token=1")
+
+
+def test_a_password_is_asked_for_at_the_terminal(hookrun, site):
+    site.rule = needs_login
+    ours, theirs = os.openpty()
+    running = hookrun.start("repo", "add", "a", site.url, "--username", USER, stdin=theirs, start_new_session=True)
+    running.wait_for("Password: ")
+    os.write(ours, f"{PASSWORD}\n".encode())
+    running.wait()
+    assert not select.select([ours], [], [], 0)[0], "it was echoed"
+    os.close(ours)
+    os.close(theirs)
 
 
 def test_credentials_stay_with_their_host(hookrun, serve, registry):
@@ -445,7 +458,7 @@ def test_each_tool_builds_from_the_others_lock(hookrun, helm, make_chart, site, 
     make_chart(name="near", version="0.3.0", files={long_name: config_map("near"), ".helmignore": "*.bak", "a.bak": ""})
     source = {"oci": registry.url, "alias": "@team", "url": site.url + "/"}[kind]
     chart = declare(make_chart, [
-        {"name": "web", "version": ">=1 <3", "repository": source, "condition": "web.on", "tags": ["a&b"],
+        {"name": "web", "version": ">=1.1 <3", "repository": source, "condition": "web.on", "tags": ["a&b"],
          "import-values": ["data", {"parent": "p", "child": "c"}], "enabled": True},
         {"name": "web", "version": "1.0.0", "repository": source, "alias": "old"},
         {"name": "near", "version": "0.x", "repository": "file://../near"},
