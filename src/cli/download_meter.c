@@ -3,9 +3,6 @@
 #include "cli/print.h"
 #include "cli/report/screen.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #define QUIET_START 300
 #define TERMINAL_INTERVAL 100
 #define LOG_INTERVAL SECONDS(2)
@@ -24,7 +21,7 @@ static void release(void *context)
 struct download_meter *download_meter_new(struct arena *arena)
 {
     struct download_meter *meter = arena_make(arena, struct download_meter);
-    meter->is_live = isatty(STDERR_FILENO) && !string_equal(getenv("TERM"), "dumb");
+    meter->is_live = screen_can_redraw();
     arena_defer(arena, release, meter);
     return meter;
 }

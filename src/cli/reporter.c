@@ -1,11 +1,11 @@
 #include "cli/reporter.h"
 
 #include "base/file.h"
-#include "base/process.h"
 #include "cli/global_options.h"
 #include "cli/print.h"
 #include "cli/report/display.h"
 #include "cli/report/event_json.h"
+#include "cli/report/screen.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,20 +57,12 @@ static void report(struct reporter *reporter, const struct event *event)
         write_event(console, event, item);
 }
 
-/* Some CI systems offer a terminal, but keep all that is written to it. */
-static bool can_redraw(void)
-{
-    const char *terminal = environment_get("TERM"), *ci = environment_get("CI");
-    bool in_ci = ci && !string_equal(ci, "false") && !string_equal(ci, "0");
-    return isatty(STDERR_FILENO) && !string_equal(terminal, "dumb") && !in_ci;
-}
-
 static struct display *choose_display(struct timeline *timeline, struct loop *loop, enum progress_mode mode,
                                       const struct global_options *global)
 {
     if (mode == PROGRESS_NONE)
         return NULL;
-    if (mode == PROGRESS_AUTO && !global->debug && can_redraw())
+    if (mode == PROGRESS_AUTO && !global->debug && screen_can_redraw())
         return live_display_new(timeline, loop, global_options_use_color(global, STDERR_FILENO));
     return plain_display_new(timeline, loop, global->debug);
 }

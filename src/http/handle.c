@@ -1,6 +1,7 @@
 #include "http/handle.h"
 
 #include "base/memory.h"
+#include "base/process.h"
 #include "http/url.h"
 
 #include <ctype.h>
@@ -44,12 +45,12 @@ static void set_tls(CURL *handle, const struct http_tls *tls)
         curl_easy_setopt(handle, CURLOPT_CAINFO, NULL);
         curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
     } else {
-        const char *file = getenv("SSL_CERT_FILE"), *folder = getenv("SSL_CERT_DIR");
-        if (file && *file) {
+        const char *file = environment_get("SSL_CERT_FILE"), *folder = environment_get("SSL_CERT_DIR");
+        if (file) {
             curl_easy_setopt(handle, CURLOPT_CAINFO, file);
             curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, file);
         }
-        if (folder && *folder)
+        if (folder)
             curl_easy_setopt(handle, CURLOPT_CAPATH, folder);
     }
     set_blob(handle, CURLOPT_CAINFO_BLOB, tls->authorities);

@@ -45,5 +45,5 @@ int loop_signal(const struct loop *loop);
 /* Makes loop_signal() 0 for good, so that only a second signal cuts cleaning up short, whenever the first comes. */
 void loop_acknowledge_signal(struct loop *loop);
 
-/* For transfer.c: the loop's connections. Only the first call sets libcurl up. */
+/* For http.c: the loop's connections. Only the first call sets libcurl up. */
 struct pool *loop_pool(struct loop *loop);

@@ -1,8 +1,9 @@
 #include "http/url.h"
 
+#include "base/process.h"
+
 #include <arpa/inet.h>
 #include <curl/curl.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 
 DEFINE_CLEANUP(CURLU, curl_url_cleanup)
@@ -136,9 +137,9 @@ static bool exemption_holds(struct text exemption, const struct url *url)
 
 static const char *either_variable(const char *upper, const char *lower)
 {
-    const char *value = getenv(upper);
-    if (!value || !*value)
-        value = getenv(lower);
+    const char *value = environment_get(upper);
+    if (!value)
+        value = environment_get(lower);
     return value ? value : "";
 }
 

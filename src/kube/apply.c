@@ -11,31 +11,6 @@
 /* How often it starts over because the object changed or vanished under it. */
 #define MAX_RESTARTS 8
 
-/* The groups whose Go types Helm knows, and so patches strategically. Other *.k8s.io groups are made of CRDs. */
-static const char *const built_in_groups[] = {
-    "",
-    "admissionregistration.k8s.io",
-    "apiextensions.k8s.io",
-    "apps",
-    "autoscaling",
-    "batch",
-    "certificates.k8s.io",
-    "coordination.k8s.io",
-    "discovery.k8s.io",
-    "events.k8s.io",
-    "extensions",
-    "flowcontrol.apiserver.k8s.io",
-    "internal.apiserver.k8s.io",
-    "networking.k8s.io",
-    "node.k8s.io",
-    "policy",
-    "rbac.authorization.k8s.io",
-    "resource.k8s.io",
-    "scheduling.k8s.io",
-    "storage.k8s.io",
-    "storagemigration.k8s.io",
-};
-
 struct job {
     struct kube_client *client;
     struct kube_task task;
@@ -195,19 +170,11 @@ static void patch_with_schema(const struct kube_schema *schema, const struct err
     send_patch(job, KUBE_STRATEGIC_PATCH, patch);
 }
 
-bool kube_group_is_built_in(struct text group)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(built_in_groups); i++) {
-        if (text_is(group, built_in_groups[i]))
-            return true;
-    }
-    return false;
-}
-
 static void apply_client_side(struct job *job)
 {
     const struct kube_apply *apply = &job->apply;
-    if (!kube_group_is_built_in(kube_type_group(apply->ref.type))) {
+    /* Helm patches strategically only the kinds whose Go types it knows. */
+    if (!group_is_built_in(group_of(apply->ref.type->api_version))) {
         /* As with Helm, only what the chart changed is sent, so what an operator has changed stays. An adopted object
          * has no earlier manifest to compare with; Helm leaves it unpatched and unowned, and we do not. */
         json_object *base = apply->previous ? apply->previous : job->live;

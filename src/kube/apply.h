@@ -33,6 +33,3 @@ struct kube_apply {
 #define KUBE_NOT_MODIFIED 304
 
 void kube_apply(struct kube_client *client, const struct kube_apply *apply);
-
-/* Whether the group is one of Kubernetes' own, and not made of custom resources. */
-bool kube_group_is_built_in(struct text group);

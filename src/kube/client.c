@@ -11,8 +11,6 @@ const struct kube_type kube_namespaces = { "v1", "Namespace", "namespaces", fals
 const struct kube_type kube_pods = { "v1", "Pod", "pods", true };
 const struct kube_type kube_events = { "v1", "Event", "events", true };
 const struct kube_type kube_leases = { "coordination.k8s.io/v1", "Lease", "leases", true };
-const struct kube_type kube_service_accounts = { "v1", "ServiceAccount", "serviceaccounts", true };
-const struct kube_type kube_volume_claims = { "v1", "PersistentVolumeClaim", "persistentvolumeclaims", true };
 const struct kube_type kube_definitions = { "apiextensions.k8s.io/v1", "CustomResourceDefinition",
                                             "customresourcedefinitions", false };
 

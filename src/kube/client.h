@@ -15,7 +15,7 @@ struct kube_type {
 
 /* Types that every server has, which need no discovery. */
 extern const struct kube_type kube_secrets, kube_config_maps, kube_namespaces, kube_pods, kube_events, kube_leases,
-    kube_service_accounts, kube_volume_claims, kube_definitions /* CRDs */;
+    kube_definitions /* CRDs */;
 
 /* An object, or with a NULL name a collection. The namespace is ignored for a type that has none; for a collection,
  * NULL means every namespace. */
@@ -34,7 +34,6 @@ int kube_client_open(struct kube_client **out, struct loop *loop, const struct k
 struct kube_client *kube_client_share(struct kube_client *client, struct loop *loop);
 /* Requests that are left are dropped without their callbacks. Stop watches and log streams first. */
 void kube_client_free(struct kube_client *client);
-DEFINE_CLEANUP(struct kube_client, kube_client_free)
 
 struct loop *kube_client_loop(const struct kube_client *client);
 

@@ -2,17 +2,16 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/utf8.h"
 #include "http/url.h"
 #include "kube/kubeconfig.h"
 #include "kube/plugin.h"
 
-#include <stdlib.h>
-
 #define ACCOUNT_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"
 #define MAX_PEM_SIZE (16 * MIB)
 
-/* An empty flag or variable is one that was not given. */
+/* An empty flag is one that was not given. */
 static const char *given(const char *string)
 {
     return string && *string ? string : NULL;
@@ -20,15 +19,15 @@ static const char *given(const char *string)
 
 static bool is_in_pod(void)
 {
-    return given(getenv("KUBERNETES_SERVICE_HOST")) && given(getenv("KUBERNETES_SERVICE_PORT")) &&
+    return environment_get("KUBERNETES_SERVICE_HOST") && environment_get("KUBERNETES_SERVICE_PORT") &&
            file_exists(ACCOUNT_FOLDER "/token");
 }
 
 static const char *pod_namespace(struct arena *arena)
 {
     struct text contents;
-    if (given(getenv("POD_NAMESPACE")))
-        return getenv("POD_NAMESPACE");
+    if (environment_get("POD_NAMESPACE"))
+        return environment_get("POD_NAMESPACE");
     if (file_read(&contents, arena, ACCOUNT_FOLDER "/namespace", KIB, NULL) < 0)
         return NULL;
     return given(arena_string(arena, text_trim(contents)));
@@ -50,7 +49,7 @@ const char *kube_namespace(struct arena *arena, const struct kube_options *optio
 
 static void use_service_account(struct kubeconfig *file, struct arena *arena)
 {
-    const char *host = getenv("KUBERNETES_SERVICE_HOST"), *port = getenv("KUBERNETES_SERVICE_PORT");
+    const char *host = environment_get("KUBERNETES_SERVICE_HOST"), *port = environment_get("KUBERNETES_SERVICE_PORT");
     file->user = (struct kubeconfig_user){ .token_file = ACCOUNT_FOLDER "/token" };
     file->cluster = (struct kubeconfig_cluster){
         .server = arena_printf(arena, strchr(host, ':') ? "https://[%s]:%s" : "https://%s:%s", host, port),

@@ -29,7 +29,7 @@ struct kube_plugin {
 
 /* All that is needed to talk to one cluster. */
 struct kube_config {
-    const char *origin; /* for messages, such as `context "prod"` */
+    const char *origin; /* for messages, such as `kubeconfig context "prod"` */
     const char *server; /* with any path prefix, and no final slash */
     const char *proxy;  /* "" for none */
     bool compress;

@@ -14,6 +14,8 @@
 /* A watch that lasted this long did work, and the next one starts without a pause. */
 #define HEALTHY_LIFETIME 500
 
+/* Far more than any object that etcd can hold. */
+#define LONGEST_EVENT (64 * MIB)
 #define FIRST_POLL_INTERVAL 100
 #define LONGEST_POLL_INTERVAL SECONDS(1)
 
@@ -146,19 +148,26 @@ static int64_t pause_after_watch(struct kube_feed *feed)
     return feed->failures++ ? http_backoff(feed->failures - 1) : 0;
 }
 
+static void start_over(struct kube_feed *feed)
+{
+    kube_exchange_cancel(&feed->watch);
+    list_after(feed, pause_after_watch(feed));
+}
+
 static void on_bytes(struct text bytes, void *context)
 {
     struct kube_feed *feed = context;
     for (size_t end; (end = text_find(bytes, TEXT("\n"))) != TEXT_NOT_FOUND; bytes = text_from(bytes, end + 1)) {
         buffer_add(&feed->unread, text_slice(bytes, 0, end));
         if (!read_event(feed, buffer_text(&feed->unread))) {
-            kube_exchange_cancel(&feed->watch);
-            list_after(feed, pause_after_watch(feed));
+            start_over(feed);
             return;
         }
         feed->unread.length = 0;
     }
     buffer_add(&feed->unread, bytes);
+    if (feed->unread.length > LONGEST_EVENT)
+        start_over(feed);
 }
 
 static void on_watch_end(struct kube_answer *answer, void *context)

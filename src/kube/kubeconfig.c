@@ -1,10 +1,9 @@
 #include "kube/kubeconfig.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/utf8.h"
 #include "value/yaml.h"
-
-#include <stdlib.h>
 
 #define MAX_FILE_SIZE (64 * MIB)
 
@@ -173,8 +172,8 @@ static int read_document(struct reader *reader, const char *path, struct error *
 
 static void list_paths(struct strings *out, struct arena *arena)
 {
-    const char *list = getenv("KUBECONFIG"), *home = getenv("HOME");
-    if (!list || !*list) {
+    const char *list = environment_get("KUBECONFIG"), *home = environment_get("HOME");
+    if (!list) {
         vector_push(arena, out, path_join(arena, home ? home : "", ".kube/config"));
         return;
     }

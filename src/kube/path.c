@@ -64,12 +64,6 @@ int kube_ref_wrap(struct error **error, const char *action, const struct kube_re
     return error_wrap(error, "%s %s", action, buffer_string(&label));
 }
 
-struct text kube_type_group(const struct kube_type *type)
-{
-    const char *slash = strchr(type->api_version, '/');
-    return (struct text){ type->api_version, slash ? (size_t)(slash - type->api_version) : 0 };
-}
-
 void kube_type_stamp(json_object *object, const struct kube_type *type)
 {
     if (!object_is_map(object))

@@ -15,7 +15,5 @@ struct kube_ref kube_ref_copy(struct arena *arena, const struct kube_ref *ref);
 /* Puts before the error such as: creating Job "migrate" in namespace "shop". */
 int kube_ref_wrap(struct error **error, const char *action, const struct kube_ref *ref);
 
-/* "" for the core group. */
-struct text kube_type_group(const struct kube_type *type);
 /* The items of a list, and metadata alone, come without their own apiVersion and kind. */
 void kube_type_stamp(json_object *object, const struct kube_type *type);

@@ -1,6 +1,7 @@
 #include "kube/redact.h"
 
 #include "base/encoding.h"
+#include "base/vector.h"
 #include "value/object.h"
 
 #include <ctype.h>
@@ -16,9 +17,12 @@ static bool is_word_byte(struct text text, size_t position)
 
 struct text redact_word(struct arena *arena, struct text message, struct text word)
 {
+    if (!word.length || text_find(message, word) == TEXT_NOT_FOUND)
+        return message;
+
     struct buffer out = { 0 };
     size_t done = 0;
-    for (size_t found; word.length && (found = text_find(text_from(message, done), word)) != TEXT_NOT_FOUND;) {
+    for (size_t found; (found = text_find(text_from(message, done), word)) != TEXT_NOT_FOUND;) {
         size_t start = done + found, end = start + word.length;
         bool is_part = is_word_byte(message, start - 1) || is_word_byte(message, end);
         buffer_add(&out, text_slice(message, done, start));
@@ -68,43 +72,60 @@ static struct text redact_objects(struct arena *arena, struct text message)
     return buffer_finish(&out, arena);
 }
 
+struct forms {
+    struct text *items;
+    size_t count, capacity;
+};
+
 /* As it was written, as JSON escapes it, and on the other side of base64. */
-static struct text redact_scalar(struct arena *arena, struct text message, json_object *scalar)
+static void add_scalar(struct forms *forms, struct arena *arena, json_object *scalar)
 {
-    struct text plain = text_of(json_object_get_string(scalar)), json = object_to_json(scalar);
-    cleanup_buffer struct buffer encoded = { 0 }, decoded = { 0 };
+    struct text plain = arena_text(arena, text_of(json_object_get_string(scalar))), json = object_to_json(scalar);
+    struct buffer encoded = { 0 }, decoded = { 0 };
     base64_encode(&encoded, plain);
     base64_decode(&decoded, plain, NULL);
     if (json_object_is_type(scalar, json_type_string))
         json = text_slice(json, 1, json.length - 1);
 
-    const struct text forms[] = { plain, json, buffer_text(&encoded), buffer_text(&decoded) };
-    for (size_t i = 0; i < ARRAY_LENGTH(forms); i++)
-        message = redact_word(arena, message, forms[i]);
-    return message;
+    vector_push(arena, forms, plain);
+    vector_push(arena, forms, json);
+    vector_push(arena, forms, buffer_finish(&encoded, arena));
+    vector_push(arena, forms, buffer_finish(&decoded, arena));
 }
 
-static struct text redact_values(struct arena *arena, struct text message, json_object *values)
+static void add_values(struct forms *forms, struct arena *arena, json_object *values)
 {
     if (object_is_map(values)) {
         json_object_object_foreach(values, key, value) {
             (void)key;
-            message = redact_values(arena, message, value);
+            add_values(forms, arena, value);
         }
     } else if (object_is_array(values)) {
         array_each(value, values)
-            message = redact_values(arena, message, value);
+            add_values(forms, arena, value);
     } else if (values) {
-        message = redact_scalar(arena, message, values);
+        add_scalar(forms, arena, values);
     }
-    return message;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    size_t first = ((const struct text *)a)->length, second = ((const struct text *)b)->length;
+    return (first < second) - (first > second);
 }
 
 struct text redact_secret(struct arena *arena, struct text message, struct text request)
 {
     cleanup_object json_object *secret = NULL;
+    struct forms forms = { 0 };
     object_parse(&secret, request, NULL);
+    add_values(&forms, arena, object_get(secret, "data"));
+    add_values(&forms, arena, object_get(secret, "stringData"));
+
+    /* Once a user's name is hidden in a URL, the URL would no longer be found, and its password would stay. */
+    vector_sort(&forms, longest_first);
     message = redact_objects(arena, message);
-    message = redact_values(arena, message, object_get(secret, "data"));
-    return redact_values(arena, message, object_get(secret, "stringData"));
+    vector_each(form, &forms)
+        message = redact_word(arena, message, *form);
+    return message;
 }

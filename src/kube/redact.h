@@ -1,4 +1,5 @@
-/* redact.h: takes secrets out of the server's messages, which often quote the request. The results live in `arena`. */
+/* redact.h: takes secrets out of the server's messages, which often quote the request. A result is `message` itself,
+ * or lives in `arena`. */
 #pragma once
 
 #include "base/arena.h"

@@ -25,7 +25,7 @@ static const char *make_safe(struct arena *arena, const struct kube_exchange *ex
         text = redact_secret(arena, text, exchange->body);
 
     struct buffer out = { 0 };
-    utf8_add_printable(&out, text_slice(text, 0, MIN(text.length, limit)));
+    utf8_add_printable(&out, utf8_cut(text, limit));
     if (text.length > limit)
         buffer_add_string(&out, "...");
     return buffer_finish(&out, arena).data;

@@ -63,30 +63,6 @@ static const struct checker existence = { .check = check_existence, .traits = OW
 static const struct checker config_connector = { .check = check_config_connector, .traits = OWN_GENERATIONS };
 static const struct checker custom_resource = { .check = check_custom_resource };
 
-/* The rest of Kubernetes's own kinds have no status, or one that says nothing of readiness: an autoscaler without
- * metrics and an Ingress without an address hold up no install. A custom resource's group always has a dot. */
-static bool is_built_in_group(struct text group)
-{
-    static const char *const groups[] = {
-        "admissionregistration.k8s.io",
-        "certificates.k8s.io",
-        "coordination.k8s.io",
-        "discovery.k8s.io",
-        "events.k8s.io",
-        "flowcontrol.apiserver.k8s.io",
-        "networking.k8s.io",
-        "node.k8s.io",
-        "rbac.authorization.k8s.io",
-        "resource.k8s.io",
-        "scheduling.k8s.io",
-        "storage.k8s.io",
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
-        if (text_is(group, groups[i]))
-            return true;
-    return text_find(group, TEXT(".")) == TEXT_NOT_FOUND;
-}
-
 static const struct checker *checker_of_kind(json_object *object)
 {
     struct text group = object_group(object);
@@ -94,7 +70,9 @@ static const struct checker *checker_of_kind(json_object *object)
     for (size_t i = 0; i < ARRAY_LENGTH(checkers); i++)
         if (string_equal(kind, checkers[i].kind) && text_is(group, checkers[i].group))
             return &checkers[i];
-    if (is_built_in_group(group))
+    /* The rest of Kubernetes's own kinds have no status, or one that says nothing of readiness: an autoscaler without
+     * metrics and an Ingress without an address hold up no install. */
+    if (group_is_built_in(group))
         return &existence;
     return text_has_suffix(group, TEXT("cnrm.cloud.google.com")) ? &config_connector : &custom_resource;
 }

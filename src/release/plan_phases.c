@@ -235,7 +235,7 @@ void plan_await(const struct planner *planner)
 
 static bool is_custom(const struct resource *resource)
 {
-    return !kube_group_is_built_in(object_group(resource->object)) &&
+    return !group_is_built_in(object_group(resource->object)) &&
            !string_equal(object_kind(resource->object), "APIService");
 }
 

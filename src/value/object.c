@@ -104,10 +104,41 @@ const char *object_uid(json_object *object)
     return object_get_string(object, "metadata.uid", "");
 }
 
+struct text group_of(const char *api_version)
+{
+    const char *slash = strchr(api_version, '/');
+    return (struct text){ api_version, slash ? (size_t)(slash - api_version) : 0 };
+}
+
+/* A custom resource's group always has a dot, and may end in k8s.io too. */
+bool group_is_built_in(struct text group)
+{
+    static const char *const dotted[] = {
+        "admissionregistration.k8s.io",
+        "apiextensions.k8s.io",
+        "certificates.k8s.io",
+        "coordination.k8s.io",
+        "discovery.k8s.io",
+        "events.k8s.io",
+        "flowcontrol.apiserver.k8s.io",
+        "internal.apiserver.k8s.io",
+        "networking.k8s.io",
+        "node.k8s.io",
+        "rbac.authorization.k8s.io",
+        "resource.k8s.io",
+        "scheduling.k8s.io",
+        "storage.k8s.io",
+        "storagemigration.k8s.io",
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(dotted); i++)
+        if (text_is(group, dotted[i]))
+            return true;
+    return !text_contains_byte(group, '.');
+}
+
 struct text object_group(json_object *object)
 {
-    const char *api_version = object_get_string(object, "apiVersion", ""), *slash = strchr(api_version, '/');
-    return (struct text){ api_version, slash ? (size_t)(slash - api_version) : 0 };
+    return group_of(object_get_string(object, "apiVersion", ""));
 }
 
 bool object_is(json_object *object, const char *group, const char *kind)

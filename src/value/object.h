@@ -44,7 +44,11 @@ const char *object_namespace(json_object *object);
 const char *object_uid(json_object *object);
 struct text object_group(json_object *object);
 
-/* The core group is "". */
+/* "apps" for "apps/v1", and "" for the core group. */
+struct text group_of(const char *api_version);
+/* Whether it is one of Kubernetes's own, and not made of custom resources. */
+bool group_is_built_in(struct text group);
+
 bool object_is(json_object *object, const char *group, const char *kind);
 bool object_is_being_deleted(json_object *object);
 

@@ -149,6 +149,8 @@ static void test_secret_values_are_hidden(void **state)
         { "{\"data\":{\"k\":\"aHVudGVyMg==\"}}", "bad hunter2", "bad (hidden)" },
         { "{\"stringData\":{\"k\":[{\"deep\":\"a\\\"b\"}]}}", "got \"a\\\"b\"", "got \"(hidden)\"" },
         { "{\"stringData\":{\"k\":\"a\"}}", "data is bad", "data is bad" },
+        { "{\"stringData\":{\"a\":\"admin\",\"b\":\"db://admin:hunter2@h\"}}", "bad db://admin:hunter2@h",
+          "bad (hidden)" },
         { "{}", "patch: Invalid value: \"{\\\"data\\\":\\\"live\\\"}\": no", "patch: Invalid value: (hidden): no" },
         { "{}", "Invalid value: \"map[data:map[k:live]]\": no", "Invalid value: (hidden): no" },
         { "{}", "Invalid value: {\"a\":{\"b\":\"}\"}}: no", "Invalid value: (hidden): no" },

@@ -1,6 +1,7 @@
 #include "cli/report/screen.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>
@@ -8,6 +9,14 @@
 #include <unistd.h>
 
 #define CUT_MARK "..."
+
+/* Some CI systems offer a terminal, but keep all that is written to it. */
+bool screen_can_redraw(void)
+{
+    const char *terminal = environment_get("TERM"), *ci = environment_get("CI");
+    bool in_ci = ci && !string_equal(ci, "false") && !string_equal(ci, "0");
+    return isatty(STDERR_FILENO) && !string_equal(terminal, "dumb") && !in_ci;
+}
 
 void screen_free(struct screen *screen)
 {

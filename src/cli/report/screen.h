@@ -18,6 +18,9 @@ struct screen {
     size_t rows_to_erase, shown_columns;
 };
 
+/* Whether standard error is a terminal on which a block can be redrawn. */
+bool screen_can_redraw(void);
+
 void screen_free(struct screen *screen);
 
 /* Adds text that will scroll, when the block is next drawn. Returns how many bytes of it are waiting. */
