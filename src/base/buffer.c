@@ -48,6 +48,16 @@ void buffer_add_replacing(struct buffer *buffer, struct text text, struct text o
     buffer_add(buffer, text);
 }
 
+void buffer_add_squeezed(struct buffer *buffer, struct text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (!text_contains_byte(TEXT(" \t\n\v\f\r"), text.data[i]))
+            buffer_add_byte(buffer, text.data[i]);
+        else if (buffer->length && buffer->data[buffer->length - 1] != ' ')
+            buffer_add_byte(buffer, ' ');
+    }
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;

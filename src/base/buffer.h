@@ -45,6 +45,8 @@ static inline void buffer_add_string(struct buffer *buffer, const char *string)
 void buffer_add_repeated(struct buffer *buffer, char byte, size_t count);
 /* Adds `text` with each `old`, which is not empty, replaced. */
 void buffer_add_replacing(struct buffer *buffer, struct text text, struct text old, struct text replacement);
+/* Adds `text` with each run of white space as one blank, or as none at the start of the buffer or after a blank. */
+void buffer_add_squeezed(struct buffer *buffer, struct text text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

@@ -5,28 +5,20 @@
 #include <ctype.h>
 #include <stdio.h>
 
-/* Controllers put whole stack traces in their messages. Each run of white space becomes one blank. */
+/* Controllers put whole stack traces in their messages. */
 static void add_as_one_line(struct ready_verdict *verdict, struct text text)
 {
     if (verdict->is_cut)
         return;
-    char *message = verdict->message;
-    size_t length = strlen(message), next = 0;
-
-    text = text_trim_end(text);
-    for (; next < text.length && length < sizeof verdict->message - 1; next++) {
-        if (!isspace((unsigned char)text.data[next]))
-            message[length++] = text.data[next];
-        else if (length > 0 && message[length - 1] != ' ')
-            message[length++] = ' ';
+    cleanup_buffer struct buffer line = { 0 };
+    buffer_add_string(&line, verdict->message);
+    buffer_add_squeezed(&line, text_trim_end(text));
+    verdict->is_cut = line.length >= sizeof verdict->message;
+    if (verdict->is_cut) {
+        line.length = utf8_cut(buffer_text(&line), sizeof verdict->message - sizeof READY_ELLIPSIS).length;
+        buffer_add_string(&line, READY_ELLIPSIS);
     }
-    message[length] = '\0';
-    if (next == text.length)
-        return;
-
-    length = utf8_cut((struct text){ message, length }, length - strlen(READY_ELLIPSIS)).length;
-    memcpy(message + length, READY_ELLIPSIS, sizeof READY_ELLIPSIS);
-    verdict->is_cut = true;
+    memcpy(verdict->message, buffer_string(&line), line.length + 1);
 }
 
 PRINTF_LIKE(2, 0) static void add_formatted(struct ready_verdict *verdict, const char *format, va_list arguments)

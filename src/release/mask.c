@@ -62,6 +62,11 @@ static void learn_value(struct mask *mask, struct text value)
         learn(mask, text_trim(line));
     learn_base64(mask, value);
 
+    /* As it stands in a verdict's message. */
+    cleanup_buffer struct buffer squeezed = { 0 };
+    buffer_add_squeezed(&squeezed, trimmed);
+    learn(mask, buffer_text(&squeezed));
+
     cleanup_buffer struct buffer in_url = { 0 };
     url_encode(&in_url, trimmed);
     learn(mask, buffer_text(&in_url));

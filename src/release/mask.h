@@ -9,8 +9,8 @@
 
 struct mask *mask_new(struct arena *arena);
 
-/* Learns the values in a Secret's data and stringData: each as it is, line by line, in base64, percent-encoded and
- * escaped. Any other object is ignored. */
+/* Learns the values in a Secret's data and stringData: each as it is, line by line, on one line, in base64,
+ * percent-encoded and escaped. Any other object is ignored. */
 void mask_add_secret(struct mask *mask, json_object *object);
 
 /* Adds `text` to *out with each value replaced. A NULL mask hides nothing. */

@@ -22,6 +22,7 @@ static void test_values_are_hidden(void **state)
         { "stringData: {a: 'p@ss/word'}", "db://u:p%40ss%2Fword@h", "db://u:***@h" },
         { "stringData: {a: \"hunter2\\n\"}", "[hunter2]", "[***]" },
         { "stringData: {a: \"first line\\r\\n  second line\\n}\"}", "second line } first line", "*** } ***" },
+        { "stringData: {a: \"two  gaps\\tin it\"}", "bad: two gaps in it", "bad: ***" },
         { "stringData: {a: abcdef, b: abcdefgh}", "abcdefgh abcdefg", "*** ***g" },
         { "stringData: {a: abcdefgh, b: efghijkl}", "<abcdefghijkl>", "<***>" },
         { "stringData: {a: admin, b: '', c: null}", "admin YWRtaW4=", "admin YWRtaW4=" },
