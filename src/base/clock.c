@@ -29,20 +29,12 @@ struct timestamp timestamp_now(void)
     return timestamp_local(now.tv_sec, (int32_t)now.tv_nsec);
 }
 
-static bool take_byte(struct text *rest, char byte)
-{
-    if (rest->length == 0 || rest->data[0] != byte)
-        return false;
-    *rest = text_from(*rest, 1);
-    return true;
-}
-
 /* Takes a number of exactly `digits` digits that is at most `largest`. */
 static bool take_number(int *out, struct text *rest, size_t digits, int largest)
 {
     int number = 0;
     for (size_t i = 0; i < digits; i++) {
-        if (i == rest->length || rest->data[i] < '0' || rest->data[i] > '9')
+        if (i == rest->length || !ascii_is_digit(rest->data[i]))
             return false;
         number = number * 10 + rest->data[i] - '0';
     }
@@ -53,44 +45,36 @@ static bool take_number(int *out, struct text *rest, size_t digits, int largest)
 
 static bool take_offset(int32_t *out, struct text *rest)
 {
-    if (take_byte(rest, 'Z'))
+    if (text_take_byte(rest, 'Z'))
         return true;
-    int sign = take_byte(rest, '-') ? -1 : take_byte(rest, '+'), hours, minutes;
-    if (!sign || !take_number(&hours, rest, 2, 24) || !take_byte(rest, ':') || !take_number(&minutes, rest, 2, 59))
+    int sign = text_take_byte(rest, '-') ? -1 : text_take_byte(rest, '+'), hours, minutes;
+    if (!sign || !take_number(&hours, rest, 2, 24) || !text_take_byte(rest, ':') || !take_number(&minutes, rest, 2, 59))
         return false;
     *out = sign * (hours * 60 + minutes) * 60;
     return true;
 }
 
-bool date_exists(int year, int month, int day)
-{
-    static const int lengths[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
-    bool has_leap_day = month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return month >= 1 && month <= 12 && day >= 1 && day <= lengths[month - 1] + has_leap_day;
-}
-
 bool timestamp_parse(struct timestamp *out, struct text text)
 {
     struct tm parts = { 0 };
-    bool valid = take_number(&parts.tm_year, &text, 4, 9999) && take_byte(&text, '-') &&
-                 take_number(&parts.tm_mon, &text, 2, 12) && take_byte(&text, '-') &&
-                 take_number(&parts.tm_mday, &text, 2, 31) && take_byte(&text, 'T') &&
-                 take_number(&parts.tm_hour, &text, 2, 23) && take_byte(&text, ':') &&
-                 take_number(&parts.tm_min, &text, 2, 59) && take_byte(&text, ':') &&
+    bool valid = take_number(&parts.tm_year, &text, 4, 9999) && text_take_byte(&text, '-') &&
+                 take_number(&parts.tm_mon, &text, 2, 12) && text_take_byte(&text, '-') &&
+                 take_number(&parts.tm_mday, &text, 2, 31) && text_take_byte(&text, 'T') &&
+                 take_number(&parts.tm_hour, &text, 2, 23) && text_take_byte(&text, ':') &&
+                 take_number(&parts.tm_min, &text, 2, 59) && text_take_byte(&text, ':') &&
                  take_number(&parts.tm_sec, &text, 2, 59);
     if (!valid || !date_exists(parts.tm_year, parts.tm_mon, parts.tm_mday))
         return false;
 
     struct timestamp time = { .set = true };
-    if (take_byte(&text, '.')) {
+    if (text_take_byte(&text, '.')) {
         for (int digit, unit = 100000000; take_number(&digit, &text, 1, 9); unit /= 10)
             time.nanoseconds += digit * unit;
     }
     if (!take_offset(&time.offset, &text) || text.length)
         return false;
-    parts.tm_year -= 1900;
-    parts.tm_mon -= 1;
-    time.seconds = timegm(&parts) - time.offset;
+    time.seconds = calendar_seconds(parts.tm_year, parts.tm_mon, parts.tm_mday) - time.offset;
+    time.seconds += (parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec;
     *out = time;
     return true;
 }
@@ -103,7 +87,7 @@ struct tm timestamp_parts(struct timestamp time)
     return parts;
 }
 
-void timestamp_format_fraction(struct buffer *out, struct timestamp time)
+static void add_fraction(struct buffer *out, struct timestamp time)
 {
     if (time.nanoseconds == 0)
         return;
@@ -117,7 +101,7 @@ void timestamp_format(struct buffer *out, struct timestamp time)
     struct tm parts = timestamp_parts(time);
     buffer_printf(out, "%04d-%02d-%02dT%02d:%02d:%02d", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
                   parts.tm_hour, parts.tm_min, parts.tm_sec);
-    timestamp_format_fraction(out, time);
+    add_fraction(out, time);
     int minutes = MAX(time.offset, -time.offset) / 60;
     if (minutes)
         buffer_printf(out, "%c%02d:%02d", time.offset < 0 ? '-' : '+', minutes / 60, minutes % 60);

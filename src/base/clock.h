@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/calendar.h"
 
 #include <time.h>
 
@@ -27,15 +28,10 @@ struct timestamp {
 struct timestamp timestamp_now(void);
 struct timestamp timestamp_local(int64_t seconds, int32_t nanoseconds);
 
-/* Months and days count from 1. */
-bool date_exists(int year, int month, int day);
-
 bool timestamp_parse(struct timestamp *out, struct text text);
 
 /* RFC 3339 with the fraction's trailing zeros cut. An unset time is Go's zero time, 0001-01-01T00:00:00Z. */
 void timestamp_format(struct buffer *out, struct timestamp time);
-/* Just the fraction, with its dot; nothing if it is zero. */
-void timestamp_format_fraction(struct buffer *out, struct timestamp time);
 
 /* The date and time of day, at the time's own offset. */
 struct tm timestamp_parts(struct timestamp time);

@@ -32,15 +32,15 @@ static uint64_t unit_size(struct text name)
     return 0;
 }
 
-/* Takes the longest prefix whose bytes are all in `set`, or with `inside` false, all outside it. */
-static struct text take_run(struct text *rest, struct text set, bool inside)
+/* A unit reaches to the next number. */
+static struct text take_unit(struct text *rest)
 {
     size_t end = 0;
-    while (end < rest->length && (memchr(set.data, rest->data[end], set.length) != NULL) == inside)
+    while (end < rest->length && !ascii_is_digit(rest->data[end]) && rest->data[end] != '.')
         end++;
-    struct text run = text_slice(*rest, 0, end);
+    struct text unit = text_slice(*rest, 0, end);
     *rest = text_from(*rest, end);
-    return run;
+    return unit;
 }
 
 /* Adds whole.fraction units to *total. False on overflow. */
@@ -70,8 +70,8 @@ static int invalid(struct text text, struct error **error)
 
 int duration_parse(int64_t *nanoseconds, struct text text, struct error **error)
 {
-    bool negative = text_has_prefix(text, TEXT("-"));
-    struct text rest = text_from(text, negative || text_has_prefix(text, TEXT("+")));
+    struct text rest = text;
+    bool negative = !text_take_byte(&rest, '+') && text_take_byte(&rest, '-');
     if (rest.length == 0)
         return invalid(text, error);
     if (text_is(rest, "0"))
@@ -79,15 +79,12 @@ int duration_parse(int64_t *nanoseconds, struct text text, struct error **error)
 
     uint64_t total = 0;
     while (rest.length) {
-        struct text whole = take_run(&rest, TEXT("0123456789"), true), fraction = TEXT("");
-        if (text_has_prefix(rest, TEXT("."))) {
-            rest = text_from(rest, 1);
-            fraction = take_run(&rest, TEXT("0123456789"), true);
-        }
+        struct text whole = text_take_digits(&rest);
+        struct text fraction = text_take_byte(&rest, '.') ? text_take_digits(&rest) : TEXT("");
         if (whole.length + fraction.length == 0)
             return invalid(text, error);
 
-        struct text unit = take_run(&rest, TEXT("0123456789."), false);
+        struct text unit = take_unit(&rest);
         if (unit.length == 0)
             return error_set(error, "time: missing unit in duration \"%.*s\"", TEXT_ARG(text));
         if (!unit_size(unit))

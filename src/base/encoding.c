@@ -88,8 +88,8 @@ void hex_encode(struct buffer *out, struct text bytes)
 void url_encode(struct buffer *out, struct text text)
 {
     for (size_t i = 0; i < text.length; i++) {
-        char byte = text.data[i], lower = ascii_lower(byte);
-        if ((lower >= 'a' && lower <= 'z') || (byte >= '0' && byte <= '9') || (byte && strchr("-._~", byte)))
+        char byte = text.data[i];
+        if (ascii_is_alphanumeric(byte) || text_contains_byte(TEXT("-._~"), byte))
             buffer_add_byte(out, byte);
         else
             buffer_printf(out, "%%%02X", (unsigned char)byte);

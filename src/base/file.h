@@ -1,7 +1,8 @@
-/* file.h: whole files, folders and paths. Every error names the path. */
+/* file.h: whole files and folders. Every error names the path. */
 #pragma once
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/vector.h"
 
 #include <stdio.h>
@@ -53,13 +54,3 @@ int folder_list(struct strings *out, struct arena *arena, const char *path, stru
 int folder_create(const char *path, struct error **error);
 /* Removes a file, or a folder with all in it, without following links. A missing one is no error. */
 int file_remove_tree(const char *path, struct error **error);
-
-/* Slash-separated paths, worked on as text with the rules of Go's `path` package. */
-char *path_clean(struct arena *arena, struct text path);
-char *path_join(struct arena *arena, const char *folder, const char *name);
-char *path_folder(struct arena *arena, struct text path);
-struct text path_base(struct text path);
-struct text path_extension(struct text path);
-/* For text that may hold NULs. */
-struct text path_clean_text(struct arena *arena, struct text path);
-struct text path_folder_text(struct arena *arena, struct text path);

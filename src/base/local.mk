@@ -1,5 +1,7 @@
 libhookrun_a_SOURCES += src/base/arena.c src/base/arena.h
+libhookrun_a_SOURCES += src/base/ascii.h
 libhookrun_a_SOURCES += src/base/buffer.c src/base/buffer.h
+libhookrun_a_SOURCES += src/base/calendar.c src/base/calendar.h
 libhookrun_a_SOURCES += src/base/clock.c src/base/clock.h
 libhookrun_a_SOURCES += src/base/diff.c src/base/diff.h
 libhookrun_a_SOURCES += src/base/duration.c src/base/duration.h
@@ -12,7 +14,7 @@ libhookrun_a_SOURCES += src/base/gzip.c src/base/gzip.h
 libhookrun_a_SOURCES += src/base/macros.h
 libhookrun_a_SOURCES += src/base/memory.c src/base/memory.h
 libhookrun_a_SOURCES += src/base/parallel.c src/base/parallel.h
-libhookrun_a_SOURCES += src/base/path.c
+libhookrun_a_SOURCES += src/base/path.c src/base/path.h
 libhookrun_a_SOURCES += src/base/process.c src/base/process.h
 libhookrun_a_SOURCES += src/base/quote.c src/base/quote.h
 libhookrun_a_SOURCES += src/base/regex.c src/base/regex.h

@@ -29,11 +29,6 @@ void *xrealloc(void *memory, size_t size)
     return must_allocate(realloc(memory, MAX(size, 1)));
 }
 
-char *xstrdup(const char *string)
-{
-    return must_allocate(strdup(string));
-}
-
 char *xprintf(const char *format, ...)
 {
     struct buffer out = { 0 };

@@ -8,7 +8,6 @@
 __attribute__((returns_nonnull, malloc)) void *xmalloc(size_t size);
 __attribute__((returns_nonnull, malloc)) void *xcalloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *xrealloc(void *memory, size_t size);
-__attribute__((returns_nonnull)) char *xstrdup(const char *string);
 __attribute__((returns_nonnull)) char *xprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* For allocations that a library makes: returns `memory` unless it is NULL. */

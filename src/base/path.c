@@ -1,4 +1,4 @@
-#include "base/file.h"
+#include "base/path.h"
 
 #include "base/buffer.h"
 

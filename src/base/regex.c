@@ -8,9 +8,13 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* Bounds on one search. It gets many steps of backtracking only once it is known that they can end in a match. */
+/* Each search gets few steps of backtracking. The searches in one subject share many more, which are granted only once
+ * it is known that they can end in a match. */
 enum { FEW_STEPS = 1000 * 1000, MANY_STEPS = 300 * 1000 * 1000, STEPS_PER_BYTE = 100 };
 enum { HEAP_KIB = 256 * 1024, LINEAR_WORKSPACE = 2000, MAX_PATTERN = 256 * 1024 };
+
+/* Go allows 1,000, but pcre2 recurses as it compiles, and may be called with little stack left. */
+enum { MAX_NESTING = 250 };
 
 struct regex {
     struct text pattern;
@@ -20,13 +24,13 @@ struct regex {
     pcre2_match_context *limits;
     struct text searched; /* the subject as pcre2 sees it */
     struct buffer mended;
+    uint64_t spare_steps;
 };
 
 static void regex_release(void *resource)
 {
     struct regex *regex = resource;
     pcre2_code_free(regex->code);
-
     pcre2_match_context_free(regex->limits);
     buffer_free(&regex->mended);
 }
@@ -34,7 +38,7 @@ static void regex_release(void *resource)
 static int compile_translated(struct regex *regex, struct text translated, struct error **error)
 {
     pcre2_compile_context *context = must_allocate(pcre2_compile_context_create(NULL));
-    pcre2_set_parens_nest_limit(context, MAX_DEPTH);
+    pcre2_set_parens_nest_limit(context, MAX_NESTING);
     pcre2_set_compile_extra_options(context, PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
     int problem;
     PCRE2_SIZE offset;
@@ -76,7 +80,7 @@ int regex_compile(struct regex **out, struct arena *arena, struct text pattern, 
 /* To Go, a byte that is not UTF-8 is a character like any other. pcre2 gets a control character in its place. */
 static void set_subject(struct regex *regex, struct text subject)
 {
-
+    regex->spare_steps = MANY_STEPS;
     regex->searched = subject.length ? subject : TEXT("");
     if (utf8_is_valid(subject))
         return;
@@ -128,7 +132,17 @@ static int search(struct regex *regex, size_t position, bool wants_offsets)
     if (!gave_up(result))
         return result;
     result = sweep(regex, position);
-    return gave_up(result) || (result >= 0 && wants_offsets) ? backtrack(regex, position, MANY_STEPS) : result;
+    if (!gave_up(result) && (result < 0 || !wants_offsets))
+        return result;
+
+    /* pcre2 does not tell how many steps it took, so each try is granted more than the last, and charged in full. */
+    result = PCRE2_ERROR_MATCHLIMIT;
+    for (uint64_t steps = FEW_STEPS; result == PCRE2_ERROR_MATCHLIMIT && regex->spare_steps;) {
+        steps = MIN(steps * 4, regex->spare_steps);
+        regex->spare_steps -= steps;
+        result = backtrack(regex, position, steps);
+    }
+    return result;
 }
 
 static int too_much_work(const struct regex *regex, struct error **error)

@@ -117,15 +117,15 @@ static bool take_hex(uint32_t *out, struct translator *translator)
     if (!take(translator, "{")) {
         if (!translator->rest.length)
             return false;
-        int high = ascii_hex_value(take_any(translator));
-        int low = ascii_hex_value(take_any(translator));
+        int high = ascii_digit_value(take_any(translator), 16);
+        int low = ascii_digit_value(take_any(translator), 16);
         *out = high * 16 + low;
         return high >= 0 && low >= 0;
     }
     for (bool empty = true;; empty = false) {
         if (take(translator, "}"))
             return !empty;
-        int digit = ascii_hex_value(take_any(translator));
+        int digit = ascii_digit_value(take_any(translator), 16);
         *out = *out * 16 + digit;
         if (digit < 0 || *out > MAX_CODE_POINT)
             return false;

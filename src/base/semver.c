@@ -1,13 +1,11 @@
 #include "base/semver.h"
 
 #include "base/quote.h"
-#include "base/unicode.h"
 
 enum { MAX_VERSION_LENGTH = 256, MAX_RANGE_LENGTH = 512, MAX_ALTERNATIVES = 32 };
 
-#define DIGITS "0123456789"
 /* Helm's grammar lets a bar into a number by mistake, and that decides which complaint "1|2" gets. */
-#define DIGITS_AND_WILDCARDS DIGITS "xX*|"
+#define DIGITS_AND_WILDCARDS ASCII_DIGITS "xX*|"
 #define SPACES " \t\n\f\r"
 
 /* A version as it is written. Numbers that are left out are empty. */
@@ -104,7 +102,7 @@ int semver_parse(struct semver *out, struct text text, struct error **error)
         return error_set(error, "version string is too long (max %d bytes)", MAX_VERSION_LENGTH);
     struct spelling spelling;
     struct text rest = text;
-    if (!take_spelling(&spelling, &rest, TEXT(DIGITS)) || rest.length)
+    if (!take_spelling(&spelling, &rest, TEXT(ASCII_DIGITS)) || rest.length)
         return error_set(error, "invalid semantic version");
     if (read_spelling(out, &spelling, error) < 0)
         return -1;

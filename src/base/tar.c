@@ -37,7 +37,7 @@ static bool read_number(int64_t *out, struct text field)
         return true;
     for (size_t i = 0; i < digits.length; i++) {
         unsigned char digit = (unsigned char)digits.data[i];
-        if (*out > INT64_MAX >> 8 || (!is_binary && (digit < '0' || digit > '7')))
+        if (*out > INT64_MAX >> 8 || (!is_binary && ascii_digit_value(digit, 8) < 0))
             return false;
         *out = is_binary ? *out * 256 + digit : *out * 8 + (digit - '0');
     }

@@ -9,11 +9,6 @@ int text_compare(struct text a, struct text b)
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-char ascii_lower(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
-}
-
 bool text_equal_ignoring_case(struct text a, struct text b)
 {
     if (a.length != b.length)
@@ -93,9 +88,7 @@ bool text_split(struct text *part, struct text *rest, char separator)
 
 bool text_to_integer(int64_t *out, struct text text)
 {
-    bool negative = text_has_prefix(text, TEXT("-"));
-    if (negative || text_has_prefix(text, TEXT("+")))
-        text = text_from(text, 1);
+    bool negative = !text_take_byte(&text, '+') && text_take_byte(&text, '-');
     if (text.length == 0)
         return false;
 

@@ -1,7 +1,7 @@
 /* text.h: a borrowed run of bytes. It may hold NULs and need not end in one. */
 #pragma once
 
-#include "base/macros.h"
+#include "base/ascii.h"
 
 #include <string.h>
 
@@ -65,6 +65,11 @@ static inline bool text_take(struct text *rest, struct text prefix)
     return found;
 }
 
+static inline bool text_take_byte(struct text *rest, char byte)
+{
+    return text_take(rest, (struct text){ &byte, 1 });
+}
+
 /* Moves past the leading bytes that are among `allowed`, and returns them. */
 static inline struct text text_take_span(struct text *rest, struct text allowed)
 {
@@ -77,7 +82,7 @@ static inline struct text text_take_span(struct text *rest, struct text allowed)
 
 static inline struct text text_take_digits(struct text *rest)
 {
-    return text_take_span(rest, TEXT("0123456789"));
+    return text_take_span(rest, TEXT(ASCII_DIGITS));
 }
 
 /* Whether two C strings are the same; NULL counts as "". */
@@ -91,8 +96,6 @@ static inline const char *plural_ending(size_t count)
 {
     return count == 1 ? "" : "s";
 }
-
-char ascii_lower(char letter);
 
 int text_compare(struct text a, struct text b);
 bool text_equal_ignoring_case(struct text a, struct text b); /* ASCII letters only */

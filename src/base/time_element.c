@@ -1,7 +1,5 @@
 #include "base/time_element.h"
 
-#include "base/unicode.h"
-
 /* A spelling comes before any that it starts with. */
 static const struct {
     const char *spelling;
@@ -62,7 +60,7 @@ static size_t fraction_length(struct text layout)
 static bool is_false_start(const char *spelling, struct text after)
 {
     if (string_equal(spelling, "Jan") || string_equal(spelling, "Mon"))
-        return after.length && after.data[0] >= 'a' && after.data[0] <= 'z';
+        return after.length && ascii_is_lower(after.data[0]);
     return string_equal(spelling, "_2") && text_has_prefix(after, TEXT("006"));
 }
 

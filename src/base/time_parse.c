@@ -2,7 +2,6 @@
 
 #include "base/quote.h"
 #include "base/time_element.h"
-#include "base/unicode.h"
 
 enum { UNSET = -1, HOUR = 3600 };
 

@@ -1,7 +1,7 @@
 /* unicode.h: what kind of character a code point is, and its other cases, as Go sees them in any locale. */
 #pragma once
 
-#include "base/macros.h"
+#include "base/ascii.h"
 
 enum unicode_class {
     UNICODE_INVISIBLE, /* spaces, controls, format characters and what is not assigned */
@@ -42,27 +42,3 @@ static inline bool unicode_is_printable(uint32_t code_point)
 uint32_t unicode_to_upper(uint32_t code_point);
 uint32_t unicode_to_lower(uint32_t code_point);
 uint32_t unicode_to_title(uint32_t code_point);
-
-/* For syntax. Unlike <ctype.h>, these take a plain char or a code point and ignore the locale. */
-static inline bool ascii_is_digit(int character)
-{
-    return character >= '0' && character <= '9';
-}
-
-/* -1 for anything but a hexadecimal digit. */
-static inline int ascii_hex_value(int character)
-{
-    if (ascii_is_digit(character))
-        return character - '0';
-    return (character | 0x20) >= 'a' && (character | 0x20) <= 'f' ? (character | 0x20) - 'a' + 10 : -1;
-}
-
-static inline bool ascii_is_letter(int character)
-{
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
-}
-
-static inline bool ascii_is_alphanumeric(int character)
-{
-    return ascii_is_letter(character) || ascii_is_digit(character);
-}

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/unicode.h"
 
 #include <stdlib.h>
 
@@ -32,21 +31,6 @@ struct zone {
 };
 
 const struct zone zone_utc = { "UTC", .standard.abbreviation = "UTC" };
-
-static int64_t floor_divide(int64_t a, int64_t b)
-{
-    return a / b - (a % b < 0);
-}
-
-int64_t calendar_seconds(int64_t year, int64_t month, int64_t day)
-{
-    /* Years that start in March have their leap day last. */
-    int64_t months = year * 12 + month - 3;
-    int64_t years = floor_divide(months, 12);
-    int64_t leap_days = floor_divide(years, 4) - floor_divide(years, 100) + floor_divide(years, 400);
-    const int64_t days_before_1970 = 719468;
-    return (years * 365 + leap_days + (153 * (months - years * 12) + 2) / 5 + day - 1 - days_before_1970) * DAY;
-}
 
 static int64_t read_signed(const char *bytes, size_t size)
 {

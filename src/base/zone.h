@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/calendar.h"
 
 struct zone;
 
@@ -31,6 +32,3 @@ int64_t zone_seconds_at_wall(const struct zone *zone, int64_t wall);
 
 /* The offset that an abbreviation such as "CET" has in this zone, if it has one. */
 bool zone_find_abbreviation(int32_t *offset, const struct zone *zone, struct text abbreviation, int64_t wall);
-
-/* The seconds from 1970 to the start of a day. A month or day that is out of range carries over. */
-int64_t calendar_seconds(int64_t year, int64_t month, int64_t day);

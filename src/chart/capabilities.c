@@ -35,8 +35,8 @@ int kube_version_parse(struct kube_version *out, struct arena *arena, const char
         version = DEFAULT_KUBE_RELEASE ".0";
     const char *start = version + (version[0] == 'v'), *end = start;
     struct strings parts = { 0 };
-    for (const char *next = start; *next >= '0' && *next <= '9'; next = end + (*end == '.')) {
-        end = next + strspn(next, "0123456789");
+    for (const char *next = start; ascii_is_digit(*next); next = end + (*end == '.')) {
+        end = next + strspn(next, ASCII_DIGITS);
         vector_push(arena, &parts, arena_string(arena, (struct text){ next, (size_t)(end - next) }));
     }
     if (parts.count < 2 || (parts.items[0][0] == '0' && parts.items[0][1]))

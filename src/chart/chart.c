@@ -1,7 +1,7 @@
 /* Questions about a chart that has been loaded. */
 #include "chart/chart.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/utf8.h"
 #include "chart/shape.h"
 

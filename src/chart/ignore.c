@@ -1,15 +1,14 @@
 #include "chart/ignore.h"
 
-#include "base/file.h"
 #include "base/glob.h"
+#include "base/path.h"
 
 static struct ignore_rule parse_rule(struct text line)
 {
     struct ignore_rule rule = { .is_negated = line.data[0] == '!', .only_folders = text_has_suffix(line, TEXT("/")) };
     rule.pattern = text_slice(line, rule.is_negated, line.length - rule.only_folders);
-    rule.whole_path = text_find(rule.pattern, TEXT("/")) != TEXT_NOT_FOUND;
-    if (text_has_prefix(rule.pattern, TEXT("/")))
-        rule.pattern = text_from(rule.pattern, 1);
+    rule.whole_path = text_contains_byte(rule.pattern, '/');
+    text_take_byte(&rule.pattern, '/');
     return rule;
 }
 

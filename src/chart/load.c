@@ -143,8 +143,6 @@ static int load_files(struct chart **out, struct unpacker *unpacker, const struc
 {
     if (depth > CHART_DEPTH_LIMIT)
         return error_set(error, "subcharts are nested more than %d deep", CHART_DEPTH_LIMIT);
-    if (arena_size(unpacker->arena) > VALUE_MEMORY_LIMIT)
-        return error_set(error, "the values of the chart and its subcharts take more than the limit of 1 GiB");
     struct chart *chart = arena_make(unpacker->arena, struct chart);
     struct loader loader = { unpacker, chart };
     chart->raw = *files;

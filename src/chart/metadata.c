@@ -1,6 +1,5 @@
 #include "chart/metadata.h"
 
-#include "base/file.h"
 #include "base/semver.h"
 #include "base/table.h"
 #include "base/unicode.h"

@@ -5,7 +5,7 @@ bool name_is_label(struct text name)
     for (size_t i = 0; i < name.length; i++) {
         char byte = name.data[i];
         bool is_inside = i > 0 && i + 1 < name.length;
-        if (!(byte >= 'a' && byte <= 'z') && !(byte >= '0' && byte <= '9') && !(byte == '-' && is_inside))
+        if (!ascii_is_lower(byte) && !ascii_is_digit(byte) && !(byte == '-' && is_inside))
             return false;
     }
     return name.length > 0;

@@ -1,22 +1,14 @@
 #include "chart/objects.h"
 
-#include "base/file.h"
 #include "base/glob.h"
+#include "base/path.h"
 #include "template/function.h"
 #include "value/json.h"
 #include "value/yaml.h"
 
-/* A map has one type, so to be seen as another it is copied. What is in it stays shared. */
-static struct value retyped(struct arena *arena, const struct map *map, const struct value_type *type)
-{
-    struct map *copy = map_clone(arena, map);
-    copy->type = type;
-    return value_map(copy);
-}
-
 static int values_as_map(struct value *result, const struct template_call *call, UNUSED struct error **error)
 {
-    *result = retyped(call->arena, call->self.map, &value_type_map);
+    *result = value_map(call->self.map);
     return 0;
 }
 
@@ -29,7 +21,7 @@ static int values_table(struct value *result, const struct template_call *call, 
             return error_set(error, "\"%.*s\" is not a table", TEXT_ARG(key));
         table = inner->map;
     }
-    *result = retyped(call->arena, table, &objects_values_type);
+    *result = objects_values(table);
     return 0;
 }
 
@@ -64,7 +56,13 @@ static const struct template_function values_methods[] = {
     { 0 },
 };
 
-const struct value_type objects_values_type = { .name = "common.Values", .kind = "map", .methods = values_methods };
+static const struct value_type values_type = { .name = "common.Values", .kind = "map", .methods = values_methods };
+
+struct value objects_values(struct map *map)
+{
+    map->named_type = &values_type;
+    return (struct value){ .kind = VALUE_MAP, .is_named = true, .map = map };
+}
 
 /* A missing file reads as an empty one. */
 static struct text named_file(const struct template_call *call)

@@ -3,8 +3,8 @@
 
 #include "chart/chart.h"
 
-/* Of the top-level dot, .Values and .Template: AsMap, Table, PathValue and YAML. */
-extern const struct value_type objects_values_type;
+/* The same map as the top-level dot, .Values and .Template show it: with AsMap, Table, PathValue and YAML. */
+struct value objects_values(struct map *map);
 
 /* .Files: Get, GetBytes, Glob, Lines, AsConfig and AsSecrets. It borrows the files. */
 struct value objects_files(struct arena *arena, const struct chart_files *files);

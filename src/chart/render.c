@@ -1,8 +1,8 @@
 #include "chart/render.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "chart/capabilities.h"
 #include "chart/schema.h"

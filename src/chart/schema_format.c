@@ -8,8 +8,7 @@
 
 #include <arpa/inet.h>
 
-#define DIGITS "0123456789"
-#define ALPHANUMERICS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ALPHANUMERICS ASCII_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* Each of these returns why a text is not of its format, or NULL. */
 typedef const char *format_check(struct arena *arena, struct text text);
@@ -48,7 +47,7 @@ static const char *within(struct arena *arena, const char *context, const char *
 static int number_at(struct text text, size_t start, size_t length)
 {
     int64_t number;
-    if (start + length > text.length || span(text_from(text, start), DIGITS) < length)
+    if (start + length > text.length || span(text_from(text, start), ASCII_DIGITS) < length)
         return -1;
     return text_to_integer(&number, text_slice(text, start, start + length)) ? (int)number : -1;
 }
@@ -72,7 +71,7 @@ static const char *check_pointer(UNUSED struct arena *arena, struct text text)
 
 static const char *check_relative_pointer(struct arena *arena, struct text text)
 {
-    size_t digits = span(text, DIGITS);
+    size_t digits = span(text, ASCII_DIGITS);
     if (!digits)
         return "must start with non-negative integer";
     if (digits > 1 && text.data[0] == '0')
@@ -89,7 +88,7 @@ static const char *check_uuid(struct arena *arena, struct text text)
     for (size_t i = 0; text_split(&group, &text, '-'); i++) {
         if (group.length != lengths[i])
             return arena_printf(arena, "element %zu must be %zu characters long", i + 1, lengths[i]);
-        const char *character = stray(arena, group, DIGITS "abcdefABCDEF");
+        const char *character = stray(arena, group, ASCII_DIGITS "abcdefABCDEF");
         if (character)
             return arena_printf(arena, "non-hex character %s", character);
     }
@@ -99,9 +98,9 @@ static const char *check_uuid(struct arena *arena, struct text text)
 static const char *check_units(struct arena *arena, struct text text, const char *units)
 {
     for (const char *allowed = units; text.length; text = text_from(text, 1)) {
-        if (!span(text, DIGITS))
+        if (!span(text, ASCII_DIGITS))
             return "missing number";
-        text = text_from(text, span(text, DIGITS));
+        text = text_from(text, span(text, ASCII_DIGITS));
         if (!text.length)
             return "missing unit";
         struct text unit = text_slice(text, 0, 1);
@@ -121,7 +120,9 @@ static const char *check_duration(struct arena *arena, struct text text)
     if (!rest.length)
         return "nothing after P";
     if (text_has_suffix(rest, TEXT("W")))
-        return rest.length == 1 ? "no number in week" : span(rest, DIGITS) < rest.length - 1 ? "invalid week" : NULL;
+        return rest.length == 1                             ? "no number in week"
+               : span(rest, ASCII_DIGITS) < rest.length - 1 ? "invalid week"
+                                                            : NULL;
     const char *fault = NULL;
     for (int i = 0; !fault && text_split(&part, &rest, 'T'); i++) {
         if (i > 0 && !part.length)
@@ -183,7 +184,7 @@ static const char *check_time(UNUSED struct arena *arena, struct text text)
         return "hour/min/sec out of range";
     struct text rest = text_from(text, strlen("15:04:05"));
     if (rest.data[0] == '.') {
-        size_t digits = span(text_from(rest, 1), DIGITS);
+        size_t digits = span(text_from(rest, 1), ASCII_DIGITS);
         if (!digits)
             return "no digits in second fraction";
         rest = text_from(rest, 1 + digits);
@@ -336,7 +337,7 @@ static const char *check_uri_template(struct arena *arena, struct text text)
 
 static bool has_leading_zero(struct text text)
 {
-    return text.length > 1 && text.data[0] == '0' && span(text, DIGITS) == text.length;
+    return text.length > 1 && text.data[0] == '0' && span(text, ASCII_DIGITS) == text.length;
 }
 
 /* Checks what follows `mark` in *version, and cuts it off. */
@@ -370,7 +371,7 @@ static const char *check_semver(struct arena *arena, struct text text)
     for (size_t i = 0; !fault && i < ARRAY_LENGTH(names) && text_split(&part, &text, '.'); i++) {
         if (!part.length || has_leading_zero(part))
             fault = arena_printf(arena, "%s %s", names[i], part.length ? "starts with zero" : "is empty");
-        else if (span(part, DIGITS) < part.length)
+        else if (span(part, ASCII_DIGITS) < part.length)
             fault = arena_printf(arena, "%s contains non-digit", names[i]);
     }
     return fault;

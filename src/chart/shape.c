@@ -111,25 +111,12 @@ static struct value find_ignoring_case(const struct map *map, struct text key)
     return found ? found->value : VALUE_NONE;
 }
 
-static bool is_empty(struct value value)
-{
-    return value.kind == VALUE_NIL || (value.kind == VALUE_BOOL && !value.boolean) ||
-           (value.kind == VALUE_STRING && !value.length) || (value.kind == VALUE_LIST && !value.list->count) ||
-           (value.kind == VALUE_MAP && !value.map->count);
-}
-
 static void store(struct map *fields, const struct shape_field *field, struct value value)
 {
-    if (!is_empty(value) || (field->is_always_written && value.kind != VALUE_NIL))
+    if (!json_is_empty(value) || (field->is_always_written && value.kind != VALUE_NIL))
         map_set(fields, text_of(field->key), value);
     else if (field->is_always_written && field->type == SHAPE_STRING)
         map_set(fields, text_of(field->key), value_cstring(""));
-}
-
-static struct map *new_fields(struct arena *arena)
-{
-    struct map *fields = map_new_ordered(arena);
-    return fields;
 }
 
 static int read_struct(struct value *out, const struct shape *shape, struct value value, const struct place *place,
@@ -137,7 +124,7 @@ static int read_struct(struct value *out, const struct shape *shape, struct valu
 {
     if (value.kind != VALUE_MAP && value.kind != VALUE_NIL)
         return mismatch(value, shape->go_type, place, error);
-    *out = value_map(new_fields(place->arena));
+    *out = value_map(map_new_ordered(place->arena));
     for (const struct shape_field *field = shape->fields; field->key; field++) {
         struct value member = value.kind == VALUE_MAP ? find_ignoring_case(value.map, text_of(field->key)) : value;
         if (read_field(&member, field, member, &(struct place){ place->arena, shape, field->key, place }, error) < 0)
@@ -178,7 +165,7 @@ const char *shape_find_unknown_key(struct arena *arena, const struct shape *shap
 struct map *shape_with(struct arena *arena, const struct shape *shape, const struct map *fields, const char *key,
                        struct value value)
 {
-    struct map *changed = new_fields(arena);
+    struct map *changed = map_new_ordered(arena);
     for (const struct shape_field *field = shape->fields; field->key; field++)
         store(changed, field, string_equal(field->key, key) ? value : map_get(fields, field->key));
     return changed;

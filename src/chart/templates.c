@@ -1,6 +1,6 @@
 #include "chart/templates.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/table.h"
 #include "chart/metadata.h"
 #include "chart/objects.h"
@@ -11,7 +11,7 @@
 
 /* What the templates of one chart share. */
 struct scope {
-    struct map *dot, *values;
+    struct map *dot;
     const char *base_path;
 };
 
@@ -129,8 +129,8 @@ static struct map *add_chart(struct runner *runner, const struct chart *chart, s
 
     const char *folder = chart_full_path(arena, chart);
     struct scope *scope = arena_make(arena, struct scope);
-    *scope = (struct scope){ map_new(arena), values, path_join(arena, folder, "templates") };
-    map_set(scope->dot, TEXT("Values"), value_map(values));
+    *scope = (struct scope){ map_new(arena), path_join(arena, folder, "templates") };
+    map_set(scope->dot, TEXT("Values"), objects_values(values));
     map_set(scope->dot, TEXT("Release"), runner->release);
     map_set(scope->dot, TEXT("Chart"), value_map(metadata));
     map_set(scope->dot, TEXT("Capabilities"), runner->capabilities);
@@ -159,25 +159,14 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(((const struct manifest_document *)a)->path, ((const struct manifest_document *)b)->path);
 }
 
-/* A chart's dot and .Values are of Helm's own map type, while its parent sees those very maps as plain ones. */
-static void set_scope_type(const struct scope *scope, const struct value_type *type)
-{
-    scope->dot->type = scope->values->type = type;
-}
-
 static int run_source(struct buffer *out, struct arena *arena, struct template_set *set, const struct source *source,
                       struct error **error)
 {
     struct map *template = map_new(arena);
-    template->type = &objects_values_type;
     map_set(template, TEXT("Name"), value_cstring(source->path));
     map_set(template, TEXT("BasePath"), value_cstring(source->scope->base_path));
-    map_set(source->scope->dot, TEXT("Template"), value_map(template));
-
-    set_scope_type(source->scope, &objects_values_type);
-    int result = template_execute(out, set, source->path, value_map(source->scope->dot), error);
-    set_scope_type(source->scope, &value_type_map);
-    return result;
+    map_set(source->scope->dot, TEXT("Template"), objects_values(template));
+    return template_execute(out, set, source->path, objects_values(source->scope->dot), error);
 }
 
 int templates_run(struct manifest_documents *out, struct arena *arena, const struct chart *chart, struct map *values,

@@ -6,7 +6,6 @@
 #include "base/utf8.h"
 #include "chart/ignore.h"
 
-#include <ctype.h>
 #include <sys/stat.h>
 
 #ifdef __APPLE__
@@ -131,7 +130,7 @@ static int name_within_chart(const char **out, struct arena *arena, struct text 
         return error_set(error, "chart illegally contains content outside the base directory: \"%s\"", whole);
     if (strncmp(name, "..", 2) == 0)
         return error_set(error, "chart illegally references parent directory: \"%s\"", whole);
-    if (isalpha((unsigned char)name[0]) && strncmp(name + 1, ":/", 2) == 0)
+    if (ascii_is_letter(name[0]) && strncmp(name + 1, ":/", 2) == 0)
         return error_set(error, "chart contains illegally named files: \"%s\"", whole);
     *out = name;
     return 0;

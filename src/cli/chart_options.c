@@ -58,7 +58,7 @@ static int fetch(struct text *out, struct arena *arena, const char *url, UNUSED 
 
 const struct chart_fetcher web_fetcher = { fetch };
 
-int release_name_check(const char *name, struct error **error)
+static int release_name_check(const char *name, struct error **error)
 {
     enum { MAX_LENGTH = 53 };
     if (strlen(name) > MAX_LENGTH || !name_is_subdomain(text_of(name)))

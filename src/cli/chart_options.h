@@ -48,6 +48,3 @@ int chart_open(struct chart **out, const struct source_client *client, const cha
 
 /* Gets values files and schemas over HTTP and HTTPS. */
 extern const struct chart_fetcher web_fetcher;
-
-/* Refuses a name that Helm would not give a release. */
-int release_name_check(const char *name, struct error **error);

@@ -6,6 +6,8 @@
 #include "cli/global_options.h"
 #include "cli/print.h"
 
+#include <sys/stat.h>
+
 struct lint_options {
     struct values_sources values;
     const char *kube_version;
@@ -29,18 +31,26 @@ struct tally {
     size_t failed, troubled;
 };
 
-static void find_subcharts(struct strings *out, struct arena *arena, const char *chart, int depth)
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* Links are not searched, since a few that lead back up would make paths without end. */
+static void find_subcharts(struct strings *out, struct arena *arena, const char *chart)
 {
     const char *folder = path_join(arena, chart, "charts");
     struct strings names = { 0 };
-    if (depth > CHART_DEPTH_LIMIT || folder_list(&names, arena, folder, NULL) < 0)
+    if (is_link(folder) || folder_list(&names, arena, folder, NULL) < 0)
         return;
     vector_each(name, &names) {
         const char *path = path_join(arena, folder, *name);
-        if (text_has_suffix(text_of(path), TEXT(".tgz")) || file_exists(path_join(arena, path, "Chart.yaml"))) {
-            vector_push(arena, out, path);
-            find_subcharts(out, arena, path, depth + 1);
-        }
+        if (!text_has_suffix(text_of(path), TEXT(".tgz")) && !file_exists(path_join(arena, path, "Chart.yaml")))
+            continue;
+        vector_push(arena, out, path);
+        if (!is_link(path))
+            find_subcharts(out, arena, path);
     }
 }
 
@@ -98,7 +108,7 @@ static int lint_run(struct invocation *invocation, struct error **error)
     if (paths.count == 0)
         vector_push(arena, &paths, ".");
     for (size_t i = 0, given = paths.count; i < given && options->with_subcharts; i++)
-        find_subcharts(&paths, arena, paths.items[i], 0);
+        find_subcharts(&paths, arena, paths.items[i]);
 
     struct tally tally = { 0 };
     vector_each(path, &paths)

@@ -5,14 +5,21 @@
 
 enum relation { RELATION_EQ, RELATION_NE, RELATION_LT, RELATION_LE, RELATION_GT, RELATION_GE };
 
-enum class { CLASS_OTHER, CLASS_BOOL, CLASS_COMPLEX, CLASS_INTEGER, CLASS_FLOAT, CLASS_STRING };
+enum value_class { CLASS_OTHER, CLASS_BOOL, CLASS_COMPLEX, CLASS_INTEGER, CLASS_FLOAT, CLASS_STRING };
 
-static enum class class_of(struct value value) {
-    switch (value_underlying(value).kind){
-        case VALUE_BOOL : return CLASS_BOOL; case VALUE_INT : return CLASS_INTEGER;
-        case VALUE_FLOAT : return CLASS_FLOAT;
-        case VALUE_STRING : return CLASS_STRING;
-        default : return value_is_complex(value) ? CLASS_COMPLEX : CLASS_OTHER;
+static enum value_class class_of(struct value value)
+{
+    switch (value_underlying(value).kind) {
+    case VALUE_BOOL:
+        return CLASS_BOOL;
+    case VALUE_INT:
+        return CLASS_INTEGER;
+    case VALUE_FLOAT:
+        return CLASS_FLOAT;
+    case VALUE_STRING:
+        return CLASS_STRING;
+    default:
+        return value_is_complex(value) ? CLASS_COMPLEX : CLASS_OTHER;
     }
 }
 
@@ -60,7 +67,7 @@ static int others_equal(bool *out, struct value a, struct value b, struct error 
 
 static int equal(bool *out, struct value a, struct value b, struct error **error)
 {
-    enum class class = class_of(a);
+    enum value_class class = class_of(a);
     *out = false;
     if (class != class_of(b))
         return a.kind == VALUE_NIL || b.kind == VALUE_NIL ? 0 : refuse_mixture(a, b, error);
@@ -74,7 +81,7 @@ static int equal(bool *out, struct value a, struct value b, struct error **error
 
 static int less(bool *out, struct value a, struct value b, struct error **error)
 {
-    enum class class = class_of(a), other = class_of(b);
+    enum value_class class = class_of(a), other = class_of(b);
     if (class != other && class != CLASS_OTHER && other != CLASS_OTHER)
         return refuse_mixture(a, b, error);
     if (class != other || class < CLASS_INTEGER)

@@ -24,7 +24,7 @@ static int capture(struct text *out, const struct template_call *call, const str
                                       "template: includes nest more than %d levels deep",
                                       TEXT_ARG(template->name), MAX_DEPTH));
     size_t start = set->output.length;
-    if (set_take_step(set) < 0 || execute_template(set, template, call->arguments[1]) < 0)
+    if (set_take_steps(set, TEMPLATE_CALL_STEPS) < 0 || execute_template(set, template, call->arguments[1]) < 0)
         return -1;
     *out = text_from(buffer_text(&set->output), start);
     set->output.length = start;

@@ -1,5 +1,4 @@
 /* Evaluates pipelines, variables and fields. */
-#include "base/unicode.h"
 #include "template/interpreter.h"
 #include "template/literal.h"
 
@@ -97,7 +96,7 @@ static int select_member(struct operand *operand, struct template_set *set, cons
     const struct value *member = value->kind == VALUE_STRUCT ? find_member(value->structure, field) : NULL;
     if (!member)
         return set_fail(set, "can't evaluate field %.*s in type %s", TEXT_ARG(field_name(field)), type_name);
-    if (!unicode_is_upper((unsigned char)field->name[0]))
+    if (!ascii_is_upper(field->name[0]))
         return set_fail(set, "%.*s is an unexported field of struct type %s", TEXT_ARG(field_name(field)), type_name);
     if (has_arguments(site))
         return set_fail(set, "%.*s has arguments but cannot be invoked as function", TEXT_ARG(field_name(field)));
@@ -116,7 +115,7 @@ static int select_field(struct operand *operand, struct template_set *set, const
         return 0;
 
     const struct value_type *type =
-        value->kind == VALUE_MAP && !value->is_plain ? value->map->type : value_type_of(*value);
+        value->kind == VALUE_MAP && !value->is_named ? value->map->type : value_type_of(*value);
     const struct template_function *method = type ? find_method(type, field) : NULL;
     if (method) {
         operand->is_boxed = false;

@@ -131,7 +131,7 @@ static int begin_turn(struct operand *element, struct template_set *set, const s
     }
     if (pipeline->targets[0] && store_target(set, pipeline, pipeline->targets[1] ? 1 : 0, *element) < 0)
         return -1;
-    return set_take_step(set);
+    return set_take_steps(set, 1);
 }
 
 static enum flow execute_range(struct template_set *set, const struct operand *dot, const struct statement *range)
@@ -167,7 +167,7 @@ static int execute_template_call(struct template_set *set, const struct operand 
         return set_fail(set, "template %s not defined", quote_text(set->arena, call->text));
     if (set_is_too_deep(set))
         return set_fail_limit(set, "exceeded maximum template depth (%d)", MAX_DEPTH);
-    if (set_check_stack(set) < 0 || set_take_step(set) < 0)
+    if (set_check_stack(set) < 0 || set_take_steps(set, TEMPLATE_CALL_STEPS) < 0)
         return -1;
 
     struct value data = VALUE_NONE;

@@ -93,9 +93,9 @@ static int print_list(struct printer *printer, const struct list *list)
     return close_container(printer);
 }
 
-static int print_map(struct printer *printer, struct map *map)
+static int print_map(struct printer *printer, struct map *map, const struct value_type *type)
 {
-    if (!open_container(printer, map->type->name, map->is_nil, "map["))
+    if (!open_container(printer, type->name, map->is_nil, "map["))
         return 0;
     const struct map_entry *const *entries = map_sorted(map);
     for (size_t i = 0; i < map->count; i++) {
@@ -199,7 +199,7 @@ static int print(struct printer *printer, struct value value)
     case VALUE_LIST:
         return print_list(printer, value.list);
     case VALUE_MAP:
-        return print_map(printer, value.map);
+        return print_map(printer, value.map, value_type_of(value));
     case VALUE_BYTES:
         return print_bytes(printer, value_text(value));
     case VALUE_STRUCT:

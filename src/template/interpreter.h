@@ -49,7 +49,7 @@ struct template_set {
     size_t depth;         /* how many templates are running */
     uintptr_t stack_base; /* of the C stack */
     size_t stack_budget;
-    size_t steps; /* loop turns and template calls so far */
+    size_t steps; /* towards TEMPLATE_STEP_LIMIT */
     struct trace trace;
 };
 
@@ -72,7 +72,7 @@ __attribute__((cold)) void set_record(struct template_set *set, enum trace_style
 int set_check_memory(struct template_set *set);
 
 /* Counts a loop turn or a template call, and checks the memory too. */
-int set_take_step(struct template_set *set);
+int set_take_steps(struct template_set *set, size_t count);
 
 /* Whether one more template may not be entered. Helm lets MAX_DEPTH includes follow the first. */
 static inline bool set_is_too_deep(const struct template_set *set)

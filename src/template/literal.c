@@ -37,7 +37,7 @@ static bool read_character(struct character *out, struct text *rest, char quote)
         return false;
 
     char letter = rest->data[0];
-    if (letter >= '0' && letter <= '7')
+    if (ascii_digit_value(letter, 8) >= 0)
         return read_digits(out, rest, 3, 8, true);
     *rest = text_from(*rest, 1);
     if (letter == 'x')

@@ -1,5 +1,4 @@
 /* Reads a format string: %[flags][[index]width][.[index]precision][[index]]verb. */
-#include "base/unicode.h"
 #include "base/utf8.h"
 #include "template/format.h"
 #include "template/verb.h"
@@ -16,14 +15,6 @@ struct scanner {
     bool follows_index; /* in this directive */
     bool has_bad_index;
 };
-
-static bool accept(struct scanner *scanner, char byte)
-{
-    if (!scanner->rest.length || scanner->rest.data[0] != byte)
-        return false;
-    scanner->rest = text_from(scanner->rest, 1);
-    return true;
-}
 
 /* A number that is far too large swallows the rest of the text. */
 static bool read_number(size_t *out, struct text *rest)
@@ -44,15 +35,15 @@ static bool read_number(size_t *out, struct text *rest)
 static void read_flags(struct verb *verb, struct scanner *scanner)
 {
     for (;;) {
-        if (accept(scanner, '-'))
+        if (text_take_byte(&scanner->rest, '-'))
             verb->left = true;
-        else if (accept(scanner, '0'))
+        else if (text_take_byte(&scanner->rest, '0'))
             verb->zero = true;
-        else if (accept(scanner, '+'))
+        else if (text_take_byte(&scanner->rest, '+'))
             verb->plus = true;
-        else if (accept(scanner, ' '))
+        else if (text_take_byte(&scanner->rest, ' '))
             verb->space = true;
-        else if (accept(scanner, '#'))
+        else if (text_take_byte(&scanner->rest, '#'))
             verb->sharp = true;
         else
             return;
@@ -63,7 +54,7 @@ static void read_flags(struct verb *verb, struct scanner *scanner)
 static void read_index(struct scanner *scanner)
 {
     scanner->follows_index = false;
-    if (!accept(scanner, '['))
+    if (!text_take_byte(&scanner->rest, '['))
         return;
     scanner->uses_indexes = true;
 
@@ -96,7 +87,7 @@ static void read_width(struct verb *verb, struct scanner *scanner)
 {
     int64_t width;
     read_index(scanner);
-    if (!accept(scanner, '*')) {
+    if (!text_take_byte(&scanner->rest, '*')) {
         if (read_number(&verb->width, &scanner->rest) && scanner->follows_index)
             scanner->has_bad_index = true;
     } else if (take_number(&width, scanner)) {
@@ -110,11 +101,11 @@ static void read_width(struct verb *verb, struct scanner *scanner)
 static void read_precision(struct verb *verb, struct scanner *scanner)
 {
     int64_t precision;
-    if (scanner->rest.length < 2 || !accept(scanner, '.'))
+    if (scanner->rest.length < 2 || !text_take_byte(&scanner->rest, '.'))
         return;
     scanner->has_bad_index |= scanner->follows_index;
     read_index(scanner);
-    if (!accept(scanner, '*')) {
+    if (!text_take_byte(&scanner->rest, '*')) {
         read_number(&verb->precision, &scanner->rest);
         verb->has_precision = true;
     } else if (take_number(&precision, scanner) && precision >= 0) {

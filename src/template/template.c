@@ -66,11 +66,12 @@ int set_check_memory(struct template_set *set)
     return memory_left(set) ? 0 : set_fail_limit(set, MEMORY_LIMIT_MESSAGE, set->options.memory_limit / MIB);
 }
 
-int set_take_step(struct template_set *set)
+int set_take_steps(struct template_set *set, size_t count)
 {
-    if (++set->steps > set->options.step_limit)
-        return set_fail_limit(set, "rendering takes more than the limit of %zu loop turns and template calls",
-                              set->options.step_limit);
+    set->steps += count;
+    if (set->steps > set->options.step_limit)
+        return set_fail_limit(set, "rendering takes more than the limit of %zu loop turns or %zu template calls",
+                              set->options.step_limit, set->options.step_limit / TEMPLATE_CALL_STEPS);
     return set_check_memory(set);
 }
 

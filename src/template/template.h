@@ -8,8 +8,9 @@
 /* The most memory that one set may use, for its output and everything that its templates build. */
 #define TEMPLATE_MEMORY_LIMIT VALUE_MEMORY_LIMIT
 
-/* The most loop turns and template calls that one set may run, so that no template runs for ever. */
+/* The most loop turns that one set may run, so that no template runs for ever. A template call counts as several. */
 #define TEMPLATE_STEP_LIMIT 100000000
+#define TEMPLATE_CALL_STEPS 10
 
 struct template_options {
     const struct template_function *functions; /* the caller's own, which win over the library's; may be NULL */

@@ -35,6 +35,9 @@ int json_write(struct buffer *out, struct value value, unsigned flags, struct er
 int json_check_float(double number, struct error **error);
 void json_write_float(struct buffer *out, double number);
 
+/* Whether Go's omitempty leaves the value out. */
+bool json_is_empty(struct value value);
+
 /* What stands for `value` in JSON, one level deep: a struct is an ordered map or whatever its type marshals to, bytes
  * are a string of base64, and a nil list or map is nil. Anything else is itself. */
 struct value json_view(struct arena *arena, struct value value);

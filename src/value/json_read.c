@@ -64,7 +64,7 @@ static int read_word(struct value *out, struct reader *reader, const char *word,
 static bool take_digits(struct reader *reader)
 {
     size_t before = reader->rest.length;
-    while (peek(reader) >= '0' && peek(reader) <= '9')
+    while (ascii_is_digit(peek(reader)))
         advance(reader, 1);
     return reader->rest.length < before;
 }
@@ -98,7 +98,7 @@ static int read_code_unit(uint32_t *out, struct reader *reader)
 {
     *out = 0;
     for (int i = 0; i < 4; i++, advance(reader, 1)) {
-        int digit = number_digit(peek(reader), 16);
+        int digit = ascii_digit_value(peek(reader), 16);
         if (digit < 0)
             return fail_character(reader, "in \\u hexadecimal character escape");
         *out = *out << 4 | (uint32_t)digit;
@@ -224,6 +224,8 @@ static int read_nested(struct value *out, struct reader *reader, int (*read_cont
 
 static int read_value(struct value *out, struct reader *reader)
 {
+    if (value_check_memory(reader->arena, reader->error) < 0)
+        return -1;
     if (take_token(reader, '"')) {
         struct text string;
         if (read_string(&string, reader) < 0)
@@ -243,7 +245,7 @@ static int read_value(struct value *out, struct reader *reader)
     case 'n':
         return read_word(out, reader, "null", VALUE_NONE);
     default:
-        if (peek(reader) == '-' || number_digit(peek(reader), 10) >= 0)
+        if (peek(reader) == '-' || ascii_is_digit(peek(reader)))
             return read_number(out, reader);
         return fail_unexpected(reader, "looking for beginning of value");
     }

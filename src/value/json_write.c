@@ -16,8 +16,7 @@ struct writer {
     struct error **error;
 };
 
-/* Go's omitempty. */
-static bool is_empty(struct value value)
+bool json_is_empty(struct value value)
 {
     switch (value.kind) {
     case VALUE_NIL:
@@ -50,7 +49,7 @@ static struct value view_struct(struct arena *arena, struct value value)
     struct map *map = map_new_ordered(arena);
     for (size_t i = 0; type->fields && type->fields[i].name; i++) {
         const struct value_field *field = &type->fields[i];
-        if (field->json_name && !(field->omit_empty && is_empty(value.structure->fields[i])))
+        if (field->json_name && !(field->omit_empty && json_is_empty(value.structure->fields[i])))
             map_set(map, text_of(field->json_name), value.structure->fields[i]);
     }
     return value_map(map);

@@ -17,6 +17,14 @@ void list_push(struct arena *arena, struct list *list, struct value item)
     list->is_nil = false;
 }
 
+struct list *list_of_bytes(struct arena *arena, struct text bytes)
+{
+    struct list *list = list_new(arena, bytes.length);
+    for (size_t i = 0; i < bytes.length; i++)
+        list_push(arena, list, value_byte((uint8_t)bytes.data[i]));
+    return list;
+}
+
 /* A new list that shares the old one's items and takes over its spare room, so a second addition to the old one
  * copies. Only []interface {} gives up its room, since sorting a []string changes it in place. */
 static struct list *take_over(struct arena *arena, struct list *list)

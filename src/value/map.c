@@ -9,7 +9,7 @@
 struct map *map_new(struct arena *arena)
 {
     struct map *map = arena_alloc(arena, sizeof *map);
-    *map = (struct map){ &value_type_map, arena };
+    *map = (struct map){ .type = &value_type_map, .arena = arena };
     return map;
 }
 
@@ -122,14 +122,40 @@ void map_set(struct map *map, struct text key, struct value value)
     map->is_nil = false;
 }
 
+static uint32_t slot_of(const struct map *map, uint32_t position)
+{
+    uint32_t slot = map->entries[position].hash;
+    while (map->index[slot & index_mask(map)] != position + 1)
+        slot++;
+    return slot & index_mask(map);
+}
+
+/* The entries in the slots that follow may have been pushed there by this one, so they are placed anew. */
+static void unindex_entry(struct map *map, uint32_t position)
+{
+    uint32_t slot = slot_of(map, position);
+    map->index[slot] = 0;
+    for (uint32_t number; (number = map->index[++slot & index_mask(map)]);) {
+        map->index[slot & index_mask(map)] = 0;
+        index_entry(map, number - 1);
+    }
+}
+
 void map_remove(struct map *map, struct text key)
 {
     struct map_entry *entry = find_entry(map, key, text_hash(key));
     if (!entry)
         return;
-    map->count--;
-    memmove(entry, entry + 1, (size_t)(map->entries + map->count - entry) * sizeof *entry);
+    const uint32_t position = (uint32_t)(entry - map->entries), last = --map->count;
     map->sorted = NULL;
+    if (map->index && map->type != &value_type_ordered_map) {
+        unindex_entry(map, position);
+        if (position != last)
+            map->index[slot_of(map, last)] = position + 1;
+        *entry = map->entries[last];
+        return;
+    }
+    memmove(entry, entry + 1, (last - position) * sizeof *entry);
     if (map->index)
         index_all(map);
 }

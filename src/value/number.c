@@ -135,24 +135,10 @@ void number_format_int(struct buffer *out, int64_t number)
     number_format_uint(out, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
-int number_digit(char character, int base)
-{
-    int digit = base;
-    if (character >= '0' && character <= '9')
-        digit = character - '0';
-    else if ((character | 0x20) >= 'a' && (character | 0x20) <= 'z')
-        digit = (character | 0x20) - 'a' + 10;
-    return digit < base ? digit : -1;
-}
-
 /* Drops a sign, and tells whether it was a minus. */
 static bool take_sign(struct text *rest)
 {
-    if (!rest->length || (rest->data[0] != '+' && rest->data[0] != '-'))
-        return false;
-    bool negative = rest->data[0] == '-';
-    *rest = text_from(*rest, 1);
-    return negative;
+    return !text_take_byte(rest, '+') && text_take_byte(rest, '-');
 }
 
 static bool take_letter(struct text *rest, char lower_case)
@@ -178,8 +164,8 @@ static bool underscores_separate_digits(struct text text)
     for (size_t i = 0; i < text.length; i++) {
         if (text.data[i] != '_')
             continue;
-        bool follows = (prefix && i == 2) || (i > 0 && number_digit(text.data[i - 1], base) >= 0);
-        if (!follows || i + 1 == text.length || number_digit(text.data[i + 1], base) < 0)
+        bool follows = (prefix && i == 2) || (i > 0 && ascii_digit_value(text.data[i - 1], base) >= 0);
+        if (!follows || i + 1 == text.length || ascii_digit_value(text.data[i + 1], base) < 0)
             return false;
     }
     return true;
@@ -199,7 +185,7 @@ enum number_result number_parse_uint(uint64_t *out, struct text text, int base)
     for (size_t i = start; i < text.length; i++) {
         if (literal && text.data[i] == '_')
             continue;
-        int digit = number_digit(text.data[i], base);
+        int digit = ascii_digit_value(text.data[i], base);
         if (digit < 0)
             return NUMBER_MALFORMED;
         if (__builtin_mul_overflow(number, base, &number) || __builtin_add_overflow(number, digit, &number)) {
@@ -230,7 +216,7 @@ enum number_result number_parse_int(int64_t *out, struct text text, int base)
 static size_t take_digits(struct text *rest, int base)
 {
     size_t count = 0;
-    for (; rest->length && (rest->data[0] == '_' || number_digit(rest->data[0], base) >= 0);
+    for (; rest->length && (rest->data[0] == '_' || ascii_digit_value(rest->data[0], base) >= 0);
          *rest = text_from(*rest, 1))
         count += rest->data[0] != '_';
     return count;
@@ -241,10 +227,8 @@ static bool is_unsigned_float(struct text text)
     bool hex = prefixed_base(text) == 16;
     struct text rest = text_from(text, hex ? 2 : 0);
     size_t digits = take_digits(&rest, hex ? 16 : 10);
-    if (text_has_prefix(rest, TEXT("."))) {
-        rest = text_from(rest, 1);
+    if (text_take_byte(&rest, '.'))
         digits += take_digits(&rest, hex ? 16 : 10);
-    }
     if (take_letter(&rest, hex ? 'p' : 'e')) {
         take_sign(&rest);
         if (!take_digits(&rest, 10))

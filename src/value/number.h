@@ -20,9 +20,6 @@ struct number_decimal {
 /* The shortest decimal that reads back as `number`, which has to be finite. */
 struct number_decimal number_to_decimal(double number);
 
-/* What a digit is worth, or -1 if `base` has no such digit. */
-int number_digit(char character, int base);
-
 enum number_result { NUMBER_OK, NUMBER_MALFORMED, NUMBER_OUT_OF_RANGE };
 
 /* strconv.ParseFloat, ParseInt and ParseUint. Base 0 reads Go's prefixes and underscores. Out of range, *out is the

@@ -1,15 +1,13 @@
 #include "value/toml_scalar.h"
 
 #include "base/quote.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
 #include "value/number.h"
 
 #include <math.h>
 
-#define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define BARE_KEY_CHARACTERS LETTERS DIGITS "_-"
+#define BARE_KEY_CHARACTERS LETTERS ASCII_DIGITS "_-"
 
 /* The escapes that are a backslash and one letter, and the bytes that they stand for. */
 static const char escape_letters[] = "btnfr\"\\", escaped_bytes[] = "\b\t\n\f\r\"\\";
@@ -70,7 +68,7 @@ static int read_code_point(struct buffer *out, struct toml_input *input, const c
 {
     char letter = take_bytes(input, 1).data[0];
     size_t wanted = letter == 'x' ? 2 : letter == 'u' ? 4 : 8;
-    struct text digits = take_bytes(input, MIN(span(input->rest, DIGITS "abcdefABCDEF"), wanted));
+    struct text digits = take_bytes(input, MIN(span(input->rest, ASCII_DIGITS "abcdefABCDEF"), wanted));
     if (digits.length < wanted) {
         struct text seen = { string, (size_t)(input->rest.data - string) + (input->rest.length > 0) };
         return toml_fail(input, "expected %s hexadecimal digits after '\\%c', but got %s instead",
@@ -156,7 +154,7 @@ static const char *complete_time(struct buffer *out, struct text word)
     }
     buffer_add_byte(out, !has_date || is_one_of(word.data[10], "t ") ? 'T' : word.data[10]);
     struct text rest = text_from(word, has_date ? 11 : 0);
-    size_t clock_length = span(rest, DIGITS ":.");
+    size_t clock_length = span(rest, ASCII_DIGITS ":.");
     buffer_add(out, text_slice(rest, 0, clock_length));
     if (clock_length == strlen("00:00"))
         buffer_add(out, TEXT(":00"));
@@ -171,7 +169,7 @@ static const char *complete_time(struct buffer *out, struct text word)
 
 static int read_time(struct value *out, struct toml_input *input)
 {
-    struct text word = toml_take_any(input, DIGITS "-+:.TtZz ");
+    struct text word = toml_take_any(input, ASCII_DIGITS "-+:.TtZz ");
     word = text_trim_end(word);
     cleanup_buffer struct buffer complete = { 0 };
     const char *zone = complete_time(&complete, word);
@@ -190,8 +188,8 @@ static int read_time(struct value *out, struct toml_input *input)
 static bool underscores_are_between_digits(struct text word, int base)
 {
     for (size_t i = 0; i < word.length; i++)
-        if (word.data[i] == '_' && (i == 0 || i + 1 == word.length || number_digit(word.data[i - 1], base) < 0 ||
-                                    number_digit(word.data[i + 1], base) < 0))
+        if (word.data[i] == '_' && (i == 0 || i + 1 == word.length || ascii_digit_value(word.data[i - 1], base) < 0 ||
+                                    ascii_digit_value(word.data[i + 1], base) < 0))
             return false;
     return true;
 }
@@ -203,9 +201,9 @@ static const char *number_fault(struct text word, int base)
     size_t point = text_find(word, TEXT("."));
     if (!underscores_are_between_digits(word, base))
         return "underscores must be surrounded by digits";
-    if (base == 10 && digits.length > 1 && digits.data[0] == '0' && is_one_of(digits.data[1], DIGITS "_"))
+    if (base == 10 && digits.length > 1 && digits.data[0] == '0' && is_one_of(digits.data[1], ASCII_DIGITS "_"))
         return "cannot have leading zeroes";
-    if (point != TEXT_NOT_FOUND && !span(text_from(word, point + 1), DIGITS))
+    if (point != TEXT_NOT_FOUND && !span(text_from(word, point + 1), ASCII_DIGITS))
         return "'.' must be followed by one or more digits";
     return NULL;
 }
@@ -232,7 +230,7 @@ static int read_number(struct value *out, struct toml_input *input)
         const char *prefix, *digits, *name;
         int base;
     } bases[] = {
-        { "0x", DIGITS "abcdefABCDEF_", "a hexadecimal", 16 },
+        { "0x", ASCII_DIGITS "abcdefABCDEF_", "a hexadecimal", 16 },
         { "0o", "01234567_", "an octal", 8 },
         { "0b", "01_", "a binary", 2 },
     };
@@ -251,10 +249,10 @@ static int read_number(struct value *out, struct toml_input *input)
         return toml_fail(input, "floats must start with a digit, not '.'");
     if (!ascii_is_digit(toml_peek(input)))
         return toml_fail(input, "expected a digit but got %s", toml_next_quoted(input));
-    toml_take_any(input, DIGITS "_");
+    toml_take_any(input, ASCII_DIGITS "_");
     bool is_float = is_one_of(toml_peek(input), ".eE");
     if (is_float)
-        toml_take_any(input, DIGITS "_.eE+-");
+        toml_take_any(input, ASCII_DIGITS "_.eE+-");
     return convert_number(out, input, text_slice(word, 0, word.length - input->rest.length), 10, is_float);
 }
 
@@ -284,10 +282,10 @@ int toml_read_scalar(struct value *out, struct toml_input *input)
             return 0;
     }
 
-    struct text digits = text_slice(input->rest, 0, span(input->rest, DIGITS));
+    struct text digits = text_slice(input->rest, 0, span(input->rest, ASCII_DIGITS));
     if (digits.length && span(text_from(input->rest, digits.length), "-:"))
         return read_time(out, input);
-    if (is_one_of(toml_peek(input), DIGITS "+-."))
+    if (is_one_of(toml_peek(input), ASCII_DIGITS "+-."))
         return read_number(out, input);
     if (!input->rest.length)
         return toml_fail(input, "unexpected EOF; expected value");

@@ -12,7 +12,7 @@ const struct value_type value_type_map = { "map[string]interface {}", "map" };
 const struct value_type value_type_string_map = { "map[string]string", "map", .zero = EMPTY_STRING };
 const struct value_type value_type_ordered_map = { "map[string]interface {}", "map" };
 
-static size_t field_count(const struct value_type *type)
+size_t value_field_count(const struct value_type *type)
 {
     size_t count = 0;
     while (type->fields && type->fields[count].name)
@@ -23,7 +23,7 @@ static size_t field_count(const struct value_type *type)
 struct value value_struct_new(struct arena *arena, const struct value_type *type, void *data)
 {
     struct value_struct *structure =
-        arena_calloc(arena, 1, sizeof *structure + field_count(type) * sizeof(struct value));
+        arena_calloc(arena, 1, sizeof *structure + value_field_count(type) * sizeof(struct value));
     structure->type = type;
     structure->data = data;
     return (struct value){ .kind = VALUE_STRUCT, .structure = structure };
@@ -35,7 +35,7 @@ const struct value_type *value_type_of(struct value value)
     case VALUE_LIST:
         return value.list->type;
     case VALUE_MAP:
-        return value.is_plain ? &value_type_map : value.map->type;
+        return value.is_named ? value.map->named_type : value.map->type;
     case VALUE_STRUCT:
         return value.structure->type;
     default:
@@ -71,72 +71,12 @@ const char *value_kind_name(struct value value)
     return describe(value).kind;
 }
 
-static bool equal(struct value a, struct value b, int depth);
-
-static bool items_equal(const struct value *a, const struct value *b, size_t count, int depth)
+int value_check_memory(const struct arena *arena, struct error **error)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (!equal(a[i], b[i], depth + 1))
-            return false;
-    }
-    return true;
-}
-
-static bool maps_equal(const struct map *a, const struct map *b, int depth)
-{
-    if (a->count != b->count || a->is_nil != b->is_nil)
-        return false;
-    map_each(entry, a) {
-        const struct value *other = map_find_hashed(b, entry->key, entry->hash);
-        if (!other || !equal(entry->value, *other, depth + 1))
-            return false;
-    }
-    return true;
-}
-
-static bool structs_equal(struct value a, struct value b, int depth)
-{
-    const struct value_type *type = a.structure->type;
-    if (type->underlying)
-        return equal(type->underlying(a), type->underlying(b), depth + 1);
-    if (type->fields || !type->format)
-        return items_equal(a.structure->fields, b.structure->fields, field_count(type), depth);
-
-    /* Its state is private, but shows in how it prints. */
-    cleanup_buffer struct buffer first = { 0 }, second = { 0 };
-    type->format(&first, a);
-    type->format(&second, b);
-    return text_equal(buffer_text(&first), buffer_text(&second));
-}
-
-static bool equal(struct value a, struct value b, int depth)
-{
-    if (a.kind != b.kind || value_type_of(a) != value_type_of(b) || depth > MAX_DEPTH)
-        return false;
-    switch (a.kind) {
-    case VALUE_NIL:
-        return true;
-    case VALUE_BOOL:
-        return a.boolean == b.boolean;
-    case VALUE_INT:
-        return a.int_type == b.int_type && a.integer == b.integer;
-    case VALUE_FLOAT:
-        return a.real == b.real;
-    case VALUE_LIST:
-        return a.list == b.list || (a.list->count == b.list->count && a.list->is_nil == b.list->is_nil &&
-                                    items_equal(a.list->items, b.list->items, a.list->count, depth));
-    case VALUE_MAP:
-        return a.map == b.map || maps_equal(a.map, b.map, depth);
-    case VALUE_STRUCT:
-        return a.structure == b.structure || structs_equal(a, b, depth);
-    default:
-        return text_equal(value_text(a), value_text(b));
-    }
-}
-
-bool value_equal(struct value a, struct value b)
-{
-    return equal(a, b, 0);
+    if (arena_size(arena) > VALUE_MEMORY_LIMIT)
+        return error_set_code(error, ERROR_TOO_LARGE, "the values take more than the limit of %zu MiB",
+                              VALUE_MEMORY_LIMIT / MIB);
+    return 0;
 }
 
 /* Replaces *value by a copy of it. */
@@ -146,8 +86,8 @@ static int detach(struct value *value, struct arena *arena, int depth, struct er
         return 0;
     if (depth > MAX_DEPTH)
         return error_set(error, "a value is nested more than %d levels deep, or holds itself", MAX_DEPTH);
-    if (arena_size(arena) > VALUE_MEMORY_LIMIT)
-        return error_set(error, "copying a value takes more than the limit of 1 GiB");
+    if (value_check_memory(arena, error) < 0)
+        return -1;
 
     if (value->kind == VALUE_MAP) {
         value->map = map_clone(arena, value->map);

@@ -30,7 +30,7 @@ enum value_int_type { GO_INT, GO_INT64, GO_UINT8, GO_UINT64 };
 struct value {
     uint8_t kind;     /* enum value_kind */
     uint8_t int_type; /* enum value_int_type */
-    bool is_plain;    /* a map of a named type, such as .Values, seen as a map[string]interface {} */
+    bool is_named;    /* a map is seen as of its `named_type` */
     uint32_t length;  /* of a string or bytes */
     union {
         bool boolean;
@@ -91,6 +91,8 @@ struct map_entry {
 
 struct map {
     const struct value_type *type;
+    const struct value_type
+        *named_type; /* Go can convert a map to another type, such as that of .Values, and share it */
     struct arena *arena;
     struct map_entry *entries; /* in the order they were set */
     uint32_t count, capacity;
@@ -160,6 +162,8 @@ static inline struct value value_map(struct map *map)
     return (struct value){ .kind = VALUE_MAP, .map = map };
 }
 
+size_t value_field_count(const struct value_type *type);
+
 /* A struct whose fields are all nil. */
 struct value value_struct_new(struct arena *arena, const struct value_type *type, void *data);
 
@@ -183,8 +187,11 @@ const struct value_type *value_type_of(struct value value);
 const char *value_type_name(struct value value);
 const char *value_kind_name(struct value value);
 
-/* Go's reflect.DeepEqual: the types must match too. */
+/* Go's reflect.DeepEqual: the types must match too. Parts that are shared, or hold themselves, are compared once. */
 bool value_equal(struct value a, struct value b);
+
+/* Fails once `arena` has passed VALUE_MEMORY_LIMIT. For whatever can make much out of little. */
+int value_check_memory(const struct arena *arena, struct error **error);
 
 /* Copies lists and maps, all the way down, into `arena`. Strings and structs stay shared. */
 int value_copy(struct value *out, struct arena *arena, struct value value, struct error **error);
@@ -192,13 +199,18 @@ int value_copy(struct value *out, struct arena *arena, struct value value, struc
 /* Follows keys such as "image.tag" through maps. Nil if any step is missing. */
 struct value value_at(struct value value, const char *path);
 
+/* list.c */
+
 /* A []interface {} with room for `capacity` items. Set `type` for another. */
 struct list *list_new(struct arena *arena, size_t capacity);
 void list_push(struct arena *arena, struct list *list, struct value item);
+struct list *list_of_bytes(struct arena *arena, struct text bytes);
 /* A new []interface {} with one more item at its end or its start. Adding again and again to the latest list takes
  * constant time each. */
 struct list *list_appended(struct arena *arena, struct list *list, struct value item);
 struct list *list_prepended(struct arena *arena, struct list *list, struct value item);
+
+/* map.c */
 
 /* A map[string]interface {} that grows in `arena`. Set `type` for another. Keys are borrowed. */
 struct map *map_new(struct arena *arena);
@@ -213,6 +225,7 @@ struct value *map_find_hashed(const struct map *map, struct text key, uint32_t h
 /* Nil when the key is absent or `map` is NULL. */
 struct value map_get(const struct map *map, const char *key);
 void map_set(struct map *map, struct text key, struct value value);
+/* Only an ordered map is sure to keep its order: in another, the last entry may fill the gap. */
 void map_remove(struct map *map, struct text key);
 /* The `count` entries in bytewise order of their keys. Good until a key is next added or removed. */
 const struct map_entry *const *map_sorted(struct map *map);

@@ -31,18 +31,10 @@ bool writing_is_time(struct value value)
     return string_equal(value_type_name(value), "time.Time");
 }
 
-static struct value list_of_bytes(struct arena *arena, struct text bytes)
-{
-    struct list *list = list_new(arena, bytes.length);
-    for (size_t i = 0; i < bytes.length; i++)
-        list_push(arena, list, value_int((unsigned char)bytes.data[i]));
-    return value_list(list);
-}
-
 struct value writing_native_view(struct arena *arena, struct value value)
 {
     if (value.kind == VALUE_BYTES)
-        return list_of_bytes(arena, value_text(value));
+        return value_list(list_of_bytes(arena, value_text(value)));
     if (value.kind != VALUE_STRUCT || writing_is_time(value))
         return value;
     const struct value_type *type = value.structure->type;

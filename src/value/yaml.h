@@ -12,7 +12,7 @@
 /* Which keys of a map to keep: an array that ends with a zeroed row. A list hands its selection on to its items.
  * What is left out is checked all the same, and costs no memory. Anchored nodes are kept whole. */
 struct yaml_selection {
-    const char *key;                    /* "*" is any key */
+    const char *key;                    /* in any case, as Go matches a field; "*" is any key */
     const struct yaml_selection *below; /* NULL keeps all that is under the key */
 };
 

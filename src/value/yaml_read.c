@@ -314,7 +314,7 @@ static const struct yaml_selection *select_below(const struct yaml_selection *se
     if (!select)
         return NULL;
     for (; select->key; select++)
-        if (text_is(key, select->key) || string_equal(select->key, "*"))
+        if (text_equal_ignoring_case(key, text_of(select->key)) || string_equal(select->key, "*"))
             return select->below;
     return skipped;
 }
@@ -352,6 +352,8 @@ static int read_mapping(struct value *out, struct reader *reader, const struct y
 
 static int read_contents(struct value *out, struct reader *reader, const struct yaml_selection *select)
 {
+    if (select != skipped && value_check_memory(reader->arena, reader->error) < 0)
+        return -1;
     reader->total.nodes++;
     yaml_event_type_t type = current(reader)->type;
     if (type == YAML_SCALAR_EVENT) {

@@ -1,7 +1,6 @@
 #include "value/yaml_scalar.h"
 
 #include "base/clock.h"
-#include "base/unicode.h"
 #include "value/number.h"
 #include "value/writing.h"
 #include "value/yaml.h"
@@ -160,7 +159,7 @@ bool yaml_is_timestamp(struct text text)
 static bool is_sexagesimal(struct text text)
 {
     take(&text, "+-");
-    if (!take(&text, "0123456789"))
+    if (!take(&text, ASCII_DIGITS))
         return false;
     text_take_span(&text, TEXT("0123456789_"));
     if (!text_has_prefix(text, TEXT(":")))

@@ -151,7 +151,7 @@ static struct value lower_case_fields(struct arena *arena, const struct value_st
     map_each(field, fields) {
         char *name = arena_string(arena, field->key);
         for (char *letter = name; *letter; letter++)
-            *letter = (char)unicode_to_lower((unsigned char)*letter);
+            *letter = ascii_lower(*letter);
         map_set(map, text_of(name), field->value);
     }
     return value_map(map);

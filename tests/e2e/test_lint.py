@@ -44,6 +44,14 @@ def test_subcharts(hookrun, helm, make_chart):
     assert outcome(hookrun, chart, "--with-subcharts") == outcome(helm, chart, "--with-subcharts")
 
 
+def test_links_back_to_the_chart_end_the_search_for_subcharts(hookrun, make_chart):
+    chart = make_chart(config_map("a"))
+    (chart / "charts").mkdir()
+    for name in "ab":
+        (chart / "charts" / name).symlink_to(chart)
+    assert "3 chart(s) failed" in hookrun.fails("lint", chart, "--with-subcharts")
+
+
 def test_a_clean_chart_in_the_current_folder_is_quiet(hookrun, make_chart):
     chart = make_chart(hook_job("a", "pre-install, test-success", weight="+5", delete=""),
                        hook_job("b", delete="Hook-Failed"))

@@ -16,6 +16,8 @@ template: {{ toJson .Template }}
 types: {{ range . }}{{ typeOf . | quote }}{{ break }}{{ end }} # {{ typeOf . }} {{ typeOf .Values }} {{ typeOf .Files }}
 # {{ typeOf .Values.db }} {{ .Values.AsMap | dig "size" 0 }} {{ .Values.Table "db" }} {{ .Values.PathValue "db.port" }}
 # {{ .Values.YAML | quote }} {{ .Subcharts.db.Chart.Name }} {{ .Subcharts.db.Values.port }} {{ len .Subcharts }}
+# {{ typeOf .Subcharts.db }} {{ typeOf .Subcharts.db.Values }} {{ .Subcharts.db.Values.AsMap | dig "port" 0 }}
+# {{ $_ := set .Values.AsMap "a" 1 }}{{ $_ := set (.Values.Table "db") "b" 2 }}{{ printf "%#v" .Values }}
 {{- with .Capabilities }}
 # {{ .KubeVersion }} {{ .KubeVersion.GitVersion }} {{ toJson .KubeVersion }} {{ toString .KubeVersion }}
 # {{ .APIVersions }} {{ .APIVersions.Has "apps/v1" }} {{ .APIVersions.Has "x/v1" }} {{ .Copy.KubeVersion.Minor }}
@@ -42,6 +44,7 @@ def chart(make_chart):
         values={"size": 3, "db": {"port": 5432}}, dependencies=dependencies, appVersion=1.10, keywords=["a", 1],
         description="two\nlines\a", maintainers=[{"name": "team"}], annotations={"built": True}, files={
             "templates/objects.yaml": OBJECTS, "templates/NOTES.txt": "notes", "templates/blank.yaml": " \n",
+            "templates/upper.yaml": "Kind: Namespace",
             "templates/.swap.yaml": "{{", "templates/_partial.yaml": "kind: Hidden",
             "templates/split.yaml":
                 "\n---\n\n# only a comment\n---\n---\nkind: Secret  \n\n--- # c\nkind: Pod\n---x: 1\n\n",

@@ -150,7 +150,7 @@ static void test_files(void **state)
     assert_fails(file_read(&contents, *state, path, 4, error), "larger than the limit");
     assert_fails(file_read(&contents, *state, "/dev/zero", MIB, error), "larger than the limit of 1 MiB");
 
-    assert_fails(file_write(path_join(*state, folder, "new"), contents, 0600, error), "is a directory");
+    assert_fails(file_write(path_join(*state, folder, "new"), contents, 0600, error), "is a folder");
     assert_succeeds(folder_list(&names, *state, folder, error));
     assert_string_equal(strings_join(*state, &names, " "), "new");
 }

@@ -138,6 +138,7 @@ static void test_what_runs_away_is_stopped(UNUSED void **state)
         { RECURSE("{{ template \"r\" . }}"), "exceeded maximum template depth (1000)" },
         { "{{ $_ := set . \"self\" . }}{{ . }}", "contains itself" },
         { "{{ range 1000000000000 }}{{ end }}", "limit of 100000 loop turns" },
+        { "{{ define `t` }}{{ end }}{{ range 20000 }}{{ include `t` . }}{{ end }}", "or 10000 template calls" },
         { "{{ range 1000000000000 }}{{ printf `%999d` 1 }}{{ end }}", "limit of 8 MiB" },
         { DOUBLE_40_TIMES("`a`", "print $x $x"), "limit of 8 MiB" },
         { DOUBLE_40_TIMES("`\\`", "js $x"), "limit of 8 MiB" },

@@ -27,8 +27,8 @@ static struct text unescape(struct arena *arena, struct text text)
     cleanup_buffer struct buffer out = { 0 };
     while (text.length) {
         bool escaped = text.length >= 4 && text_take(&text, TEXT("\\x"));
-        buffer_add_byte(&out,
-                        escaped ? ascii_hex_value(text.data[0]) * 16 + ascii_hex_value(text.data[1]) : text.data[0]);
+        buffer_add_byte(&out, escaped ? ascii_digit_value(text.data[0], 16) * 16 + ascii_digit_value(text.data[1], 16)
+                                      : text.data[0]);
         text = text_from(text, escaped ? 2 : 1);
     }
     return buffer_finish(&out, arena);

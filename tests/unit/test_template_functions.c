@@ -6,6 +6,9 @@
 #include "template/template.h"
 
 #define CYCLE "{{ $a := dict }}{{ $_ := set $a `k` $a }}{{ $b := dict }}{{ $_ := set $b `k` $b }}"
+#define SHARED_MAPS                                \
+    "{{ $a := dict `x` 1 }}{{ $b := dict `x` 1 }}" \
+    "{{ range 60 }}{{ $a = dict `l` $a `r` $a }}{{ $b = dict `l` $b `r` $b }}{{ end }}"
 #define MEGABYTE "{{ $m := repeat 1000000 `a` }}"
 
 struct row {
@@ -31,6 +34,13 @@ static void test_outputs(void **state)
         { "{{ untilStep 9223372036854775806 9223372036854775807 5 }}", "[9223372036854775806]" },
         { "{{ date `2006` 9223372036854775807 | empty }}", "false" },
         { "{{ range until 600 }}{{ if not (regexMatch (print `^` . `$`) (print .)) }}x{{ end }}{{ end }}", "" },
+        { SHARED_MAPS "{{ deepEqual $a $b }} {{ deepEqual (list $a 1) (list $b 2) }}", "true false" },
+        /* Each key that is left must still be found, and no removal may cost as much as the whole map. */
+        { "{{ $m := dict }}{{ range 60000 }}{{ $_ := set $m (print .) . }}{{ end }}"
+          "{{ range 60000 }}{{ if mod . 3 }}{{ $_ := unset $m (print .) }}{{ end }}{{ end }}"
+          "{{ range 60000 }}{{ if ne (print (get $m (print .))) (ternary (print .) `` (eq (mod . 3) 0)) }}x{{ end }}"
+          "{{ end }}{{ len $m }}",
+          "20000" },
         /* Copying the list at each step would take more than a render may use. */
         { "{{ $l := list }}{{ range until 20000 }}{{ $l = concat $l (list . .) }}{{ end }}{{ uniq $l | len }}",
           "20000" },
@@ -54,9 +64,10 @@ static void test_refusals(void **state)
         { MEGABYTE "{{ replace `a` $m $m }}", "more than the limit" },
         { MEGABYTE "{{ join $m (until 2000) }}", "more than the limit" },
         { MEGABYTE "{{ regexFind $m `` }}", "expression too large" },
-        { "{{ regexFind (print (repeat 2000 `(`) (repeat 2000 `)`)) `` }}", "nests too deeply" },
+        { "{{ regexFind (print (repeat 300 `(`) (repeat 300 `)`)) `` }}", "nests too deeply" },
         { "{{ regexFind \"\\xff\" `` }}", "invalid UTF-8" },
         { CYCLE "{{ merge $a $b }}", "contain itself" },
+        { SHARED_MAPS "{{ merge $a $b }}", "more than the limit" },
         { CYCLE "{{ deepCopy $a }}", "itself" },
         { CYCLE "{{ quote $a }}", "itself" },
         { CYCLE "{{ mustToJson $a }}", "itself" },

@@ -2,7 +2,6 @@
 #include "chart/lint/rules.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "chart/capabilities.h"
 #include "chart/coalesce.h"
 #include "chart/schema.h"
@@ -146,8 +145,7 @@ static void lint_dependencies(struct linter *linter, const struct target *target
             vector_push(arena, &undeclared, (*subchart)->name);
     chart_missing_dependencies(&missing, arena, target->chart);
 
-    cleanup_free char *absolute = realpath(target->path, NULL);
-    linter->subject = arena_strdup(arena, absolute ? absolute : target->path);
+    linter->subject = path_real(arena, target->path);
     if (undeclared.count)
         lint_report(linter, LINT_ERROR, "chart metadata is missing these dependencies: %s",
                     strings_join(arena, &undeclared, ","));

@@ -123,7 +123,7 @@ static void find_dns_faults(struct strings *out, struct arena *arena, const char
     if (name.length > longest)
         vector_push(arena, out, arena_printf(arena, "must be no more than %zu characters", longest));
 
-    if (is_service && (!name_is_label(name) || name.data[0] <= '9'))
+    if (is_service && (!name_is_label(name) || ascii_is_digit(name.data[0])))
         vector_push(arena, out, not_a_service_name);
     else if (is_namespace && !name_is_label(name))
         vector_push(arena, out, name_is_subdomain(name) ? "must not contain dots" : not_a_label);

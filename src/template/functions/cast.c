@@ -59,17 +59,14 @@ int cast_to_text(struct text *out, struct arena *arena, struct value value, stru
     if (format_value(&printed, value, error) < 0)
         return -1;
     *out = buffer_finish(&printed, arena);
-    return 0;
+    return value_check_memory(arena, error);
 }
 
 struct list *cast_to_list(struct arena *arena, struct value value)
 {
     if (value.kind != VALUE_BYTES)
         return value.kind == VALUE_LIST ? value.list : NULL;
-    struct list *list = list_new(arena, value.length);
-    for (size_t i = 0; i < value.length; i++)
-        list_push(arena, list, value_byte(value.data[i]));
-    return list;
+    return list_of_bytes(arena, value_text(value));
 }
 
 int cast_to_strings(struct list **out, struct arena *arena, struct value value, struct error **error)

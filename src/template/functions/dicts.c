@@ -10,9 +10,7 @@ static struct map *call_map(const struct template_call *call, size_t index)
 /* Go converts the first argument to the parameter's type, so `dig` takes a merged .Values but not the original. */
 static struct value changed_map(const struct template_call *call)
 {
-    struct value value = call->arguments[0];
-    value.is_plain = value.map->type != &value_type_map;
-    return value;
+    return value_map(call_map(call, 0));
 }
 
 /* A last key without a value gets "". */
@@ -145,25 +143,35 @@ FUNCTION(dict_dig)
 
 enum precedence { FIRST_WINS, LAST_WINS };
 
+/* More than fit in memory, so only maps that hold the same ones over and over come to so many. */
+#define MAX_MERGED_ENTRIES (VALUE_MEMORY_LIMIT / sizeof(struct map_entry))
+
+struct merger {
+    enum precedence precedence;
+    size_t entries;
+};
+
 /* Maps are merged key by key, and all else is taken whole and shared with the source. When the first wins, an empty
  * value (false and 0 too) still gives way, and a nil is never taken. */
-static int merge(struct map *target, const struct map *source, enum precedence precedence, int depth,
-                 struct error **error)
+static int merge(struct merger *merger, struct map *target, const struct map *source, int depth, struct error **error)
 {
     if (depth > MAX_DEPTH)
         return error_set(error, "maps nest more than %d deep; does one contain itself?", MAX_DEPTH);
+    merger->entries += source->count;
+    if (merger->entries > MAX_MERGED_ENTRIES)
+        return error_set(error, "the maps stand for more than the limit of %zu entries", MAX_MERGED_ENTRIES);
     /* The source may be inside the target and grow as we go, so entries are copied, not pointed at. */
     for (size_t i = 0; target != source && i < source->count; i++) {
         struct map_entry entry = source->entries[i];
         const struct value *found = map_find_hashed(target, entry.key, entry.hash);
         struct value current = found ? *found : VALUE_NONE;
         if (current.kind == VALUE_MAP && entry.value.kind == VALUE_MAP && !current.map->is_nil) {
-            if (merge(current.map, entry.value.map, precedence, depth + 1, error) < 0)
+            if (merge(merger, current.map, entry.value.map, depth + 1, error) < 0)
                 return -1;
             if (current.map->count)
                 continue;
         }
-        if (precedence == FIRST_WINS && (entry.value.kind == VALUE_NIL || value_is_true(current)))
+        if (merger->precedence == FIRST_WINS && (entry.value.kind == VALUE_NIL || value_is_true(current)))
             continue;
         if (target->type->zero.kind != VALUE_NIL && target->type->zero.kind != source->type->zero.kind)
             return error_set(error,
@@ -176,11 +184,12 @@ static int merge(struct map *target, const struct map *source, enum precedence p
 
 FUNCTION(dict_merge)
 {
+    struct merger merger = { .precedence = call->function->variant };
     *result = changed_map(call);
     for (size_t i = 1; i < call->count; i++) {
         if (result->map->is_nil && !call_map(call, i)->is_nil)
             *result = value_map(map_new(call->arena));
-        if (merge(result->map, call_map(call, i), call->function->variant, 0, error) < 0)
+        if (merge(&merger, result->map, call_map(call, i), 0, error) < 0)
             return -1;
     }
     return 0;

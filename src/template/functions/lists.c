@@ -1,5 +1,4 @@
-/* Lists. Any kind of slice goes in, and a []interface {} comes out. The must... forms fail just as the plain ones do.
- */
+/* Lists. Any kind of slice goes in, and a []interface {} comes out. The must... forms fail as the plain ones do. */
 #include "base/table.h"
 #include "base/vector.h"
 #include "template/functions/cast.h"

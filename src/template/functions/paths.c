@@ -1,5 +1,5 @@
 /* Slash-separated paths. The os... forms are the same on every system that we run on. */
-#include "base/file.h"
+#include "base/path.h"
 #include "template/functions/family.h"
 
 FUNCTION(path_take_base)

@@ -1,6 +1,5 @@
 /* Random strings and numbers. Charts make passwords of them, so all come from the system's secure source. */
 #include "base/encoding.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
 #include "template/functions/family.h"
 

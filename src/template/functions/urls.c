@@ -1,6 +1,5 @@
 /* urlParse and urlJoin, with the leniency and the complaints of Go's net/url, which are not libcurl's. */
 #include "base/quote.h"
-#include "base/unicode.h"
 #include "template/functions/family.h"
 
 #include <arpa/inet.h>
@@ -62,9 +61,9 @@ static int unescape(struct text *text, struct arena *arena, bool is_host, struct
         int byte = (uint8_t)text->data[i];
         if (byte == '%') {
             struct text escape = text_slice(*text, i, MIN(i + 3, text->length));
-            bool valid =
-                escape.length == 3 && ascii_hex_value(escape.data[1]) >= 0 && ascii_hex_value(escape.data[2]) >= 0;
-            byte = valid ? ascii_hex_value(escape.data[1]) * 16 + ascii_hex_value(escape.data[2]) : 0;
+            bool valid = escape.length == 3 && ascii_digit_value(escape.data[1], 16) >= 0 &&
+                         ascii_digit_value(escape.data[2], 16) >= 0;
+            byte = valid ? ascii_digit_value(escape.data[1], 16) * 16 + ascii_digit_value(escape.data[2], 16) : 0;
             if (!valid || (is_host && byte < 0x80 && byte != '%'))
                 return error_set(error, "invalid URL escape %s", quote_text(arena, escape));
             i += 2;

@@ -134,7 +134,6 @@ static const struct value_type version_pointer_type = {
     .methods = version_methods,
     .format = version_format,
     .marshal = version_marshal,
-
 };
 
 static const struct value_type version_type = {
@@ -143,7 +142,6 @@ static const struct value_type version_type = {
     .methods = version_methods + POINTER_ONLY_METHODS,
     .format = version_format,
     .marshal = version_marshal,
-
 };
 
 const struct template_function template_version_functions[] = {
