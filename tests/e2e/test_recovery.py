@@ -1,7 +1,8 @@
 """Runs that are killed or cancelled, and the same command run again.
 
-KILL_EVERYWHERE=1 kills an upgrade at every one of its writes, rather than at a seeded sample of them.
+KILL_EVERYWHERE=1 kills each operation at every one of its writes, rather than at a seeded sample of them.
 """
+import itertools
 import os
 import random
 import signal
@@ -10,7 +11,7 @@ import threading
 import pytest
 
 from support import eventually
-from support.charts import config_map, hook, hook_job, hook_pod, resource
+from support.charts import config_map, hook, hook_job, hook_pod, resource, service
 from support.proxy import cut_after, cut_before
 from support.releases import (SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses,
                               times_created)
@@ -79,6 +80,38 @@ def test_an_upgrade_killed_at_any_write_runs_each_hook_once(hookrun, helm, api, 
 
 
 EVENTS = {"install": "pre-install", "upgrade": "pre-upgrade", "rollback": "pre-rollback", "uninstall": "pre-delete"}
+
+
+OTHER_KILL_POINTS = list(itertools.product(["install", "rollback", "uninstall"], range(1, 14)))
+if not os.environ.get("KILL_EVERYWHERE"):
+    OTHER_KILL_POINTS = random.Random(6).sample(OTHER_KILL_POINTS, 4)
+
+
+@pytest.mark.parametrize("operation, position", OTHER_KILL_POINTS)
+def test_other_operations_killed_at_any_write_run_each_hook_once(hookrun, api, environment, make_chart, proxy, record,
+                                                                 operation, position):
+    """With ConfigMap storage, parallel hooks, a generated name and a hook that names two events."""
+    environment["HELM_DRIVER"] = "configmap"
+    before, after = EVENTS[operation], EVENTS[operation].replace("pre", "post")
+    nameless = hook_pod("once", before, delete="hook-succeeded")
+    nameless["metadata"]["generateName"] = nameless["metadata"].pop("name") + "-"
+    chart = make_chart(service("web"), nameless, hook_pod("twice", f"{before},{after}"))
+    for _ in range({"install": 0, "rollback": 2, "uninstall": 1}[operation]):
+        hookrun("upgrade", "--install", chart, "--no-hooks")
+
+    def is_last(request):
+        if operation == "uninstall":
+            return "/leases" in request.path or (request.method == "DELETE" and "/sh.h" in request.path)
+        return "/leases" in request.path or ("/configmaps" in request.path and stores_deployed(request))
+
+    seen = record("Pod")
+    arguments = (operation, chart if operation == "install" else "app", "--hook-parallelism", 2)
+    if kill_at_write(hookrun, proxy, arguments, position, "after", is_last):
+        hookrun(*arguments)
+    assert sorted(change.name[:5] for change in seen.changes("Pod", type="ADDED")) == ["once-", "twice", "twice"]
+    assert [each["info"]["status"] for each in records(api, kind="ConfigMap")] == {
+        "install": ["deployed"], "rollback": ["superseded", "superseded", "deployed"], "uninstall": []}[operation]
+    assert api.names("Service") == ([] if operation == "uninstall" else ["web"])
 
 
 @pytest.fixture
