@@ -73,7 +73,8 @@ bool hook_has_policy(const struct resource *resource, const char *policy)
 
 bool hook_is_declared(json_object *live)
 {
-    return object_annotation(live, HOOK_ANNOTATION) != NULL;
+    /* The items of a List that is a hook have only our stamp. */
+    return object_annotation(live, HOOK_ANNOTATION) || object_annotation(live, HOOK_STAMP);
 }
 
 bool hook_is_running(json_object *live)

@@ -11,7 +11,7 @@ import threading
 import pytest
 
 from support import eventually
-from support.charts import config_map, hook, hook_job, hook_pod, resource, service
+from support.charts import config_map, hook, hook_job, hook_pod, pod, resource, service
 from support.proxy import cut_after, cut_before
 from support.releases import (SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses,
                               times_created)
@@ -373,6 +373,20 @@ def test_a_rerun_without_hooks_does_not_overlap_the_one_that_runs(hookrun, api, 
     running.kill()
     assert "Pod/slow is still running" in hookrun.fails(*arguments, "--no-hooks", "--hook-timeout", "1s")
     assert config_maps(api) == []
+
+
+def test_a_running_hook_is_known_inside_a_list_and_in_another_namespace(hookrun, api, make_chart, namespace):
+    slow, home = pod("slow", run_ms="never"), f"{namespace}-home"
+    slow["metadata"]["namespace"] = namespace
+    arguments = ("upgrade", "--install", make_chart(hook(resource("v1", "List", "all", items=[slow]),
+                                                         "pre-install,pre-upgrade")), "-n", home, "--create-namespace")
+    running = hookrun.start(*arguments)
+    eventually(lambda: is_running(api, "slow"))
+    running.kill()
+    uid = api.get("Pod", "slow")["metadata"]["uid"]
+    assert "--force-pending" in hookrun.fails(*arguments, "--set", "other=1", "--hook-timeout", "1s")
+    assert api.get("Pod", "slow")["metadata"]["uid"] == uid
+    api.delete("Namespace", home)
 
 
 def test_a_first_signal_does_not_stop_the_rollback_that_was_asked_for(hookrun, api, make_chart):
