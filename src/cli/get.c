@@ -52,7 +52,7 @@ static int print_hooks(const struct release *release, UNUSED const struct sessio
 static int print_notes(const struct release *release, UNUSED const struct session *session, UNUSED struct error **error)
 {
     if (release->notes.length)
-        print_format("NOTES:\n%.*s\n", TEXT_ARG(release->notes));
+        summary_print_notes(release->notes);
     return 0;
 }
 

@@ -1,6 +1,5 @@
 #include "chart/lint/lint.h"
 #include "base/file.h"
-#include "base/utf8.h"
 #include "chart/capabilities.h"
 #include "cli/chart_options.h"
 #include "cli/global_options.h"
@@ -78,12 +77,8 @@ static void lint_one(struct tally *tally, const char *path, struct map *values, 
     }
     tally->troubled += worst > LINT_INFO;
     tally->failed += worst >= (options->strict ? LINT_WARNING : LINT_ERROR);
-    if (options->quiet && worst == LINT_INFO)
-        return;
-
-    cleanup_buffer struct buffer printable = { 0 };
-    utf8_add_printable(&printable, buffer_text(&report));
-    print_format("%s\n", buffer_string(&printable));
+    if (!options->quiet || worst > LINT_INFO)
+        print_format("%s\n", buffer_string(&report));
 }
 
 static int lint_run(struct invocation *invocation, struct error **error)

@@ -21,12 +21,13 @@ void print_text(struct text text)
 
 void print_format(const char *format, ...)
 {
-    cleanup_buffer struct buffer out = { 0 };
+    cleanup_buffer struct buffer message = { 0 }, printable = { 0 };
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&out, format, arguments);
+    buffer_vprintf(&message, format, arguments);
     va_end(arguments);
-    print_text(buffer_text(&out));
+    utf8_add_printable(&printable, buffer_text(&message));
+    print_text(buffer_text(&printable));
 }
 
 int print_finish(struct error **error)

@@ -6,8 +6,8 @@
 #include "value/value.h"
 
 /* Results, on standard output. A write that fails is remembered, and reported once by print_finish(). */
-void print_text(struct text text);
-void print_format(const char *format, ...) PRINTF_LIKE(1, 2);
+void print_text(struct text text);                            /* byte for byte */
+void print_format(const char *format, ...) PRINTF_LIKE(1, 2); /* with control characters made harmless */
 int print_finish(struct error **error);
 
 /* One line on standard error, with control characters made harmless. A write that fails is dropped. */

@@ -2,6 +2,8 @@
 
 #include "chart/values.h"
 
+#include <unistd.h>
+
 struct zoned_time summary_zoned_time(struct arena *arena, struct timestamp time)
 {
     const struct zone *zone = time.offset ? zone_local(arena) : &zone_utc;
@@ -46,6 +48,19 @@ void summary_print_hooks(const struct release *release)
         print_text(hook->definition.contents);
         print_text(TEXT("\n"));
     }
+}
+
+void summary_print_notes(struct text notes)
+{
+    print_text(TEXT("NOTES:\n"));
+    if (isatty(STDOUT_FILENO)) {
+        cleanup_buffer struct buffer lines = { 0 };
+        buffer_add_replacing(&lines, notes, TEXT("\r\n"), TEXT("\n"));
+        print_format("%s", buffer_string(&lines));
+    } else {
+        print_text(notes);
+    }
+    print_text(TEXT("\n"));
 }
 
 static void print_styled(const char *label, struct text value, enum style style)
@@ -126,6 +141,6 @@ int summary_print(const struct release *release, enum output_format format, cons
         print_text(TEXT("\n"));
     }
     if (!parts->no_notes && release->notes.length)
-        print_format("NOTES:\n%.*s\n", TEXT_ARG(text_trim(release->notes)));
+        summary_print_notes(text_trim(release->notes));
     return 0;
 }

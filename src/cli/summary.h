@@ -19,6 +19,8 @@ int summary_print(const struct release *release, enum output_format format, cons
 /* One "LABEL: value" line, made harmless. */
 void summary_print_field(const char *label, struct text value);
 void summary_print_hooks(const struct release *release);
+/* Byte for byte as Helm, except that a terminal gets no control characters. */
+void summary_print_notes(struct text notes);
 
 /* The user's values over the defaults that the record has. */
 int summary_computed_values(struct map **out, struct arena *arena, const struct release *release, struct error **error);

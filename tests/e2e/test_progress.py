@@ -175,3 +175,13 @@ def test_a_terminal_that_keeps_everything_gets_plain_lines(hookrun, env):
     with closing(Terminal(24, 80)) as terminal:
         hookrun("wait", "-f", "-", stderr=terminal.theirs, env=env)
     assert b"wait done in" in terminal.output and b"\x1b" not in terminal.output
+
+
+def test_a_charts_notes_cannot_steer_a_terminal(hookrun, namespace, make_chart):
+    notes = "first\r\n\x1b[2Jsecond"
+    chart = make_chart(config_map("settings"), files={"templates/NOTES.txt": notes})
+    with closing(Terminal(24, 80)) as terminal:
+        hookrun("install", chart, stdout=terminal.theirs)
+        hookrun("get", "notes", "app", stdout=terminal.theirs)
+    assert terminal.output.count(b"NOTES:\r\nfirst\r\n\\x1b[2Jsecond\r\n") == 2
+    assert hookrun("get", "notes", "app").stdout == f"NOTES:\n{notes}\n"
