@@ -61,7 +61,7 @@ configure_in() {
 }
 
 # make_in FOLDER [TARGET...] yields to any test that is running, since tests have deadlines.
-make_in() { nice -n 10 make --no-print-directory -s -j "$cores" -C "$@"; }
+make_in() { nice -n 10 make --no-print-directory -s V=1 -j "$cores" -C "$@"; }
 
 # Runs a command with `set -e` in force, which testing it with || would switch off, and sets `status`.
 attempt() {

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "chart/capabilities.h"
-#include "chart/schema.h"
+#include "chart/schema/schema.h"
 #include "chart/templates.h"
 #include "template/template.h"
 

@@ -2,7 +2,7 @@
 
 static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
-#include "cli/commands.def"
+#include "cli/commands/all.def"
 #undef COMMAND
     UNSUPPORTED_COMMAND("env", "hookrun(1) lists the variables and files that hookrun reads"),
     UNSUPPORTED_COMMAND("package", "use Helm to publish charts"),

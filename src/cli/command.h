@@ -1,5 +1,5 @@
 /* command.h: a command is one file and one table. The table drives parsing, --help and completion, and a test
- * compares it with the command's man page. Each command has a line in commands.def. */
+ * compares it with the command's man page. Each command has a line in commands/all.def. */
 #pragma once
 
 #include "cli/flag.h"
@@ -46,5 +46,5 @@ extern const struct command command_root;
 const struct command *command_find(const struct command *parent, const char *word);
 
 #define COMMAND(name) extern const struct command command_##name;
-#include "cli/commands.def"
+#include "cli/commands/all.def"
 #undef COMMAND

@@ -1,11 +1,5 @@
 libhookrun_a_SOURCES += src/ready/batch.c
 libhookrun_a_SOURCES += src/ready/cause.c src/ready/cause.h
-libhookrun_a_SOURCES += src/ready/cel/cel.h
-libhookrun_a_SOURCES += src/ready/cel/evaluator.c
-libhookrun_a_SOURCES += src/ready/cel/functions.c src/ready/cel/functions.h
-libhookrun_a_SOURCES += src/ready/cel/lexer.c src/ready/cel/lexer.h
-libhookrun_a_SOURCES += src/ready/cel/parser.c
-libhookrun_a_SOURCES += src/ready/cel/syntax.h
 libhookrun_a_SOURCES += src/ready/checkers.h
 libhookrun_a_SOURCES += src/ready/config_connector.c
 libhookrun_a_SOURCES += src/ready/generic.c src/ready/generic.h
@@ -20,6 +14,12 @@ libhookrun_a_SOURCES += src/ready/status.c src/ready/status.h
 libhookrun_a_SOURCES += src/ready/verdict.c src/ready/verdict.h
 libhookrun_a_SOURCES += src/ready/vocabulary.c src/ready/vocabulary.h
 libhookrun_a_SOURCES += src/ready/workload.c
+libhookrun_a_SOURCES += src/ready/cel/cel.h
+libhookrun_a_SOURCES += src/ready/cel/evaluator.c
+libhookrun_a_SOURCES += src/ready/cel/functions.c src/ready/cel/functions.h
+libhookrun_a_SOURCES += src/ready/cel/lexer.c src/ready/cel/lexer.h
+libhookrun_a_SOURCES += src/ready/cel/parser.c
+libhookrun_a_SOURCES += src/ready/cel/syntax.h
 
 # The built-in rules for custom resources.
 ready_rules =

@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
-#include "chart/schema.h"
+#include "chart/schema/schema.h"
 #include "source/chart_edit.h"
 #include "value/yaml.h"
 

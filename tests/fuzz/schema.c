@@ -1,5 +1,5 @@
 /* The first line is a schema, and the rest are values in YAML. */
-#include "chart/schema.h"
+#include "chart/schema/schema.h"
 #include "value/yaml.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

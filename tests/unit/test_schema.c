@@ -1,6 +1,6 @@
 #include "format_cases.h"
 
-#include "chart/schema.h"
+#include "chart/schema/schema.h"
 
 /* The problems, or else the error. `other` is the chart's file other.json. */
 static const char *check(struct arena *arena, const char *schema, const char *other, struct value values)

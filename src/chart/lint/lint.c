@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "chart/capabilities.h"
 #include "chart/coalesce.h"
-#include "chart/schema.h"
+#include "chart/schema/schema.h"
 #include "chart/shape.h"
 #include "chart/templates.h"
 #include "chart/unpack.h"

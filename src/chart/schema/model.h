@@ -1,4 +1,4 @@
-/* schema_model.h: a JSON Schema made ready for use. Private to the schema checker.
+/* model.h: a JSON Schema made ready for use. Private to the schema checker.
  *
  * schema_build.c turns a JSON document into these, schema_load.c fetches documents and links their references,
  * and schema_apply.c and schema_assert.c hold values against the result. All of it lives in one arena. */

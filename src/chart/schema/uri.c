@@ -1,4 +1,4 @@
-#include "chart/schema_uri.h"
+#include "chart/schema/uri.h"
 
 #include "base/file.h"
 #include "base/quote.h"

@@ -1,7 +1,7 @@
-/* schema_visit.h: holding values against a schema. Private to the schema checker. */
+/* visit.h: holding values against a schema. Private to the schema checker. */
 #pragma once
 
-#include "chart/schema_model.h"
+#include "chart/schema/model.h"
 
 struct schema_failures {
     struct schema_failure **items;

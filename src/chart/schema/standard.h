@@ -1,9 +1,9 @@
-/* schema_standard.h: what the JSON Schema drafts publish under their own URIs. Private to the schema checker.
+/* standard.h: what the JSON Schema drafts publish under their own URIs. Private to the schema checker.
  *
  * The metaschemas are neither stored nor fetched: they are derived from the table of keywords. */
 #pragma once
 
-#include "chart/schema_model.h"
+#include "chart/schema/model.h"
 
 const char *schema_metaschema_uri(enum schema_draft draft);
 

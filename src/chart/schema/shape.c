@@ -1,6 +1,6 @@
 /* Says in JSON Schema what each shape of argument allows. Helm's messages show how a rule is put, and not only what it
  * allows, which is why some shapes are put in a roundabout way. */
-#include "chart/schema_standard.h"
+#include "chart/schema/standard.h"
 
 /* A shape of zero, SHAPE_ANY, asks for nothing. */
 struct description {

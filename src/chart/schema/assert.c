@@ -1,7 +1,7 @@
-#include "chart/schema_visit.h"
+#include "chart/schema/visit.h"
 
 #include "base/utf8.h"
-#include "chart/schema_format.h"
+#include "chart/schema/format.h"
 #include "value/json.h"
 #include "value/number.h"
 

@@ -1,10 +1,10 @@
-#include "chart/schema_format.h"
+#include "chart/schema/format.h"
 
 #include "base/clock.h"
 #include "base/quote.h"
 #include "base/regex.h"
 #include "base/utf8.h"
-#include "chart/schema_uri.h"
+#include "chart/schema/uri.h"
 
 #include <arpa/inet.h>
 

@@ -1,7 +1,7 @@
-#include "chart/schema.h"
+#include "chart/schema/schema.h"
 
-#include "chart/schema_load.h"
-#include "chart/schema_visit.h"
+#include "chart/schema/load.h"
+#include "chart/schema/visit.h"
 
 int schema_check(struct buffer *problems, const struct chart *chart, struct map *values,
                  const struct chart_fetcher *fetcher, const struct warnings *warnings, struct error **error)

@@ -1,4 +1,4 @@
-/* schema_uri.h: the URIs and JSON pointers by which schemas name each other. Private to the schema checker. */
+/* uri.h: the URIs and JSON pointers by which schemas name each other. Private to the schema checker. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,6 +1,6 @@
-#include "chart/schema_visit.h"
+#include "chart/schema/visit.h"
 
-#include "chart/schema_uri.h"
+#include "chart/schema/uri.h"
 
 static bool is_false(struct value value)
 {

@@ -1,9 +1,9 @@
-#include "chart/schema_load.h"
+#include "chart/schema/load.h"
 
 #include "base/quote.h"
-#include "chart/schema_standard.h"
-#include "chart/schema_uri.h"
-#include "chart/schema_visit.h"
+#include "chart/schema/standard.h"
+#include "chart/schema/uri.h"
+#include "chart/schema/visit.h"
 
 /* A library of its own keeps the standard metaschemas safe from a schema that claims one of their identifiers. */
 static int check_against_metaschema(struct schema_library *library, const struct schema *schema, struct error **error)

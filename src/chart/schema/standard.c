@@ -1,6 +1,6 @@
-#include "chart/schema_standard.h"
+#include "chart/schema/standard.h"
 
-#include "chart/schema_uri.h"
+#include "chart/schema/uri.h"
 
 #define HOST "json-schema.org"
 

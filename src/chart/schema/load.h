@@ -1,7 +1,7 @@
-/* schema_load.h: the documents that make up a chart's schema. Private to the schema checker. */
+/* load.h: the documents that make up a chart's schema. Private to the schema checker. */
 #pragma once
 
-#include "chart/schema_model.h"
+#include "chart/schema/model.h"
 #include "chart/values.h"
 
 /* Set the first four, and zero the rest. */

@@ -1,9 +1,9 @@
-#include "chart/schema_load.h"
+#include "chart/schema/load.h"
 
 #include "base/quote.h"
 #include "base/utf8.h"
-#include "chart/schema_standard.h"
-#include "chart/schema_uri.h"
+#include "chart/schema/standard.h"
+#include "chart/schema/uri.h"
 #include "value/json.h"
 
 #define MAX_DOCUMENTS 1000

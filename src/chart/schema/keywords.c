@@ -1,4 +1,4 @@
-#include "chart/schema_visit.h"
+#include "chart/schema/visit.h"
 
 #define CORE(shape, check) VOCABULARY_CORE, SHAPE_##shape, VALUE_NIL, check
 #define ASSERTS(shape, subject, check) VOCABULARY_VALIDATION, SHAPE_##shape, subject, check

@@ -1,8 +1,8 @@
-#include "chart/schema_load.h"
+#include "chart/schema/load.h"
 
 #include "base/quote.h"
-#include "chart/schema_uri.h"
-#include "chart/schema_visit.h"
+#include "chart/schema/uri.h"
+#include "chart/schema/visit.h"
 
 const struct schema_rule *schema_find_rule(const struct schema *schema, const char *keyword)
 {

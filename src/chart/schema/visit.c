@@ -1,7 +1,7 @@
-#include "chart/schema_visit.h"
+#include "chart/schema/visit.h"
 
 #include "base/quote.h"
-#include "chart/schema_uri.h"
+#include "chart/schema/uri.h"
 
 /* A few lines of schema can ask for exponential work. Each level of the values may take several visits. */
 #define MAX_VISITS 20000000

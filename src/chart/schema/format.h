@@ -1,4 +1,4 @@
-/* schema_format.h: the "format" keyword of JSON Schema. Private to the schema checker. */
+/* format.h: the "format" keyword of JSON Schema. Private to the schema checker. */
 #pragma once
 
 #include "base/arena.h"
