@@ -24,7 +24,7 @@ struct schema_library {
 /* The schema that `uri` names, with all that it refers to loaded, checked and linked. */
 int schema_load(const struct schema **out, struct schema_library *library, const char *uri, struct error **error);
 
-/* The JSON at `url`: a standard metaschema, a file of the chart or a download. Each is read once. schema_source.c */
+/* The JSON at `url`: a standard metaschema, a file of the chart or a download. Each is read once. source.c */
 int schema_read_document(struct value *out, struct schema_library *library, const char *url, struct error **error);
 /* Changes *dialect to what the "$schema" of `source` asks for, if it has one. */
 int schema_read_dialect(struct schema_dialect *dialect, struct schema_library *library, struct value source,
@@ -32,7 +32,7 @@ int schema_read_dialect(struct schema_dialect *dialect, struct schema_library *l
 struct schema_dialect schema_standard_dialect(enum schema_draft draft);
 
 /* Make schemas of a whole document, and of a value at `step` below `parent`. Their identifiers become known, and
- * their references stay unlinked. The source need not be a valid schema. schema_build.c */
+ * their references stay unlinked. The source need not be a valid schema. build.c */
 int schema_build_document(struct schema **out, struct schema_library *library, struct value source, const char *url,
                           struct error **error);
 int schema_build(struct schema **out, struct schema_library *library, struct value source, const struct schema *parent,

@@ -1,7 +1,7 @@
 /* model.h: a JSON Schema made ready for use. Private to the schema checker.
  *
- * schema_build.c turns a JSON document into these, schema_load.c fetches documents and links their references,
- * and schema_apply.c and schema_assert.c hold values against the result. All of it lives in one arena. */
+ * build.c turns a JSON document into these, load.c fetches documents and links their references,
+ * and apply.c and assert.c hold values against the result. All of it lives in one arena. */
 #pragma once
 
 #include "base/regex.h"
@@ -67,7 +67,7 @@ struct schema {
     bool linked;
 };
 
-/* What a keyword's argument holds. schema_shape.c has the rules of each, and how they differ between drafts. */
+/* What a keyword's argument holds. shape.c has the rules of each, and how they differ between drafts. */
 enum schema_shape {
     SHAPE_ANY,
     SHAPE_BOOLEAN,

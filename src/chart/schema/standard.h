@@ -20,5 +20,5 @@ bool schema_is_standard(const char *url);
 struct value schema_standard_document(struct arena *arena, const char *url);
 
 /* Adds to `metaschema` what the arguments must be of the keywords that `draft` has in `vocabularies`, or, given none,
- * of those that it has retired. schema_shape.c */
+ * of those that it has retired. shape.c */
 void schema_describe_keywords(struct map *metaschema, enum schema_draft draft, unsigned vocabularies);

@@ -76,14 +76,14 @@ bool schema_matches(const struct schema_visit *visit, struct regex *pattern, str
 /* A string as Helm's messages show it. */
 const char *schema_quote(const struct schema_visit *visit, struct text text);
 
-/* The keywords that look at the value itself: schema_assert.c */
+/* The keywords that look at the value itself: assert.c */
 schema_check_function schema_assert_type, schema_assert_const, schema_assert_enum, schema_assert_format,
     schema_assert_size, schema_assert_bound, schema_assert_multiple, schema_assert_pattern, schema_assert_unique,
     schema_assert_required;
 /* That the object has the keys that `dependency` lists, since it has the key of that entry. */
 void schema_assert_dependency(struct schema_visit *visit, const struct map_entry *dependency);
 
-/* The keywords that apply other schemas: schema_apply.c */
+/* The keywords that apply other schemas: apply.c */
 schema_check_function schema_apply_reference, schema_apply_recursive_reference, schema_apply_dynamic_reference,
     schema_apply_not, schema_apply_all, schema_apply_any, schema_apply_one, schema_apply_condition,
     schema_apply_dependencies, schema_apply_properties, schema_apply_pattern_properties,
