@@ -17,12 +17,13 @@
         size_t count, capacity; \
     }
 
-#define vector_push(arena, vector, ...)                                                                          \
-    do {                                                                                                         \
-        __typeof__(*(vector)->items) pushed_ = (__VA_ARGS__);                                                    \
-        if ((vector)->count == (vector)->capacity)                                                               \
-            (vector)->items = vector_grow(arena, (void *)(vector)->items, &(vector)->capacity, sizeof(pushed_)); \
-        (vector)->items[(vector)->count++] = pushed_;                                                            \
+#define vector_push(arena, vector, ...)                                                                 \
+    do {                                                                                                \
+        __typeof__(*(vector)->items) pushed_ = (__VA_ARGS__);                                           \
+        __typeof__(vector) onto_ = (vector);                                                            \
+        if (onto_->count == onto_->capacity)                                                            \
+            onto_->items = vector_grow(arena, (void *)onto_->items, &onto_->capacity, sizeof(pushed_)); \
+        onto_->items[onto_->count++] = pushed_;                                                         \
     } while (0)
 
 /* `item` points at each element in turn. */

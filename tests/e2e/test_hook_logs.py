@@ -104,7 +104,7 @@ def container(name, command, **fields):
 
 @pytest.mark.real_node
 class TestOnARealNode:
-    def test_live_logs(self, hookrun, namespace, make_chart):
+    def test_live_logs(self, hookrun, program, namespace, make_chart):
         sidecar = container("proxy", "echo listening; sleep 600", restartPolicy="Always")
         spec = {"initContainers": [container("setup", "echo prepared"), sidecar]}
         chart = make_chart(hook_job("work", command="echo begun; sleep 2; seq 3000; printf unfinished", spec=spec))
@@ -113,7 +113,10 @@ class TestOnARealNode:
         assert "work/main | 1\n" not in running.stderr
         stderr = running.wait().stderr
         assert logged(stderr, "work/setup") == ["prepared"] and logged(stderr, "work/proxy") == ["listening"]
-        assert logged(stderr, "work/main") == ["begun", *map(str, range(1, 3001)), "unfinished"]
+        # containerd itself now and then drops a last line that has no newline.
+        stored = program("kubectl")("logs", "-n", namespace, "job/work", "-c", "main").stdout.splitlines()
+        assert stored[:3001] == ["begun", *map(str, range(1, 3001))]
+        assert logged(stderr, "work/main") == stored
 
     def test_the_log_of_a_job_whose_pod_was_deleted(self, hookrun, api, make_chart):
         chart = make_chart(hook_job("flaky", restart="OnFailure", backoff_limit=1,
