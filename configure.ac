@@ -38,6 +38,20 @@ PKG_CHECK_EXISTS([libcrypt],
      AC_DEFINE([HAVE_LIBCRYPT], [1], [Define if libxcrypt is there for bcrypt.])],
     [AC_MSG_WARN([without libcrypt, charts cannot call bcrypt or htpasswd: install libcrypt-dev, libxcrypt-devel or libxcrypt])])
 PKG_CHECK_MODULES([DEPS], [$modules])
+
+# src/http/libcurl.h says why libcurl is loaded late. That is safe where the loader finds the same one by its name.
+PKG_CHECK_EXISTS([libcurl >= 7.80], [], [AC_MSG_ERROR([libcurl is too old: install 7.80 or later])])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_MSG_CHECKING([whether libcurl can be loaded late])
+AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[return !dlopen("libcurl.so.4", RTLD_LAZY);]])],
+    [late=yes], [late=no], [late=no])
+AS_IF([test -n "$($PKG_CONFIG --libs-only-L libcurl)"], [late=no])
+AC_MSG_RESULT([$late])
+AM_CONDITIONAL([LATE_LIBCURL], [test $late = yes])
+AS_IF([test $late = yes], [
+    AC_DEFINE([LIBCURL_NAME], ["libcurl.so.4"], [Define as the name to load libcurl by, if it is not linked.])
+    DEPS_LIBS=$($PKG_CONFIG --libs ${modules#* libcurl})])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([make check needs cmocka: install libcmocka-dev, libcmocka-devel or cmocka])])
 

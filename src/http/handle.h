@@ -2,8 +2,7 @@
 #pragma once
 
 #include "http/http.h"
-
-#include <curl/curl.h>
+#include "http/libcurl.h"
 
 #define CONNECT_TIMEOUT SECONDS(10)
 

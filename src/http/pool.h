@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/macros.h"
+#include "http/libcurl.h"
 
-#include <curl/curl.h>
 #include <sys/queue.h>
 
 /* Embedded in a transfer. Neither callback may call the pool back, except that `drop` must call pool_remove(). */

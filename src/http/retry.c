@@ -1,8 +1,8 @@
 #include "http/retry.h"
 
 #include "base/encoding.h"
+#include "http/libcurl.h"
 
-#include <curl/curl.h>
 #include <time.h>
 
 #define FIRST_BACKOFF 20

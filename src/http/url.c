@@ -1,9 +1,9 @@
 #include "http/url.h"
 
 #include "base/process.h"
+#include "http/libcurl.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <sys/socket.h>
 
 DEFINE_CLEANUP(CURLU, curl_url_cleanup)

@@ -1,0 +1,19 @@
+#include "http/libcurl.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+void *libcurl_find(void *_Atomic *known, const char *name)
+{
+    void *function = *known;
+    if (function)
+        return function;
+    void *library = dlopen(LIBCURL_NAME, RTLD_LAZY);
+    if (library && (function = dlsym(library, name)))
+        return *known = function;
+    file_write_all(STDERR_FILENO, text_of(xprintf("Error: install libcurl 7.80 or later: %s\n", dlerror())));
+    _exit(1);
+}
