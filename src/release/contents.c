@@ -77,6 +77,20 @@ void contents_index(struct table *index, struct arena *arena, const struct resou
         table_set(arena, index, text_of((*each)->key), *each);
 }
 
+void contents_share(struct contents *contents, const struct contents *other)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct table by_key = { 0 };
+    contents_index(&by_key, scratch, &other->resources);
+    vector_each(each, &contents->resources) {
+        const struct resource *twin = table_get(&by_key, text_of((*each)->key));
+        if (twin && json_object_equal(twin->object, (*each)->object)) {
+            json_object_put((*each)->object);
+            (*each)->object = json_object_get(twin->object);
+        }
+    }
+}
+
 struct resources contents_obsolete(struct arena *arena, const struct contents_list *earlier,
                                    const struct contents *target)
 {

@@ -24,6 +24,9 @@ int contents_read_target(struct contents *out, struct arena *arena, struct clust
 int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
                          const struct strings *events, struct error **error);
 
+/* Saves memory: the objects that `other` has unchanged become references to those. */
+void contents_share(struct contents *contents, const struct contents *other);
+
 /* Those of the `earlier` revisions' resources that `target` has neither as a resource nor as a hook, each once. */
 struct resources contents_obsolete(struct arena *arena, const struct contents_list *earlier,
                                    const struct contents *target);

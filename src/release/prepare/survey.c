@@ -56,6 +56,7 @@ int operation_survey(struct operation *operation, struct plan_input *input, cons
         struct contents contents;
         if (contents_read_stored(&contents, arena, cluster, *each, &no_events, error) < 0)
             return -1;
+        contents_share(&contents, &input->target);
         vector_push(arena, &input->earlier, contents);
     }
     input->obsolete = contents_obsolete(arena, &input->earlier, &input->target);
