@@ -37,32 +37,24 @@ struct lock {
 };
 
 struct answer {
-    bool arrived;
     int status;
     json_object *object;
 };
 
 static void take_answer(struct kube_reply *reply, void *context)
 {
-    *(struct answer *)context =
-        (struct answer){ true, reply->status, reply->error ? NULL : json_object_get(reply->object) };
+    *(struct answer *)context = (struct answer){ reply->status, reply->error ? NULL : json_object_get(reply->object) };
 }
 
-/* A connection that gives no answer in time is dropped, so that the next attempt gets a new one. */
 static struct answer ask(struct lock *lock, enum kube_verb verb, json_object *body)
 {
-    if (!lock->renewal_client) {
-        lock->renewal_client = kube_client_share(lock->client, lock->renewal_loop);
-        kube_client_set_patience(lock->renewal_client, lock->lease.duration);
-    }
     struct answer answer = { 0 };
-    kube_send(lock->renewal_client,
-              &(struct kube_request){ verb, lock->lease.ref, body, .done = take_answer, .context = &answer });
-    int64_t deadline = clock_deadline(MAX(RENEW_AFTER(lock->lease.duration), SECONDS(3)));
-    while (!answer.arrived && !lock->stopping && clock_monotonic() < deadline)
-        loop_turn(lock->renewal_loop, deadline);
-    if (!answer.arrived)
-        kube_client_free(steal_pointer(&lock->renewal_client));
+    struct kube_batch batch = { 0 };
+    kube_send(lock->renewal_client, &(struct kube_request){ verb, lock->lease.ref, body, .batch = &batch,
+                                                            .done = take_answer, .context = &answer });
+    while (batch.pending && !lock->stopping)
+        loop_turn(lock->renewal_loop, NEVER);
+    kube_batch_drop(lock->renewal_client, &batch);
     return answer;
 }
 
@@ -148,8 +140,7 @@ static int start_thread(struct lock *lock)
 
 static void lock_free(struct lock *lock)
 {
-    if (lock->renewal_client)
-        kube_client_free(lock->renewal_client);
+    kube_client_free(lock->renewal_client);
     if (lock->renewal_loop)
         loop_free(lock->renewal_loop);
     json_object_put(lock->lease.object);
@@ -171,6 +162,9 @@ int lock_acquire(struct lock **out, struct cluster *cluster, struct reporter *re
 
     lock->trusted_until = lock->lease.written_at + TRUSTED_FOR(request->duration);
     lock->renewal_loop = loop_new();
+    lock->renewal_client = kube_client_share(lock->client, lock->renewal_loop);
+    /* A connection is given up after half the patience in silence, which leaves time to renew on a new one. */
+    kube_client_set_patience(lock->renewal_client, RENEW_AFTER(request->duration));
     if (start_thread(lock) < 0)
         return error_set_errno(error, "start a thread to renew the lock");
     kube_client_set_gate(lock->client, may_write, lock);

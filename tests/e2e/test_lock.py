@@ -90,6 +90,21 @@ def test_the_lock_is_renewed_while_standard_error_is_blocked(hookrun, api, make_
     running.wait()
 
 
+def test_the_lock_is_renewed_after_its_connection_dies_without_a_word(hookrun, api, make_chart, tcp_proxy):
+    def renewed():
+        return api.get("Lease", LEASE)["spec"]["renewTime"]
+
+    hookrun.start("install", slow_chart(make_chart), "--kubeconfig", tcp_proxy.kubeconfig,
+                  env={"HOOKRUN_LEASE_DURATION": "7s"})
+    eventually(lambda: is_running(api, "slow"))
+    first = renewed()
+    eventually(lambda: renewed() != first)
+    tcp_proxy.delay = 600  # holds up all that follows on the connections that are in use now
+    time.sleep(3)
+    tcp_proxy.delay, last = 0, renewed()
+    eventually(lambda: renewed() != last)
+
+
 def hold_back_renewals(hookrun, api, make_chart, proxy):
     """Starts an install whose renewals fail from its hook on, and returns once its writes have paused."""
     outage = threading.Event()
