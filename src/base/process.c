@@ -1,7 +1,11 @@
 #include "base/process.h"
 
+#include "base/clock.h"
+#include "base/duration.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -93,15 +97,23 @@ static int spawn(pid_t *child, const struct process *process, const struct pipe 
     return result;
 }
 
-/* Feeds and drains the child at once, since either pipe may fill. False if it writes more than `limit`. */
-static bool exchange(struct buffer *output, int *to_child, int from_child, struct text input, size_t limit)
+/* Feeds and drains the child at once, since either pipe may fill. */
+static int exchange(struct buffer *output, int *to_child, int from_child, const struct process *process,
+                    struct error **error)
 {
+    const char *program = process->arguments.items[0];
+    size_t start = output->length, limit = process->output_limit ? process->output_limit : 1024 * MIB;
+    int64_t deadline = clock_deadline(process->timeout ? process->timeout : NEVER);
+    struct text input = process->input;
     fcntl(*to_child, F_SETFL, O_NONBLOCK);
-    while (output->length <= limit) {
+    while (output->length - start <= limit) {
+        int64_t left = deadline - clock_monotonic();
+        if (left <= 0)
+            return error_set(error, "%s did not finish in %s", program, duration_label(process->timeout).text);
         if (input.length == 0)
             close_end(to_child);
         struct pollfd ends[] = { { from_child, POLLIN }, { *to_child, POLLOUT } };
-        if (poll(ends, ARRAY_LENGTH(ends), -1) < 0)
+        if (poll(ends, ARRAY_LENGTH(ends), (int)MIN(left, INT_MAX)) < 0)
             continue;
         if (ends[1].revents) {
             ssize_t count = write(*to_child, input.data, input.length);
@@ -111,11 +123,11 @@ static bool exchange(struct buffer *output, int *to_child, int from_child, struc
         if (ends[0].revents) {
             ssize_t count = read(from_child, buffer_reserve(output, 64 * KIB), 64 * KIB);
             if (count == 0 || (count < 0 && errno != EINTR))
-                return true;
+                return 0;
             output->length += (size_t)MAX(count, 0);
         }
     }
-    return false;
+    return error_set(error, "%s wrote more than the limit of %g MiB", program, (double)limit / (double)MIB);
 }
 
 int process_run(struct buffer *output, const struct process *process, struct error **error)
@@ -131,19 +143,18 @@ int process_run(struct buffer *output, const struct process *process, struct err
     close_end(&to_child.read);
     close_end(&from_child.write);
 
-    size_t limit = process->output_limit ? process->output_limit : 1024 * MIB;
-    bool fitted = exchange(output, &to_child.write, from_child.read, process->input, output->length + limit);
-    close_end(&to_child.write);
-    if (!fitted)
+    cleanup_error struct error *failure = NULL;
+    if (exchange(output, &to_child.write, from_child.read, process, &failure) < 0)
         kill(child, SIGKILL);
+    close_end(&to_child.write);
 
     int status;
     while (waitpid(child, &status, 0) < 0) {
         if (errno != EINTR)
             return error_set_errno(error, "wait for %s", program);
     }
-    if (!fitted)
-        return error_set(error, "%s wrote more than the limit of %g MiB", program, (double)limit / (double)MIB);
+    if (failure)
+        return error_take(error, &failure);
     if (WIFSIGNALED(status))
         return error_set(error, "%s was ended by signal %d", program, WTERMSIG(status));
     return WEXITSTATUS(status) ? error_set(error, "%s exited with status %d", program, WEXITSTATUS(status)) : 0;

@@ -14,6 +14,7 @@ struct process {
     struct text input;
     bool inherit_input;  /* give it our standard input instead of `input` */
     size_t output_limit; /* 0 for 1 GiB */
+    int64_t timeout;     /* in milliseconds, after which it is killed; 0 for none */
 };
 
 /* Adds its standard output to *output, even when it fails; its standard error is ours. Any exit status but 0 is an

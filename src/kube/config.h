@@ -25,6 +25,7 @@ struct kube_plugin {
     struct strings command;     /* the program and its arguments; empty if there is no plugin */
     struct strings environment; /* NAME=VALUE, KUBERNETES_EXEC_INFO among them */
     bool interactive;
+    int64_t timeout; /* 0 for none */
 };
 
 /* All that is needed to talk to one cluster. */

@@ -10,6 +10,7 @@
 #define VERSION_STABLE "client.authentication.k8s.io/v1"
 #define VERSION_BETA "client.authentication.k8s.io/v1beta1"
 #define CLUSTER_EXTENSION "client.authentication.k8s.io/exec"
+#define UNATTENDED_TIMEOUT SECONDS(60)
 
 static int choose_interactive(bool *out, const struct kubeconfig_exec *exec, struct error **error)
 {
@@ -92,6 +93,8 @@ int kube_plugin_prepare(struct kube_plugin *out, struct arena *arena, const stru
                                 "with a newer version of your provider's tool");
 
     *out = (struct kube_plugin){ .api_version = exec->api_version, .install_hint = exec->install_hint };
+    /* Whatever its interactiveMode, it may be waiting for a person to log in with a browser. */
+    out->timeout = isatty(STDIN_FILENO) || isatty(STDERR_FILENO) ? 0 : UNATTENDED_TIMEOUT;
     vector_push(arena, &out->command, exec->command);
     vector_each(argument, &exec->arguments)
         vector_push(arena, &out->command, *argument);
@@ -136,6 +139,7 @@ int kube_plugin_run(struct kube_credential *out, struct arena *arena, const stru
         .environment = plugin->environment,
         .inherit_input = plugin->interactive,
         .output_limit = MIB,
+        .timeout = plugin->timeout,
     };
     cleanup_buffer struct buffer output = { 0 };
     cleanup_error struct error *failure = NULL;

@@ -226,6 +226,9 @@ static void test_plugin_failures(void **state)
 
     struct kube_credentials *absent = open_credentials(*state, folder, EXEC "command: ./absent, installHint: Get it.}");
     assert_fails(await_credential(&credential, absent, error), "Get it.");
+
+    struct kube_plugin hung = { .command = { (const char *[]){ "sleep", "600" }, 2 }, .timeout = 20 };
+    assert_fails(kube_plugin_run(&(struct kube_credential){ 0 }, *state, &hung, error), "did not finish in 20ms");
 }
 
 /* The plugin's second run blocks on a FIFO until the test lets it go. */
