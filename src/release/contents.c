@@ -101,8 +101,9 @@ struct resources contents_obsolete(struct arena *arena, const struct contents_li
     struct resources obsolete = { 0 };
     vector_each(contents, earlier) {
         vector_each(each, &contents->resources) {
-            /* Helm prunes by the first revision alone. By the others, we must not delete what they only adopted. */
-            if (contents != earlier->items && !(*each)->was_applied)
+            /* Helm prunes all that the first revision lists, and so do we, unless its run is known to have adopted. */
+            bool may_be_adopted = contents != earlier->items || contents->release->run.adopted;
+            if (may_be_adopted && !(*each)->was_applied)
                 (*each)->claimant = contents->release;
             struct resource *known = table_get(&seen, text_of((*each)->key));
             if (known) {

@@ -139,6 +139,13 @@ def test_what_a_failed_upgrade_adopted_is_not_pruned_by_the_next(request, hookru
     assert config_maps(api) == ["precious"]
 
 
+def test_rolling_back_a_failed_upgrade_spares_what_it_adopted(hookrun, api, make_chart):
+    hookrun("install", make_chart())
+    api.create(config_map("precious"))
+    hookrun.fails("upgrade", make_chart(*maps("precious", "stray", "Bad")), "--take-ownership", "--atomic")
+    assert config_maps(api) == ["precious"] and statuses(api) == ["superseded", "failed", "deployed"]
+
+
 def test_an_uninstalled_revision_has_no_claim_on_a_name(hookrun, api, make_chart):
     hookrun("install", make_chart(config_map("reused")))
     hookrun("uninstall", "app", "--keep-history")
