@@ -90,12 +90,26 @@ static int read_chart(struct definitions *definitions, struct operation *operati
     return input->continues ? 0 : revision_render(operation, deployment, values, definitions, error);
 }
 
+/* The run that this one continues checked ownership before its hooks ran, and a Job may create anything. */
+static bool may_have_run_tasks(struct arena *arena, const struct plan_input *input)
+{
+    if (!input->continues)
+        return false;
+    struct hook_calls calls = hook_calls_for(arena, &input->target, hook_event_before(input->operation), input->run_id);
+    vector_each(call, &calls) {
+        if (resource_is_task(call->resource))
+            return true;
+    }
+    return false;
+}
+
 /* Objects that the revision before did not have must be absent, or already marked as ours. */
 static int check_ownership(struct operation *operation, const struct plan_input *input, struct error **error)
 {
     struct release *release = operation->release;
     cleanup_buffer struct buffer adopted = { 0 };
     buffer_add(&adopted, text_of(release->run.adopted));
+    bool takes_unmarked = may_have_run_tasks(operation->arena, input);
     struct table inherited = { 0 };
     if (input->operation == OPERATION_UPGRADE && input->earlier.count)
         contents_index(&inherited, operation->arena, &input->earlier.items[0].resources);
@@ -105,14 +119,16 @@ static int check_ownership(struct operation *operation, const struct plan_input 
         if (!live || hook_stamp_is_from(object_annotation(live, HOOK_STAMP), input->run_id))
             continue;
         const struct resource *before = table_get(&inherited, text_of((*each)->key));
-        if (before && ownership_of(live, release) == OWNER_OTHER_RELEASE)
+        enum owner owner = ownership_of(live, release);
+        if (before && owner == OWNER_OTHER_RELEASE)
             warnings_add(&operation->warnings, "%s is taken back from %s", resource_label(*each).text,
                          ownership_describe(operation->arena, live));
         if (before)
             continue;
-        if (!operation->options->take_ownership && ownership_check(live, release, error) < 0)
+        bool is_taken = operation->options->take_ownership || (takes_unmarked && owner == OWNER_NOBODY);
+        if (!is_taken && ownership_check(live, release, error) < 0)
             return -1;
-        if (!input->continues || ownership_of(live, release) != OWNER_THIS_RELEASE)
+        if (!input->continues || owner != OWNER_THIS_RELEASE)
             ownership_note_adoption(&adopted, live);
     }
     release->run.adopted = adopted.length ? arena_string(operation->arena, buffer_text(&adopted)) : NULL;

@@ -341,6 +341,15 @@ def test_a_killed_install_knows_the_namespace_that_it_created(hookrun, api, make
     hookrun("uninstall", "app", "-n", own)
 
 
+def test_a_resumed_run_takes_what_its_pre_hook_created(hookrun, api, start_in_hook):
+    arguments, running = start_in_hook("install")
+    api.create(config_map("settings"))
+    running.kill()
+    finish(api, "slow")
+    hookrun(*arguments)
+    assert api.names("ConfigMap", "app.kubernetes.io/managed-by=Helm") == ["settings"]
+
+
 def test_a_resumed_run_does_not_undo_the_work_of_its_post_hooks(hookrun, api, make_chart):
     chart = make_chart(config_map("settings", mode="maintenance"), hook_pod("open", "post-install"),
                        hook_pod("slow", "post-install", run_ms="never"))
