@@ -1,9 +1,9 @@
 #include "cli/chart_options.h"
 
 #include "base/file.h"
-#include "chart/names.h"
 #include "cli/print.h"
 #include "http/download.h"
+#include "release/record.h"
 #include "source/vendor.h"
 #include "template/template.h"
 
@@ -57,17 +57,6 @@ static int fetch(struct text *out, struct arena *arena, const char *url, UNUSED 
 }
 
 const struct chart_fetcher web_fetcher = { fetch };
-
-static int release_name_check(const char *name, struct error **error)
-{
-    enum { MAX_LENGTH = 53 };
-    if (strlen(name) > MAX_LENGTH || !name_is_subdomain(text_of(name)))
-        return error_set(error,
-                         "release name \"%s\": invalid release name: use at most %d lower-case letters, digits, dashes "
-                         "and dots, with a letter or digit at each end and around each dot",
-                         name, MAX_LENGTH);
-    return 0;
-}
 
 static int name_from_template(const char **out, struct arena *arena, const char *source, struct error **error)
 {

@@ -81,7 +81,7 @@ static int parse_int(int *out, const char *value, struct error **error)
     return 0;
 }
 
-static int parse_duration(int64_t *milliseconds, const char *value, struct error **error)
+int flag_parse_duration(int64_t *milliseconds, const char *value, struct error **error)
 {
     int64_t nanoseconds;
     if (duration_parse(&nanoseconds, text_of(value), error) < 0)
@@ -152,7 +152,7 @@ int flag_store(struct arena *arena, const struct bound_flag *bound, const char *
     case FLAG_INT:
         return parse_int(bound->field, value, error);
     case FLAG_DURATION:
-        return parse_duration(bound->field, value, error);
+        return flag_parse_duration(bound->field, value, error);
     case FLAG_CHOICE:
         return parse_choice(bound->field, bound->flag, value, error);
     case FLAG_LIST:

@@ -60,6 +60,9 @@ int flag_set_fill_defaults(struct arena *arena, const struct flag_set *set, cons
 /* Parses `value` into the field. `value` is borrowed, and must last as long as `arena`. */
 int flag_store(struct arena *arena, const struct bound_flag *bound, const char *value, struct error **error);
 
+/* Reads a value as a FLAG_DURATION does. */
+int flag_parse_duration(int64_t *milliseconds, const char *value, struct error **error);
+
 /* Its value when none follows "=". NULL if it needs one, and so takes the next word. */
 const char *flag_implied_value(const struct flag *flag);
 

@@ -1,10 +1,8 @@
 #include "cli/release_options.h"
 
-#include "base/duration.h"
+#include "base/process.h"
 #include "cli/print.h"
 #include "release/lock.h"
-
-#include <stdlib.h>
 
 /* In each list the words of the enum come first, and Helm 3's true and false follow. */
 static const char *const wait_words[] = { "hookOnly", "watcher", "legacy", "true", "false", NULL };
@@ -89,20 +87,16 @@ static int read_labels(struct release_options *options, struct arena *arena, str
 
 static int read_lease_duration(int64_t *out, struct error **error)
 {
-    const char *setting = getenv("HOOKRUN_LEASE_DURATION");
-    int64_t nanoseconds = LEASE_DURATION * 1000000;
-    if (setting && *setting &&
-        (duration_parse(&nanoseconds, text_of(setting), NULL) < 0 || nanoseconds < SECONDS(1) * 1000000))
+    const char *setting = environment_get("HOOKRUN_LEASE_DURATION");
+    *out = LEASE_DURATION;
+    if (setting && (flag_parse_duration(out, setting, NULL) < 0 || *out < SECONDS(1)))
         return error_set(error, "HOOKRUN_LEASE_DURATION is \"%s\", and must be a duration of 1s or more", setting);
-    *out = nanoseconds / 1000000;
     return 0;
 }
 
 static int settle_timeouts(struct operation_options *operation, const struct invocation *invocation,
                            struct error **error)
 {
-    if (operation->timeout < 0 || operation->hook_timeout < 0 || operation->lock_timeout < 0)
-        return error_set_code(error, ERROR_USAGE, "a timeout cannot be negative");
     if (operation->timeout == 0) /* as in Helm */
         operation->timeout = operation->wait == WAIT_LEGACY ? NEVER : SECONDS(30);
     if (operation->hook_timeout == 0)

@@ -120,7 +120,7 @@ static void fetch(struct targets *targets, struct session *session)
 /* A cluster that is out of reach is one error, and not one for each object. */
 static int reach_cluster(struct session *session, struct error **error)
 {
-    struct kube_version version;
+    struct kube_server_version version;
     return kube_discovery_version(&version, cluster_discovery(&session->cluster), error);
 }
 

@@ -30,7 +30,7 @@ struct kube_discovery {
     const char *failure; /* of a question that is not about one group */
     enum error_code failure_code;
 
-    struct kube_version version;
+    struct kube_server_version version;
     VECTOR(struct api *) apis; /* within a group, the preferred version first */
     struct table apis_by_name;
     struct table types; /* every one so far, by "group/version/plural/Kind" */
@@ -83,7 +83,7 @@ static void ask(struct kube_discovery *discovery, const char *path, const char *
 static void read_version(struct question *question, json_object *document)
 {
     struct arena *arena = question->discovery->arena;
-    question->discovery->version = (struct kube_version){
+    question->discovery->version = (struct kube_server_version){
         .git_version = arena_strdup(arena, object_get_string(document, "gitVersion", "")),
         .major = arena_strdup(arena, object_get_string(document, "major", "")),
         .minor = arena_strdup(arena, object_get_string(document, "minor", "")),
@@ -217,7 +217,7 @@ static int await_answers(struct kube_discovery *discovery, struct error **error)
     return discovery->failure ? error_set_code(error, discovery->failure_code, "%s", discovery->failure) : 0;
 }
 
-int kube_discovery_version(struct kube_version *out, struct kube_discovery *discovery, struct error **error)
+int kube_discovery_version(struct kube_server_version *out, struct kube_discovery *discovery, struct error **error)
 {
     if (await_answers(discovery, error) < 0)
         return -1;

@@ -3,7 +3,7 @@
 
 #include "kube/client.h"
 
-struct kube_version {
+struct kube_server_version {
     const char *git_version, *major, *minor;
 };
 
@@ -18,7 +18,7 @@ void kube_discovery_free(struct kube_discovery *discovery);
 void kube_discovery_refresh(struct kube_discovery *discovery);
 
 /* Results last as long as `discovery`. */
-int kube_discovery_version(struct kube_version *out, struct kube_discovery *discovery, struct error **error);
+int kube_discovery_version(struct kube_server_version *out, struct kube_discovery *discovery, struct error **error);
 /* Every "group/version" and "group/version/Kind". */
 int kube_discovery_api_versions(struct strings *out, struct kube_discovery *discovery, struct error **error);
 

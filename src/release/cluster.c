@@ -43,7 +43,7 @@ struct kube_discovery *cluster_discovery(struct cluster *cluster)
 int cluster_capabilities(struct render_capabilities *capabilities, struct arena *arena, struct cluster *cluster,
                          struct error **error)
 {
-    struct kube_version version;
+    struct kube_server_version version;
     struct strings served = { 0 };
     if (kube_discovery_version(&version, cluster_discovery(cluster), error) < 0 ||
         kube_discovery_api_versions(&served, cluster_discovery(cluster), error) < 0)

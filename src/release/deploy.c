@@ -57,11 +57,10 @@ static int start_revision(struct operation *operation, struct plan_input *input,
 {
     struct release *release = operation->release = operation_next_revision(operation, NULL);
     const struct release *base = base_of(operation, input), *last = base ? releases_last(&operation->history) : NULL;
-    release->status = base ? STATUS_PENDING_UPGRADE : STATUS_PENDING_INSTALL;
-    release->description = base ? "Preparing upgrade" : "Initial install underway";
     release->first_deployed = base ? base->first_deployed : release->last_deployed;
     release->apply_method = operation_apply_method(operation, last);
     operation_start_run(operation, input, digest);
+    operation_mark_pending(operation, release);
     return revision_labels(&release->labels, operation, last, error);
 }
 

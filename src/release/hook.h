@@ -30,8 +30,7 @@ struct hook_calls hook_calls_for(struct arena *arena, const struct contents *con
 /* Whether `stamp`, which may be NULL, was made by this run. */
 bool hook_stamp_is_from(const char *stamp, const char *run_id);
 
-/* Whether the hook has this delete policy, given or by default. A CRD has none: deleting it would take its instances.
- */
+/* Whether the hook has this delete policy, given or by default. A CRD has none: its instances would go with it. */
 bool hook_has_policy(const struct resource *resource, const char *policy);
 
 /* Whether a live object says that it is a hook. */

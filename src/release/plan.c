@@ -59,15 +59,14 @@ static bool is_needed_to_begin(const struct plan_input *input, const struct rele
 }
 
 /* Helm prunes the history first, which makes room under a quota. So do we, as far as that loses nothing. */
-static void plan_beginning(const struct planner *planner, enum release_status pending, const struct releases *prior,
-                           const struct releases *excess)
+static void plan_beginning(const struct planner *planner, const struct releases *prior, const struct releases *excess)
 {
     const struct plan_input *input = planner->input;
     struct releases early = { 0 }, late = { 0 };
     vector_each(each, excess)
         vector_push(planner->arena, is_needed_to_begin(input, *each) ? &late : &early, *each);
     forget(planner, &early);
-    add_record_step(planner, beginning(input->target.release, pending, NULL));
+    add_record_step(planner, beginning(input->target.release, input->target.release->status, NULL));
     forget(planner, &late);
 
     struct release *last = releases_last(prior);
@@ -79,13 +78,12 @@ static bool is_superseded(const struct plan_input *input, const struct releases 
 {
     if (old->status == STATUS_DEPLOYED)
         return input->operation != OPERATION_INSTALL || input->earlier.count > 0;
-    /* As in Helm, so is a failed base. It only seems to be the base if the run that died had superseded the true one.
-     */
+    /* As in Helm, so is a failed base; but not one that is the base only since a dead run superseded the true one. */
     bool is_base = input->operation == OPERATION_UPGRADE && old == history_base(prior);
     return is_base && old->status == STATUS_FAILED && !(input->continues && history_last_good(prior));
 }
 
-static void plan_deployment(const struct planner *planner, enum release_status pending, const char *outcome)
+static void plan_deployment(const struct planner *planner, const char *outcome)
 {
     const struct plan_input *input = planner->input;
     struct release *release = input->target.release;
@@ -95,7 +93,7 @@ static void plan_deployment(const struct planner *planner, enum release_status p
 
     open_plan(planner);
     plan_crds(planner);
-    plan_beginning(planner, pending, &prior, &excess);
+    plan_beginning(planner, &prior, &excess);
     plan_hooks(planner, hook_event_before(input->operation), false);
     plan_apply(planner);
     plan_prune(planner);
@@ -182,13 +180,13 @@ struct plan *plan_build(struct arena *arena, const struct plan_input *input)
     struct planner planner = { arena, input, plan };
     switch (input->operation) {
     case OPERATION_INSTALL:
-        plan_deployment(&planner, STATUS_PENDING_INSTALL, described(&planner, "Install complete"));
+        plan_deployment(&planner, described(&planner, "Install complete"));
         break;
     case OPERATION_UPGRADE:
-        plan_deployment(&planner, STATUS_PENDING_UPGRADE, described(&planner, "Upgrade complete"));
+        plan_deployment(&planner, described(&planner, "Upgrade complete"));
         break;
     case OPERATION_ROLLBACK:
-        plan_deployment(&planner, STATUS_PENDING_ROLLBACK, NULL);
+        plan_deployment(&planner, NULL);
         break;
     case OPERATION_UNINSTALL:
         plan_uninstall(&planner);

@@ -2,10 +2,12 @@
 
 #include "base/encoding.h"
 #include "base/gzip.h"
+#include "chart/names.h"
 #include "release/fields.h"
 #include "value/json.h"
 
 #define UNPACKED_LIMIT (256 * MIB)
+#define LONGEST_NAME 53
 
 static const char *const status_names[] = {
     [STATUS_UNKNOWN] = "unknown",
@@ -57,6 +59,16 @@ const char *operation_name(enum operation_kind kind)
 enum operation_kind operation_named(struct text name)
 {
     return position_of(name, operation_names, ARRAY_LENGTH(operation_names));
+}
+
+int release_name_check(const char *name, struct error **error)
+{
+    if (strlen(name) <= LONGEST_NAME && name_is_subdomain(text_of(name)))
+        return 0;
+    return error_set(error,
+                     "invalid release name \"%s\": use at most %d lower-case letters, digits, dashes and dots, with a "
+                     "letter or digit at each end and around each dot",
+                     name, LONGEST_NAME);
 }
 
 struct release *releases_find(const struct releases *releases, int revision)

@@ -86,6 +86,9 @@ struct release {
     const char *apply_method; /* "ssa" or "csa"; NULL in a record that Helm 3 wrote */
 };
 
+/* Refuses a name that no release can have, and that could mean something else in a selector. */
+int release_name_check(const char *name, struct error **error);
+
 struct releases {
     struct release **items;
     size_t count, capacity;

@@ -1,3 +1,4 @@
+/* Rollback: on request, or to undo an upgrade that has just failed. */
 #include "release/history.h"
 #include "release/prepare/preflight.h"
 #include "release/prepare/prepare.h"
@@ -7,11 +8,10 @@ static void start_revision(struct operation *operation, struct plan_input *input
 {
     struct release *release = operation->release = operation_next_revision(operation, target);
     input->model = target;
-    release->status = STATUS_PENDING_ROLLBACK;
-    release->description = arena_printf(operation->arena, "Rollback to %d", target->revision);
     release->first_deployed = releases_last(&operation->history)->first_deployed;
     release->apply_method = operation_apply_method(operation, target);
     operation_start_run(operation, input, arena_printf(operation->arena, "%d", target->revision));
+    operation_mark_pending(operation, release);
 }
 
 static int build_plan(struct operation *operation, struct plan_input *input, struct error **error)

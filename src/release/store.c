@@ -145,18 +145,10 @@ int store_list(struct releases *out, struct arena *arena, struct cluster *cluste
     return result;
 }
 
-int store_check_name(const char *name, struct error **error)
-{
-    if (!*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-.")] || strchr("-.", name[0]) ||
-        strchr("-.", name[strlen(name) - 1]) || strlen(name) > 53)
-        return error_set(error, "release name is invalid: %s", name);
-    return 0;
-}
-
 int store_history(struct releases *out, struct arena *arena, struct cluster *cluster, const char *name,
                   struct error **error)
 {
-    if (store_check_name(name, error) < 0)
+    if (release_name_check(name, error) < 0)
         return -1;
     return store_list(out, arena, cluster, cluster->namespace, arena_printf(arena, "name=%s", name), error);
 }

@@ -10,9 +10,6 @@
 int store_list(struct releases *out, struct arena *arena, struct cluster *cluster, const char *namespace,
                const char *selector, struct error **error);
 
-/* Refuses a name that no release can have, and that would mean something else in a selector. */
-int store_check_name(const char *name, struct error **error);
-
 /* Lists the revisions of one release in the cluster's namespace. It is empty if there is no such release. */
 int store_history(struct releases *out, struct arena *arena, struct cluster *cluster, const char *name,
                   struct error **error);

@@ -1,3 +1,4 @@
+/* Test: runs the last revision's test hooks, and makes no new revision. */
 #include "release/journal.h"
 #include "release/prepare/prepare.h"
 #include "release/store.h"

@@ -1,3 +1,4 @@
+/* Uninstall: on request, or to undo an install that has just failed. */
 #include "release/history.h"
 #include "release/journal.h"
 #include "release/prepare/prepare.h"

@@ -204,7 +204,9 @@ static void test_plans(void **state)
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         struct releases history = history_of(*state, cases[i].history);
-        struct release next = { "app", "default", (int)history.count + 1 };
+        struct release next = { "app", "default", (int)history.count + 1,
+                                cases[i].operation == OPERATION_INSTALL ? STATUS_PENDING_INSTALL
+                                                                        : STATUS_PENDING_UPGRADE };
         struct plan_input input = { cases[i].operation, &cases[i].options, "run", .history = &history,
                                     .progress = &(struct progress){ 0 } };
         input.target.release = cases[i].operation == OPERATION_UNINSTALL ? releases_last(&history) : &next;

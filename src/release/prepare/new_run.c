@@ -39,6 +39,20 @@ void operation_start_run(struct operation *operation, struct plan_input *input, 
             (struct run){ input->run_id, input->operation, inputs, .unlocked = operation->lock_forbidden };
 }
 
+void operation_mark_pending(const struct operation *operation, struct release *release)
+{
+    if (release->run.operation == OPERATION_INSTALL) {
+        release->status = STATUS_PENDING_INSTALL;
+        release->description = "Initial install underway";
+    } else if (release->run.operation == OPERATION_UPGRADE) {
+        release->status = STATUS_PENDING_UPGRADE;
+        release->description = "Preparing upgrade";
+    } else {
+        release->status = STATUS_PENDING_ROLLBACK;
+        release->description = arena_printf(operation->arena, "Rollback to %s", release->run.inputs);
+    }
+}
+
 const char *operation_apply_method(const struct operation *operation, const struct release *model)
 {
     enum server_side choice = operation->options->server_side;

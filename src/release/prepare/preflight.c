@@ -101,8 +101,7 @@ static void index_creations(struct inspection *inspection)
     }
 }
 
-/* How many more steps start before this hook has to be ready: for a Job none, for a Deployment the rest of its weight.
- */
+/* How many more steps start before this hook must be ready: for a Job none, for others the rest of their weight. */
 static size_t steps_not_held_back(const struct phase *phase, const struct step *step)
 {
     size_t count = 0;

@@ -23,7 +23,7 @@ int operation_begin(struct operation *operation, const char *purpose, struct err
 {
     operation->warnings = reporter_warnings(operation->reporter);
     kube_client_set_patience(operation->cluster->client, operation->options->timeout);
-    if (store_check_name(operation->name, error) < 0)
+    if (release_name_check(operation->name, error) < 0)
         return -1;
     cluster_discovery(operation->cluster);
     if (operation->options->dry_run == DRY_RUN_NONE && take_lock(operation, purpose, error) < 0)

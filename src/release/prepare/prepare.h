@@ -21,6 +21,9 @@ struct release *operation_next_revision(const struct operation *operation, const
 /* Starts a new run on operation->release. */
 void operation_start_run(struct operation *operation, struct plan_input *input, const char *inputs);
 
+/* Gives a new revision the status and description with which its run begins. */
+void operation_mark_pending(const struct operation *operation, struct release *release);
+
 /* Looks for hooks that earlier runs left behind. */
 void operation_find_leftovers(struct operation *operation, struct plan_input *input);
 

@@ -1,3 +1,4 @@
+/* Refuses a record that is too large to store. */
 #include "release/prepare/preflight.h"
 
 #include "base/gzip.h"

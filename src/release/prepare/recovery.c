@@ -33,20 +33,9 @@ static int read_progress(struct progress *out, struct operation *operation, cons
 /* A revision that was recorded as failed stays so, and a new one takes over its run. */
 static struct release *heir_of(const struct operation *operation, const struct release *last)
 {
-    static const struct {
-        enum release_status status;
-        const char *description;
-    } beginnings[] = {
-        [OPERATION_INSTALL] = { STATUS_PENDING_INSTALL, "Initial install underway" },
-        [OPERATION_UPGRADE] = { STATUS_PENDING_UPGRADE, "Preparing upgrade" },
-        [OPERATION_ROLLBACK] = { STATUS_PENDING_ROLLBACK, "Rollback to " },
-    };
-    const struct run *run = &last->run;
     struct release *heir = operation_next_revision(operation, last);
-    heir->run = *run;
-    heir->status = beginnings[run->operation].status;
-    heir->description = arena_printf(operation->arena, "%s%s", beginnings[run->operation].description,
-                                     run->operation == OPERATION_ROLLBACK ? run->inputs : "");
+    heir->run = last->run;
+    operation_mark_pending(operation, heir);
     return heir;
 }
 
