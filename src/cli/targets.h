@@ -3,7 +3,7 @@
 
 #include "cli/print.h"
 #include "cli/session.h"
-#include "release/resource.h"
+#include "release/locate.h"
 #include "release/waiter.h"
 
 struct target {

@@ -1,7 +1,7 @@
 /* contents.h: the objects that one revision is made of, parsed and addressed. */
 #pragma once
 
-#include "release/resource.h"
+#include "release/locate.h"
 
 struct contents {
     struct release *release;

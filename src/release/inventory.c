@@ -2,7 +2,7 @@
 
 #include "ready/ready.h"
 #include "release/conceal.h"
-#include "release/resource.h"
+#include "release/locate.h"
 
 #define RELATED_PODS "v1/Pod(related)"
 

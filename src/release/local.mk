@@ -1,6 +1,7 @@
 libhookrun_a_SOURCES += src/release/cluster.c src/release/cluster.h
 libhookrun_a_SOURCES += src/release/conceal.c src/release/conceal.h
 libhookrun_a_SOURCES += src/release/contents.c src/release/contents.h
+libhookrun_a_SOURCES += src/release/definitions.c src/release/definitions.h
 libhookrun_a_SOURCES += src/release/deploy.c
 libhookrun_a_SOURCES += src/release/difference.c src/release/difference.h
 libhookrun_a_SOURCES += src/release/event.c src/release/event.h
@@ -13,6 +14,7 @@ libhookrun_a_SOURCES += src/release/inventory.c src/release/inventory.h
 libhookrun_a_SOURCES += src/release/journal.c src/release/journal.h
 libhookrun_a_SOURCES += src/release/lease.c src/release/lease.h
 libhookrun_a_SOURCES += src/release/listing.c src/release/listing.h
+libhookrun_a_SOURCES += src/release/locate.c src/release/locate.h
 libhookrun_a_SOURCES += src/release/lock.c src/release/lock.h
 libhookrun_a_SOURCES += src/release/mask.c src/release/mask.h
 libhookrun_a_SOURCES += src/release/operation.h

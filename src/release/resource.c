@@ -1,9 +1,6 @@
 #include "release/resource.h"
 
-#include "base/memory.h"
-#include "kube/fetch.h"
 #include "ready/ready.h"
-#include "release/ownership.h"
 #include "value/yaml.h"
 
 #include <stdio.h>
@@ -49,10 +46,12 @@ static int check_metadata(json_object *object, struct error **error)
     return 0;
 }
 
-static const char *key_of(struct arena *arena, const struct resource *resource)
+void resource_set_name(struct resource *resource, struct arena *arena, const char *name)
 {
-    return arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)), object_kind(resource->object),
-                        resource->ref.namespace ? resource->ref.namespace : "", resource->ref.name);
+    resource->ref.name = name;
+    resource->key =
+        arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)), object_kind(resource->object),
+                     resource->ref.namespace ? resource->ref.namespace : "", name);
 }
 
 static struct resource *resource_new(struct arena *arena, struct resource fields)
@@ -69,8 +68,7 @@ struct resource *resource_renamed(struct arena *arena, const struct resource *re
     copy->object = object_copy(resource->object);
     copy->live = NULL;
     object_set_string(copy->object, "metadata.name", name);
-    copy->ref.name = name;
-    copy->key = key_of(arena, copy);
+    resource_set_name(copy, arena, name);
     return copy;
 }
 
@@ -144,123 +142,6 @@ int resources_parse(struct resources *out, struct arena *arena, struct text mani
             return error_wrap(error, "%s", out->items[i]->path);
     }
     return 0;
-}
-
-static void add_definition(struct definitions *definitions, struct arena *arena, json_object *spec)
-{
-    array_each(version, object_get(spec, "versions")) {
-        if (!object_get_bool(version, "served", false))
-            continue;
-        struct kube_type *type = arena_make(arena, struct kube_type);
-        type->api_version =
-            arena_printf(arena, "%s/%s", object_get_string(spec, "group", ""), object_get_string(version, "name", ""));
-        type->kind = object_get_string(spec, "names.kind", "");
-        type->plural = object_get_string(spec, "names.plural", "");
-        type->namespaced = !string_equal(object_get_string(spec, "scope", ""), "Cluster");
-
-        const char *key = arena_printf(arena, "%s/%s", type->api_version, type->kind);
-        table_set(arena, &definitions->types, text_of(key), type);
-        vector_push(arena, &definitions->api_versions, type->api_version);
-        vector_push(arena, &definitions->api_versions, key);
-    }
-}
-
-void definitions_add(struct definitions *definitions, struct arena *arena, const struct resources *resources)
-{
-    vector_each(each, resources) {
-        if (resource_is_definition(*each))
-            add_definition(definitions, arena, object_get((*each)->object, "spec"));
-    }
-}
-
-const struct kube_type *definitions_find(const struct definitions *definitions, const char *api_version,
-                                         const char *kind)
-{
-    cleanup_free char *key = xprintf("%s/%s", api_version, kind);
-    return definitions ? table_get(&definitions->types, text_of(key)) : NULL;
-}
-
-static int find_type(struct resource *resource, struct cluster *cluster, const struct definitions *definitions,
-                     enum mapping mapping, struct error **error)
-{
-    struct kube_discovery *discovery = cluster_discovery(cluster);
-    const char *api_version = object_get_string(resource->object, "apiVersion", "");
-    const char *kind = object_kind(resource->object);
-    cleanup_error struct error *failure = NULL;
-    resource->awaits_definition = false;
-    if (kube_discovery_find(&resource->ref.type, discovery, api_version, kind, &failure) == 0)
-        return 0;
-    if (!error_is(failure, ERROR_NOT_FOUND))
-        return error_take(error, &failure);
-
-    resource->ref.type = definitions_find(definitions, api_version, kind);
-    resource->awaits_definition = resource->ref.type != NULL;
-    if (resource->ref.type || mapping == MAP_LENIENT)
-        return 0;
-
-    const struct kube_type *other = NULL;
-    kube_discovery_find_preferred(&other, discovery, object_group(resource->object), kind, NULL);
-    if (mapping == MAP_STORED) {
-        resource->ref.type = other;
-        return 0;
-    }
-    error_set_code(error, ERROR_NOT_FOUND, "no matches for kind \"%s\" in version \"%s\"", kind, api_version);
-    return other ? error_add(error, "; this cluster serves it as %s", other->api_version)
-                 : error_add(error, "; check the spelling, or install its CRD first");
-}
-
-int resources_map(const struct resources *resources, struct arena *arena, struct cluster *cluster,
-                  const struct definitions *definitions, enum mapping mapping, struct error **error)
-{
-    vector_each(each, resources) {
-        struct resource *resource = *each;
-        if (find_type(resource, cluster, definitions, mapping, error) < 0)
-            return error_wrap(error, "%s: %s", resource->path, resource_label(resource).text);
-
-        const char *written = object_namespace(resource->object);
-        bool namespaced = !resource->ref.type || resource->ref.type->namespaced;
-        resource->ref.namespace = !namespaced ? NULL : *written ? arena_strdup(arena, written) : cluster->namespace;
-        resource->ref.name = arena_strdup(arena, object_name(resource->object));
-        resource->key = key_of(arena, resource);
-    }
-    return 0;
-}
-
-/* Where the object can be read today. An instance of a version that is still to be defined may exist in another. */
-static struct kube_ref readable_ref(const struct resource *resource, struct cluster *cluster)
-{
-    struct kube_ref ref = resource->ref;
-    if (resource->awaits_definition &&
-        kube_discovery_find_preferred(&ref.type, cluster_discovery(cluster), object_group(resource->object),
-                                      object_kind(resource->object), NULL) < 0)
-        ref.type = NULL;
-    return ref;
-}
-
-int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error)
-{
-    cleanup_arena struct arena *scratch = arena_new();
-    struct resources readable = { 0 };
-    struct kube_fetch *fetches = arena_calloc(scratch, resources->count, sizeof *fetches);
-    vector_each(each, resources) {
-        struct kube_ref ref = readable_ref(*each, cluster);
-        resource_set_live(*each, NULL);
-        if (!ref.type || !*ref.name)
-            continue;
-        fetches[readable.count] = (struct kube_fetch){ ref, expected };
-        vector_push(scratch, &readable, *each);
-    }
-
-    kube_fetch_all(cluster->client, fetches, readable.count, OWNERSHIP_SELECTOR);
-    int result = 0;
-    for (size_t i = 0; i < readable.count; i++) {
-        resource_set_live(readable.items[i], fetches[i].object);
-        json_object_put(fetches[i].object);
-        if (fetches[i].error && result == 0)
-            result = error_take(error, &fetches[i].error);
-        error_free(fetches[i].error);
-    }
-    return result;
 }
 
 struct resource_label resource_label(const struct resource *resource)

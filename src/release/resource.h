@@ -1,8 +1,7 @@
-/* resource.h: the objects of a manifest, each with its address in the cluster and what is there now. */
+/* resource.h: the objects of a manifest. Pure: locate.h finds them in the cluster. */
 #pragma once
 
-#include "base/table.h"
-#include "release/cluster.h"
+#include "kube/client.h"
 #include "release/record.h"
 
 #define RESOURCE_POLICY "helm.sh/resource-policy"
@@ -39,30 +38,8 @@ int resources_read(struct resources *out, struct arena *arena, struct text manif
 int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
                   struct error **error);
 
-/* The kinds that CRDs define, so that their instances can be addressed before the server knows of them.
- * A zeroed one is empty. */
-struct definitions {
-    struct table types;          /* by "group/version/Kind" */
-    struct strings api_versions; /* as .Capabilities lists them */
-};
-
-/* Adds those of the CRDs among `resources`. */
-void definitions_add(struct definitions *definitions, struct arena *arena, const struct resources *resources);
-const struct kube_type *definitions_find(const struct definitions *definitions, const char *api_version,
-                                         const char *kind);
-
-enum mapping {
-    MAP_STRICT,  /* a kind that is neither served nor defined is an error */
-    MAP_LENIENT, /* it is left without a type */
-    MAP_STORED,  /* the same, but any served version will do, since a stored manifest may be older than the cluster */
-};
-
-/* Gives each resource its address. One without a namespace goes in the cluster's. `definitions` may be NULL. */
-int resources_map(const struct resources *resources, struct arena *arena, struct cluster *cluster,
-                  const struct definitions *definitions, enum mapping mapping, struct error **error);
-
-/* Reads `live` for them all, together. `expected` says whether most of them probably exist. */
-int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error);
+/* Completes `ref`, and with it `key`. `name` is borrowed. */
+void resource_set_name(struct resource *resource, struct arena *arena, const char *name);
 
 /* A second resource for the same object, under another name, with a tree of its own. */
 struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name);

@@ -6,7 +6,7 @@
 #include "cli/print.h"
 #include "cli/release_options.h"
 #include "cli/session.h"
-#include "release/resource.h"
+#include "release/locate.h"
 
 struct template_command_options {
     struct chart_options chart;
