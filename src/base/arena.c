@@ -94,6 +94,14 @@ char *arena_string(struct arena *arena, struct text text)
     return copy;
 }
 
+char *arena_lower(struct arena *arena, struct text text)
+{
+    char *copy = arena_string(arena, text);
+    for (size_t i = 0; i < text.length; i++)
+        copy[i] = ascii_lower(copy[i]);
+    return copy;
+}
+
 char *arena_strdup(struct arena *arena, const char *string)
 {
     return string ? arena_string(arena, text_of(string)) : NULL;

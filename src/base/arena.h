@@ -21,6 +21,7 @@ __attribute__((returns_nonnull, malloc)) void *arena_calloc(struct arena *arena,
 /* Copies. Each is followed by a NUL. */
 char *arena_string(struct arena *arena, struct text text);
 char *arena_strdup(struct arena *arena, const char *string); /* NULL stays NULL */
+char *arena_lower(struct arena *arena, struct text text);    /* with ASCII letters in lower case */
 struct text arena_text(struct arena *arena, struct text text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -5,6 +5,7 @@
 #include "base/macros.h"
 
 #define ASCII_DIGITS "0123456789"
+#define ASCII_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 static inline bool ascii_is_digit(int character)
 {

@@ -29,6 +29,7 @@ libhookrun_a_SOURCES += src/base/time_layout.h
 libhookrun_a_SOURCES += src/base/time_parse.c
 libhookrun_a_SOURCES += src/base/unicode.c src/base/unicode.h
 libhookrun_a_SOURCES += src/base/unicode_tables.h
+libhookrun_a_SOURCES += src/base/uri.c src/base/uri.h
 libhookrun_a_SOURCES += src/base/utf8.c src/base/utf8.h
 libhookrun_a_SOURCES += src/base/vector.c src/base/vector.h
 libhookrun_a_SOURCES += src/base/zone.c src/base/zone.h

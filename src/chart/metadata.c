@@ -144,8 +144,6 @@ static int validate_identity(const struct map *metadata, struct error **error)
 
 static int validate_lists(const struct map *metadata, struct arena *arena, struct error **error)
 {
-    static const char alias_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-
     vector_each(maintainer, shape_list(metadata, "maintainers"))
         if (maintainer->kind == VALUE_NIL)
             return error_set(error, "maintainers must not contain empty or null nodes");
@@ -155,7 +153,7 @@ static int validate_lists(const struct map *metadata, struct arena *arena, struc
         if (dependency->kind == VALUE_NIL)
             return error_set(error, "dependencies must not contain empty or null nodes");
         const char *name = shape_string(dependency->map, "name"), *alias = shape_string(dependency->map, "alias");
-        if (alias[strspn(alias, alias_characters)])
+        if (alias[strspn(alias, ASCII_LETTERS ASCII_DIGITS "_-")])
             return error_set(error, "dependency \"%s\" has disallowed characters in the alias", name);
         struct text key = text_of(*alias ? alias : name);
         if (table_get(&seen, key))

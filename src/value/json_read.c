@@ -190,9 +190,7 @@ static int read_array(struct value *out, struct reader *reader)
 
 static int read_object(struct value *out, struct reader *reader)
 {
-    *out = value_map(map_new(reader->arena));
-    if (reader->flags & JSON_KEEP_ORDER)
-        out->map->type = &value_type_ordered_map;
+    *out = value_map(reader->flags & JSON_KEEP_ORDER ? map_new_ordered(reader->arena) : map_new(reader->arena));
     if (take_token(reader, '}'))
         return 0;
     do {

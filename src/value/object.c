@@ -1,6 +1,7 @@
 #include "value/object.h"
 
 #include "base/memory.h"
+#include "value/json.h"
 
 #include <math.h>
 
@@ -275,8 +276,8 @@ static int from_value(json_object **out, struct value value, int depth, struct e
 {
     if (depth > MAX_DEPTH)
         return error_set(error, "an object is nested more than %d levels deep", MAX_DEPTH);
-    if (value.kind == VALUE_FLOAT && !isfinite(value.real))
-        return error_set(error, "json: unsupported value: %g", value.real);
+    if (value.kind == VALUE_FLOAT && json_check_float(value.real, error) < 0)
+        return -1;
 
     cleanup_object json_object *object = NULL;
     json_object *member;

@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define BARE_KEY_CHARACTERS LETTERS ASCII_DIGITS "_-"
+#define BARE_KEY_CHARACTERS ASCII_LETTERS ASCII_DIGITS "_-"
 
 /* The escapes that are a backslash and one letter, and the bytes that they stand for. */
 static const char escape_letters[] = "btnfr\"\\", escaped_bytes[] = "\b\t\n\f\r\"\\";
@@ -79,7 +78,7 @@ static int read_code_point(struct buffer *out, struct toml_input *input, const c
     }
     uint64_t code_point;
     number_parse_uint(&code_point, digits, 16);
-    if (code_point > 0x10FFFF || (code_point >= 0xD800 && code_point <= 0xDFFF))
+    if (!utf8_can_encode(code_point))
         return toml_fail(input, "Escaped character '\\u%.*s' is not valid UTF-8.", TEXT_ARG(digits));
     utf8_add(out, (uint32_t)code_point);
     return 0;
@@ -289,7 +288,7 @@ int toml_read_scalar(struct value *out, struct toml_input *input)
         return read_number(out, input);
     if (!input->rest.length)
         return toml_fail(input, "unexpected EOF; expected value");
-    struct text word = toml_take_any(input, LETTERS);
+    struct text word = toml_take_any(input, ASCII_LETTERS);
     return toml_fail(input, "expected value but found %s instead",
                      word.length ? quote_text(input->arena, word) : toml_next_quoted(input));
 }

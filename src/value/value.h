@@ -91,8 +91,8 @@ struct map_entry {
 
 struct map {
     const struct value_type *type;
-    const struct value_type
-        *named_type; /* Go can convert a map to another type, such as that of .Values, and share it */
+    /* Go can convert a map to another type, such as that of .Values, and share it. */
+    const struct value_type *named_type;
     struct arena *arena;
     struct map_entry *entries; /* in the order they were set */
     uint32_t count, capacity;

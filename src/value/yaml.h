@@ -16,6 +16,7 @@ struct yaml_selection {
     const struct yaml_selection *below; /* NULL keeps all that is under the key */
 };
 
+/* NULL will do for zeroed ones. */
 struct yaml_options {
     /* Names the input in errors, which then read "NAME:LINE:COLUMN: problem" and may add advice. Without a name they
      * are worded exactly as Helm's, for the places where a chart can see them. */

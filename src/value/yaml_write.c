@@ -148,12 +148,8 @@ static struct value lower_case_fields(struct arena *arena, const struct value_st
 {
     struct map *fields = writing_struct_fields(arena, structure), *map = map_new(arena);
     map->type = &struct_fields_type;
-    map_each(field, fields) {
-        char *name = arena_string(arena, field->key);
-        for (char *letter = name; *letter; letter++)
-            *letter = ascii_lower(*letter);
-        map_set(map, text_of(name), field->value);
-    }
+    map_each(field, fields)
+        map_set(map, text_of(arena_lower(arena, field->key)), field->value);
     return value_map(map);
 }
 

@@ -2,6 +2,7 @@
 #include "chart/lint/rules.h"
 
 #include "base/semver.h"
+#include "base/uri.h"
 #include "base/utf8.h"
 #include "chart/metadata.h"
 #include "value/yaml.h"
@@ -11,15 +12,10 @@ static bool has_blank(const char *string)
     return string[strcspn(string, " \t\r\n")] != '\0';
 }
 
-static bool is_absolute_url(const char *url)
+static bool is_absolute_url(struct arena *arena, const char *url)
 {
-    size_t scheme = strspn(url, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.");
-    if (scheme == 0 || url[scheme] != ':')
-        return false;
-    if (strncmp(url + scheme, "://", 3) != 0)
-        return true;
-    const char *host = url + scheme + 3;
-    return strcspn(host, " ") >= strcspn(host, "/?");
+    struct uri uri;
+    return uri_parse(&uri, arena, text_of(url), NULL) == 0 && uri.scheme.data;
 }
 
 /* A maintainer's address may leave out its scheme. */
@@ -113,7 +109,7 @@ static void check_addresses(struct linter *linter, const struct map *metadata)
         }
     }
     vector_each(source, shape_list(metadata, "sources")) {
-        if (!is_absolute_url(source->data)) {
+        if (!is_absolute_url(linter->arena, source->data)) {
             lint_report(linter, LINT_ERROR, "invalid source URL '%s'", source->data);
             break;
         }
@@ -121,7 +117,7 @@ static void check_addresses(struct linter *linter, const struct map *metadata)
     const char *icon = shape_string(metadata, "icon");
     if (!*icon)
         lint_report(linter, LINT_INFO, "icon is recommended");
-    else if (!is_absolute_url(icon))
+    else if (!is_absolute_url(linter->arena, icon))
         lint_report(linter, LINT_ERROR, "invalid icon URL '%s'", icon);
 }
 
@@ -146,7 +142,7 @@ void lint_metadata(struct linter *linter, const struct chart_file *file)
     struct map *metadata;
     struct value document;
     if (metadata_read(&metadata, linter->arena, file, &failure) < 0 ||
-        yaml_read(&document, linter->arena, contents, &(struct yaml_options){ 0 }, &failure) < 0) {
+        yaml_read(&document, linter->arena, contents, NULL, &failure) < 0) {
         lint_report(linter, LINT_ERROR, "unable to parse YAML\n\t%s", failure->message);
         return;
     }

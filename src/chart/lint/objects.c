@@ -239,7 +239,7 @@ bool lint_read_document(struct manifest_head *head, struct value *whole, struct 
 {
     cleanup_error struct error *failure = NULL;
     if (manifest_read_head(head, linter->arena, document, &failure) == 0 &&
-        yaml_read(whole, linter->arena, document, &(struct yaml_options){ 0 }, &failure) == 0)
+        yaml_read(whole, linter->arena, document, NULL, &failure) == 0)
         return true;
     lint_report(linter, LINT_ERROR, "unable to parse YAML: %s", failure->message);
     return false;

@@ -1,6 +1,6 @@
 #include "chart/schema/visit.h"
 
-#include "chart/schema/uri.h"
+#include "base/uri.h"
 
 static bool is_false(struct value value)
 {
@@ -27,8 +27,7 @@ void schema_apply_reference(struct schema_visit *visit, const struct schema_rule
     follow(visit, rule, rule->schemas[0]);
 }
 
-/* If the target is a dynamic anchor, the outermost resource on the way here that has the same anchor takes its place.
- */
+/* A target that is a dynamic anchor gives way to the outermost resource on the way here with the same anchor. */
 static void apply_dynamically(struct schema_visit *visit, const struct schema_rule *rule, struct text anchor)
 {
     const struct schema *target = rule->schemas[0];

@@ -190,10 +190,11 @@ void schema_assert_bound(struct schema_visit *visit, const struct schema_rule *r
 
 static struct number_decimal to_decimal(struct value number)
 {
-    struct number_decimal decimal = { .digits =
-                                          number.integer < 0 ? -(uint64_t)number.integer : (uint64_t)number.integer };
+    struct number_decimal decimal = { 0 };
     if (number.kind == VALUE_FLOAT)
         decimal = number_to_decimal(number.real);
+    else
+        decimal.digits = number.integer < 0 ? -(uint64_t)number.integer : (uint64_t)number.integer;
     for (; decimal.digits && decimal.digits % 10 == 0; decimal.digits /= 10)
         decimal.exponent++;
     return decimal;

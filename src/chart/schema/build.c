@@ -1,7 +1,8 @@
 #include "chart/schema/load.h"
 
 #include "base/quote.h"
-#include "chart/schema/uri.h"
+#include "base/uri.h"
+#include "chart/schema/pointer.h"
 #include "chart/schema/visit.h"
 
 const struct schema_rule *schema_find_rule(const struct schema *schema, const char *keyword)

@@ -1,14 +1,14 @@
 #include "chart/schema/format.h"
 
-#include "base/clock.h"
 #include "base/quote.h"
 #include "base/regex.h"
+#include "base/time_layout.h"
+#include "base/uri.h"
 #include "base/utf8.h"
-#include "chart/schema/uri.h"
 
 #include <arpa/inet.h>
 
-#define ALPHANUMERICS ASCII_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ALPHANUMERICS ASCII_DIGITS ASCII_LETTERS
 
 /* Each of these returns why a text is not of its format, or NULL. */
 typedef const char *format_check(struct arena *arena, struct text text);
@@ -52,11 +52,17 @@ static int number_at(struct text text, size_t start, size_t length)
     return text_to_integer(&number, text_slice(text, start, start + length)) ? (int)number : -1;
 }
 
+static const char *fault_of(struct arena *arena, const struct error *error)
+{
+    return error ? arena_strdup(arena, error->message) : NULL;
+}
+
 static const char *check_regex(struct arena *arena, struct text text)
 {
     cleanup_error struct error *error = NULL;
     struct regex *regex;
-    return regex_compile(&regex, arena, text, &error) < 0 ? arena_strdup(arena, error->message) : NULL;
+    regex_compile(&regex, arena, text, &error);
+    return fault_of(arena, error);
 }
 
 static const char *check_pointer(UNUSED struct arena *arena, struct text text)
@@ -134,22 +140,9 @@ static const char *check_duration(struct arena *arena, struct text text)
 
 static const char *check_date(struct arena *arena, struct text text)
 {
-    static const char *const layout[] = { "2006", "-", "01", "-", "02" };
-    const char *quoted = quote_text(arena, text);
-    struct text rest = text;
-    for (size_t i = 0; i < ARRAY_LENGTH(layout); rest = text_from(rest, strlen(layout[i++]))) {
-        int number = number_at(rest, 0, strlen(layout[i]));
-        if (i % 2 ? !span(rest, "-") : number < 0)
-            return arena_printf(arena, "parsing time %s as \"2006-01-02\": cannot parse %s as \"%s\"", quoted,
-                                quote_text(arena, rest), layout[i]);
-        if (string_equal(layout[i], "01") && (number < 1 || number > 12))
-            return arena_printf(arena, "parsing time %s: month out of range", quoted);
-    }
-    if (rest.length)
-        return arena_printf(arena, "parsing time %s: extra text: %s", quoted, quote_text(arena, rest));
-    if (!date_exists(number_at(text, 0, 4), number_at(text, 5, 2), number_at(text, 8, 2)))
-        return arena_printf(arena, "parsing time %s: day out of range", quoted);
-    return NULL;
+    cleanup_error struct error *error = NULL;
+    time_layout_parse(&(struct zoned_time){ 0 }, arena, TEXT("2006-01-02"), text, &zone_utc, &error);
+    return fault_of(arena, error);
 }
 
 static const char *read_offset(int *minutes_east, struct text text)
@@ -307,6 +300,13 @@ static const char *check_email(struct arena *arena, struct text text)
     if (text_has_prefix(domain, TEXT("IPv6:")))
         return within(arena, "invalid ipv6 address", check_ipv6(arena, text_from(domain, strlen("IPv6:"))));
     return within(arena, "invalid ipv4 address", check_ipv4(arena, domain));
+}
+
+static const char *uri_fault(struct arena *arena, struct text text)
+{
+    cleanup_error struct error *error = NULL;
+    uri_parse(&(struct uri){ 0 }, arena, text, &error);
+    return fault_of(arena, error);
 }
 
 static const char *check_uri(struct arena *arena, struct text text)

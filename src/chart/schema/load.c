@@ -1,8 +1,9 @@
 #include "chart/schema/load.h"
 
 #include "base/quote.h"
+#include "base/uri.h"
+#include "chart/schema/pointer.h"
 #include "chart/schema/standard.h"
-#include "chart/schema/uri.h"
 #include "chart/schema/visit.h"
 
 /* A library of its own keeps the standard metaschemas safe from a schema that claims one of their identifiers. */

@@ -23,9 +23,8 @@ static void allow_schemas(struct map *schema, enum schema_draft draft)
         map_set(schema, draft == DRAFT_2019 ? TEXT("$recursiveRef") : TEXT("$ref"), value_cstring("#"));
 }
 
-static void allow_from_zero(struct map *schema, enum schema_draft draft)
+static void allow_from_zero(struct map *schema, UNUSED enum schema_draft draft)
 {
-    (void)draft;
     map_set(schema, TEXT("minimum"), value_int64(0));
 }
 
@@ -36,9 +35,8 @@ static void allow_above_zero(struct map *schema, enum schema_draft draft)
     map_set(schema, TEXT("exclusiveMinimum"), draft == DRAFT_4 ? value_bool(true) : value_int64(0));
 }
 
-static void allow_type_names(struct map *schema, enum schema_draft draft)
+static void allow_type_names(struct map *schema, UNUSED enum schema_draft draft)
 {
-    (void)draft;
     static const char *const names[] = { "array", "boolean", "integer", "null", "number", "object", "string" };
     struct list *list = list_new(schema->arena, ARRAY_LENGTH(names));
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++)

@@ -1,6 +1,6 @@
 #include "chart/schema/standard.h"
 
-#include "chart/schema/uri.h"
+#include "base/uri.h"
 
 #define HOST "json-schema.org"
 

@@ -81,7 +81,7 @@ static int check_shape(struct value value, const struct template_call *call, str
 FUNCTION(document_from_yaml)
 {
     cleanup_error struct error *failure = NULL;
-    if (yaml_read(result, call->arena, call_text(call, 0), &(struct yaml_options){ 0 }, &failure) < 0)
+    if (yaml_read(result, call->arena, call_text(call, 0), NULL, &failure) < 0)
         return give_read_failure(result, call, failure);
     if (check_shape(*result, call, &failure) < 0) {
         error_prepend(&failure, "error unmarshaling JSON: while decoding JSON");

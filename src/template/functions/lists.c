@@ -245,8 +245,9 @@ FUNCTION(list_chunk)
 FUNCTION(list_to_strings)
 {
     struct list *strings;
-    return cast_to_strings(&strings, call->arena, call->arguments[0], error) < 0 ? -1
-                                                                                 : give(result, value_list(strings));
+    if (cast_to_strings(&strings, call->arena, call->arguments[0], error) < 0)
+        return -1;
+    return give(result, value_list(strings));
 }
 
 static int compare_strings(const void *a, const void *b)
