@@ -12,8 +12,11 @@ void *libcurl_find(void *_Atomic *known, const char *name)
     if (function)
         return function;
     void *library = dlopen(LIBCURL_NAME, RTLD_LAZY);
-    if (library && (function = dlsym(library, name)))
-        return *known = function;
-    file_write_all(STDERR_FILENO, text_of(xprintf("Error: install libcurl 7.80 or later: %s\n", dlerror())));
-    _exit(1);
+    function = library ? dlsym(library, name) : NULL;
+    if (!function) {
+        file_write_all(STDERR_FILENO, text_of(xprintf("Error: install libcurl 7.80 or later: %s\n", dlerror())));
+        _exit(1);
+    }
+    *known = function;
+    return function;
 }

@@ -2,6 +2,7 @@
  * A record that is accepted must be accepted again once written, and its manifests go on to be parsed. */
 #include "base/encoding.h"
 #include "base/gzip.h"
+#include "release/definitions.h"
 #include "release/progress.h"
 #include "release/resource.h"
 
