@@ -59,7 +59,7 @@ static inline int error_result(void)
     return -1;
 }
 
-/* Where a module that may not print sends its warnings. A zeroed one drops them. */
+/* Where a module that may not print sends its warnings. NULL or a zeroed one drops them. */
 struct warnings {
     void (*warn)(void *context, const char *message);
     void *context;

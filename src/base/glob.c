@@ -29,21 +29,29 @@ static uint32_t take_class_member(struct matcher *matcher)
     return take_literal(matcher);
 }
 
+/* Takes what follows a "[". An extended class is either one range or a list, in which a dash is only a dash. */
+static bool take_class(struct matcher *matcher, uint32_t character)
+{
+    bool is_negated = text_take(&matcher->pattern, text_of(matcher->is_extended ? "!" : "^")), is_member = false;
+    for (bool is_first = true; !matcher->is_malformed; is_first = false) {
+        uint32_t low = take_class_member(matcher);
+        bool is_range = (is_first || !matcher->is_extended) && text_take(&matcher->pattern, TEXT("-"));
+        uint32_t high = is_range ? take_class_member(matcher) : low;
+        is_member |= low <= character && character <= high;
+        if (text_take(&matcher->pattern, TEXT("]")))
+            break;
+        matcher->is_malformed |= is_range && matcher->is_extended;
+    }
+    return is_member != is_negated;
+}
+
 /* Takes one piece that stands for a single character, and tells whether that may be `character`. */
 static bool take_single(struct matcher *matcher, uint32_t character)
 {
     if (text_take(&matcher->pattern, TEXT("?")))
         return character != '/';
-    if (!text_take(&matcher->pattern, TEXT("[")))
-        return take_literal(matcher) == character;
-
-    bool is_negated = text_take(&matcher->pattern, text_of(matcher->is_extended ? "!" : "^")), is_member = false;
-    do {
-        uint32_t low = take_class_member(matcher);
-        uint32_t high = text_take(&matcher->pattern, TEXT("-")) ? take_class_member(matcher) : low;
-        is_member |= low <= character && character <= high;
-    } while (!matcher->is_malformed && !text_take(&matcher->pattern, TEXT("]")));
-    return is_member != is_negated;
+    return text_take(&matcher->pattern, TEXT("[")) ? take_class(matcher, character)
+                                                   : take_literal(matcher) == character;
 }
 
 static void advance_single(struct matcher *matcher, bool *reached)

@@ -1,4 +1,5 @@
-/* Decides which subcharts take part and under what names, and imports their values. */
+/* Decides which subcharts take part and under what names, and imports their values.
+ * It coalesces without warnings: that happens again for the render, which says whatever there is to say. */
 #include "chart/values.h"
 
 #include "base/semver.h"
@@ -13,9 +14,6 @@ struct resolver {
     const struct warnings *warnings;
     size_t copies;
 };
-
-/* Coalescing happens again for the render, which says whatever there is to say. */
-static const struct warnings silence;
 
 static bool satisfies(const struct chart *chart, const struct map *dependency)
 {
@@ -136,7 +134,7 @@ static int values_for_conditions(struct map **out, struct arena *arena, const st
     for (size_t i = 0; chart->values && i < chart->values->count; i++)
         if (unshare(*out, chart->values->entries[i].key, error) < 0)
             return -1;
-    return coalesce_chart(*out, chart, NULLS_DELETE, &silence, error);
+    return coalesce_chart(*out, chart, NULLS_DELETE, NULL, error);
 }
 
 static int select_subcharts(struct resolver *resolver, struct chart *chart, const struct map *outer_values,
@@ -279,7 +277,7 @@ static int import_values(struct resolver *resolver, struct chart *chart, struct 
         return 0;
 
     struct map *values = map_new(resolver->arena), *imported = map_new(resolver->arena);
-    if (coalesce_chart(values, chart, NULLS_STAY, &silence, error) < 0)
+    if (coalesce_chart(values, chart, NULLS_STAY, NULL, error) < 0)
         return -1;
     vector_each(dependency, dependencies)
         if (gather_imports(imported, &dependency->map, values, resolver, error) < 0)

@@ -102,7 +102,7 @@ static int load_file(struct loader *loader, const struct chart_file *file, struc
     if (text_is(name, "Chart.lock"))
         return metadata_read_lock(&chart->lock, arena, file, error);
     if (text_is(name, "values.yaml"))
-        return values_parse(&chart->values, arena, file->name, file->contents, error);
+        return values_parse(&chart->values, arena, file->name, file->contents, loader->unpacker->warnings, error);
     if (text_is(name, "requirements.yaml") || text_is(name, "requirements.lock"))
         return load_requirements(loader, file, error);
 

@@ -19,19 +19,82 @@ static void overlay(struct map *lower, const struct map *upper)
     }
 }
 
-int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents, struct error **error)
+/* Helm cuts a values file at each line that starts with "---", whatever YAML would make of that line. */
+struct values_file {
+    struct text rest;
+    struct yaml_options options; /* name the file, and count the lines before `rest` */
+    const struct warnings *warnings;
+};
+
+static bool at_separator(const struct values_file *file)
 {
+    return text_has_prefix(file->rest, TEXT("---"));
+}
+
+static struct text take_line(struct values_file *file)
+{
+    struct text line = text_slice(file->rest, 0, text_find(file->rest, TEXT("\n")) + 1);
+    file->rest = text_from(file->rest, line.length);
+    file->options.lines_before++;
+    return line;
+}
+
+static int skip_separator(struct values_file *file, struct error **error)
+{
+    struct text extra = text_trim(text_from(take_line(file), strlen("---")));
+    if (extra.length && extra.data[0] != '#')
+        return error_set(error, "%s:%zu: invalid Yaml document separator: only a comment may follow ---",
+                         file->options.name, file->options.lines_before);
+    return 0;
+}
+
+/* Helm stops at the end of the first node, which comes early after a {} or a line that is indented too far. */
+static int read_document(struct value *out, struct arena *arena, struct values_file *file, struct error **error)
+{
+    const struct yaml_options options = file->options;
+    struct text text = file->rest;
+    while (file->rest.length && !at_separator(file))
+        take_line(file);
+    text.length -= file->rest.length;
+
+    cleanup_error struct error *failure = NULL;
     struct list *documents;
-    struct yaml_options options = { .name = name };
-    if (yaml_read_all(&documents, arena, utf8_from_file(arena, contents), &options, error) < 0)
-        return -1;
+    if (yaml_read_all(&documents, arena, text, &options, &failure) == 0) {
+        *out = documents->count ? documents->items[0] : VALUE_NONE;
+        return 0;
+    }
+    if (yaml_read(out, arena, text, &options, NULL) < 0)
+        return error_take(error, &failure);
+    warnings_add(file->warnings, "the rest of a document is ignored, as Helm ignores it: %s", failure->message);
+    return 0;
+}
+
+/* Helm ends the last line too, which shows in a block scalar. */
+static struct text whole_lines(struct arena *arena, struct text text)
+{
+    if (text_has_suffix(text, TEXT("\n")))
+        return text;
+    cleanup_buffer struct buffer ended = { 0 };
+    buffer_add(&ended, text);
+    buffer_add_byte(&ended, '\n');
+    return buffer_finish(&ended, arena);
+}
+
+int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents,
+                 const struct warnings *warnings, struct error **error)
+{
+    struct values_file file = { whole_lines(arena, utf8_from_file(arena, contents)), { .name = name }, warnings };
     *out = map_new(arena);
-    vector_each(document, documents) {
-        if (document->kind == VALUE_MAP)
-            overlay(*out, document->map);
-        else if (document->kind != VALUE_NIL)
+    while (file.rest.length) {
+        struct value document;
+        if ((at_separator(&file) && skip_separator(&file, error) < 0) ||
+            read_document(&document, arena, &file, error) < 0)
+            return -1;
+        if (document.kind == VALUE_MAP)
+            overlay(*out, document.map);
+        else if (document.kind != VALUE_NIL)
             return error_set(error, "%s: values must be a map of `key: value` lines, but this is a %s", name,
-                             document->kind == VALUE_LIST ? "list" : "single value");
+                             document.kind == VALUE_LIST ? "list" : "single value");
     }
     return 0;
 }
@@ -48,12 +111,14 @@ static int read_source(struct text *out, struct arena *arena, const char *path, 
     return fetcher->get(out, arena, path, fetcher->context, error);
 }
 
-static int apply_file(struct map *values, const char *path, const struct chart_fetcher *fetcher, struct error **error)
+static int apply_file(struct map *values, const char *path, const struct chart_fetcher *fetcher,
+                      const struct warnings *warnings, struct error **error)
 {
+    const char *name = string_equal(path, "-") ? "standard input" : path;
     struct text contents;
     struct map *upper;
     if (read_source(&contents, values->arena, path, fetcher, error) < 0 ||
-        values_parse(&upper, values->arena, string_equal(path, "-") ? "standard input" : path, contents, error) < 0)
+        values_parse(&upper, values->arena, name, contents, warnings, error) < 0)
         return -1;
     overlay(values, upper);
     return 0;
@@ -72,7 +137,7 @@ static int apply_assignments(struct map *values, struct text argument, enum set_
 }
 
 int values_read(struct map **out, struct arena *arena, const struct values_sources *sources,
-                const struct chart_fetcher *fetcher, struct error **error)
+                const struct chart_fetcher *fetcher, const struct warnings *warnings, struct error **error)
 {
     const struct {
         const char *name;
@@ -86,7 +151,7 @@ int values_read(struct map **out, struct arena *arena, const struct values_sourc
 
     *out = map_new(arena);
     vector_each(path, &sources->files)
-        if (apply_file(*out, *path, fetcher, error) < 0)
+        if (apply_file(*out, *path, fetcher, warnings, error) < 0)
             return -1;
     for (size_t i = 0; i < ARRAY_LENGTH(flags); i++)
         vector_each(argument, flags[i].arguments)

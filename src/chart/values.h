@@ -15,10 +15,11 @@ struct values_sources {
 };
 
 int values_read(struct map **out, struct arena *arena, const struct values_sources *sources,
-                const struct chart_fetcher *fetcher, struct error **error);
+                const struct chart_fetcher *fetcher, const struct warnings *warnings, struct error **error);
 
 /* Reads one values file, called `name` in errors. Each of its documents is laid over those before it. */
-int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents, struct error **error);
+int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents,
+                 const struct warnings *warnings, struct error **error);
 
 /* Fills the gaps of `values` from `defaults`, in place, as an upgrade reuses earlier values: maps merge, and a null
  * in `values` removes a key that `defaults` has. */

@@ -181,7 +181,7 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
         return -1;
     if (string_equal(reference, "-") && strings_contain(&options->values.files, "-"))
         return error_set_code(error, ERROR_USAGE, "standard input cannot be both the chart and its values");
-    if (values_read(&out->values, arena, &options->values, &out->render.fetcher, error) < 0)
+    if (values_read(&out->values, arena, &options->values, &out->render.fetcher, &out->render.warnings, error) < 0)
         return -1;
     if (fetch_is_local(reference, &options->fetch) && chart_path_is_rendered(reference))
         return open_rendered(out, arena, reference, error);

@@ -95,7 +95,7 @@ struct readings {
 static int read_both_ways(struct readings *out, struct arena *arena, struct text values, struct error **error)
 {
     struct value first;
-    if (values_parse(&out->all, arena, "values.yaml", values, error) < 0 ||
+    if (values_parse(&out->all, arena, "values.yaml", values, NULL, error) < 0 ||
         yaml_read(&first, arena, utf8_from_file(arena, values), &(struct yaml_options){ 0 }, error) < 0)
         return -1;
     out->first = first.kind == VALUE_MAP ? first.map : map_new(arena);
@@ -118,7 +118,7 @@ int chart_edit_values(struct text *out, struct arena *arena, struct text values,
                                                                              replace_placeholder, add_within_braces };
     struct values_edit edit = { arena, values, section };
     struct readings expected;
-    if (values_parse(&edit.addition, arena, "the new values", section, error) < 0 ||
+    if (values_parse(&edit.addition, arena, "the new values", section, NULL, error) < 0 ||
         read_both_ways(&expected, arena, values, error) < 0)
         return -1;
 

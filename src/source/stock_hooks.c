@@ -123,9 +123,10 @@ int stock_hooks_add(struct added_hook *out, struct arena *arena, const char *nam
         return no_such_hook(arena, name, error);
 
     struct addition addition = { arena, folder, .section = built_in(arena_printf(arena, "%s/values.yaml", name)) };
-    if (values_parse(&addition.values, arena, name, addition.section, error) < 0 || open_chart(&addition, error) < 0 ||
-        plan_template(&addition, name, template, error) < 0 || plan_values(&addition, error) < 0 ||
-        plan_schema(&addition, fetcher, error) < 0 || file_write_together(&addition.changes, error) < 0)
+    if (values_parse(&addition.values, arena, name, addition.section, NULL, error) < 0 ||
+        open_chart(&addition, error) < 0 || plan_template(&addition, name, template, error) < 0 ||
+        plan_values(&addition, error) < 0 || plan_schema(&addition, fetcher, error) < 0 ||
+        file_write_together(&addition.changes, error) < 0)
         return error_wrap(error, "cannot add %s to %s", name, folder);
 
     *out = (struct added_hook){ .key = addition.values->entries[0].key };

@@ -51,6 +51,7 @@ struct map *writing_struct_fields(struct arena *arena, const struct value_struct
     struct map *map = map_new_ordered(arena);
     const struct value_field *fields = structure->type->fields;
     for (size_t i = 0; fields && fields[i].name; i++)
-        map_set(map, text_of(fields[i].name), structure->fields[i]);
+        if (ascii_is_upper(fields[i].name[0]))
+            map_set(map, text_of(fields[i].name), structure->fields[i]);
     return map;
 }

@@ -15,5 +15,5 @@ void writing_add_literal(struct buffer *out, struct value value);
 struct value writing_native_view(struct arena *arena, struct value value);
 bool writing_is_time(struct value value);
 
-/* The fields of a struct by their Go names, as libraries that ignore JSON names see it. The map is ordered. */
+/* The exported fields of a struct by their Go names, for libraries that ignore JSON names. The map is ordered. */
 struct map *writing_struct_fields(struct arena *arena, const struct value_struct *structure);

@@ -21,9 +21,10 @@ struct yaml_options {
     /* Names the input in errors, which then read "NAME:LINE:COLUMN: problem" and may add advice. Without a name they
      * are worded exactly as Helm's, for the places where a chart can see them. */
     const char *name;
-    bool keep_integers; /* whole numbers are int64, as in a Kubernetes object; otherwise every number is a float64 */
-    bool keep_floats;   /* with keep_integers: 1.0 and 1e3 stay floats, which yaml_scalar_text() needs to know */
-    bool strict;        /* a repeated key is an error */
+    size_t lines_before; /* in the file of that name, if the input is only a part of it */
+    bool keep_integers;  /* whole numbers are int64, as in a Kubernetes object; otherwise every number is a float64 */
+    bool keep_floats;    /* with keep_integers: numbers keep the type of their spelling, for yaml_scalar_text() */
+    bool strict;         /* a repeated key is an error */
     const struct yaml_selection *select; /* NULL keeps everything */
 };
 

@@ -5,9 +5,10 @@
 
 #define HELM_CONTEXT "error converting YAML to JSON: "
 
-void yaml_events_open(struct yaml_events *events, const char *name, FILE *file, struct text text)
+void yaml_events_open(struct yaml_events *events, const struct yaml_options *options, FILE *file, struct text text)
 {
-    *events = (struct yaml_events){ .name = name };
+    static const struct yaml_options defaults;
+    *events = (struct yaml_events){ .options = options ? options : &defaults };
     events->text = yaml_dialect_prepare(&events->dialect, text.data ? text : TEXT(""));
     must_allocate(yaml_parser_initialize(&events->parser) ? events : NULL);
     if (file)
@@ -23,12 +24,18 @@ void yaml_events_close(struct yaml_events *events)
     yaml_dialect_free(&events->dialect);
 }
 
+static size_t line_number(const struct yaml_events *events, yaml_mark_t mark)
+{
+    return events->options->lines_before + mark.line + 1;
+}
+
 int yaml_events_fail(const struct yaml_events *events, yaml_mark_t mark, const char *origin, const char *problem,
                      struct error **error)
 {
-    if (!events->name)
+    if (!events->options->name)
         return error_set(error, HELM_CONTEXT "%s%s", origin, problem);
-    return error_set(error, "%s:%zu:%zu: %s", events->name, mark.line + 1, mark.column + 1, problem);
+    return error_set(error, "%s:%zu:%zu: %s", events->options->name, line_number(events, mark), mark.column + 1,
+                     problem);
 }
 
 /* Helm names no line when it is the first, and counts lines from 0 unless the scanner found the problem. */
@@ -71,6 +78,7 @@ static const char *advice_for(const struct yaml_events *events)
         { "did not find expected key", "check the indentation and the quotes" },
         { "did not find expected '-' indicator", "check the indentation" },
         { "did not find expected ','", "close the bracket, and quote a value that contains ? [ ] { or }" },
+        { "did not find expected <document start>", "check the indentation, and remove any {} or %YAML line above" },
         { "incompatible YAML", "remove the %YAML line" },
         { "UTF-8", "save the file as UTF-8" },
         { "control characters", "save the file as UTF-8 text" },
@@ -99,10 +107,11 @@ static int fail_with_advice(const struct yaml_events *events, struct error **err
     else if (events->text.length)
         yaml_events_fail(events, mark_at_offset(events->text, parser->problem_offset), "", parser->problem, error);
     else
-        error_record(error, ERROR_FAILED, "%s: at byte %zu: %s", events->name, parser->problem_offset, parser->problem);
+        error_record(error, ERROR_FAILED, "%s: at byte %zu: %s", events->options->name, parser->problem_offset,
+                     parser->problem);
 
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
-        error_append(error, " %s that starts on line %zu", parser->context, parser->context_mark.line + 1);
+        error_append(error, " %s that starts on line %zu", parser->context, line_number(events, parser->context_mark));
     const char *advice = advice_for(events);
     return advice ? error_add(error, "; %s", advice) : -1;
 }
@@ -114,5 +123,5 @@ int yaml_events_next(struct yaml_events *events, struct error **error)
         yaml_dialect_restore(&events->dialect, &events->parser, &events->event))
         return 0;
     must_allocate(events->parser.error == YAML_MEMORY_ERROR ? NULL : events);
-    return events->name ? fail_with_advice(events, error) : fail_as_helm(&events->parser, error);
+    return events->options->name ? fail_with_advice(events, error) : fail_as_helm(&events->parser, error);
 }

@@ -1,21 +1,19 @@
 /* yaml_events.h: libyaml's stream of events, and the wording of errors in it. Private to the YAML reader. */
 #pragma once
 
-#include "base/error.h"
+#include "value/yaml.h"
 #include "value/yaml_dialect.h"
-
-#include <stdio.h>
 
 struct yaml_events {
     yaml_event_t event; /* the current one */
-    const char *name;   /* as in struct yaml_options */
+    const struct yaml_options *options;
     yaml_parser_t parser;
     struct yaml_dialect dialect;
     struct text text; /* empty when the input is a file */
 };
 
-/* Reads `file`, or `text` if that is NULL. Both are borrowed. */
-void yaml_events_open(struct yaml_events *events, const char *name, FILE *file, struct text text);
+/* Reads `file`, or `text` if that is NULL. All are borrowed, and `options` may be NULL. */
+void yaml_events_open(struct yaml_events *events, const struct yaml_options *options, FILE *file, struct text text);
 void yaml_events_close(struct yaml_events *events);
 #define cleanup_yaml_events __attribute__((cleanup(yaml_events_close)))
 

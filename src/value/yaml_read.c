@@ -135,7 +135,7 @@ static struct value whole_number(double number)
 static struct value convert_number(struct reader *reader, struct value value)
 {
     const struct yaml_options *options = reader->options;
-    if (value.kind == VALUE_INT && value.int_type == GO_UINT64)
+    if (value.kind == VALUE_INT && value.int_type == GO_UINT64 && !options->keep_floats)
         return value_float((double)(uint64_t)value.integer);
     if (value.kind == VALUE_INT)
         return options->keep_integers ? value : value_float((double)value.integer);
@@ -285,7 +285,7 @@ static void object_to_collection_key(struct reader *reader, yaml_mark_t mark, st
 {
     cleanup_buffer struct buffer problem = { 0 };
     buffer_add(&problem, TEXT("invalid map key: "));
-    if (reader->events->name)
+    if (reader->options->name)
         buffer_add(&problem, TEXT("a list or map cannot be a key; quote a value that starts with {{"));
     else if (!reader->objection)
         add_go_syntax(&problem, key);
@@ -411,9 +411,9 @@ static int read_node(struct value *out, struct reader *reader, const struct yaml
 
 /* Adds up to `limit` documents to the list. */
 static int read_documents(struct list *documents, struct arena *arena, struct yaml_events *events, size_t limit,
-                          const struct yaml_options *options, struct error **error)
+                          struct error **error)
 {
-    struct reader reader = { .events = events, .options = options, .arena = arena, .error = error };
+    struct reader reader = { .events = events, .options = events->options, .arena = arena, .error = error };
     if (advance(&reader) < 0)
         return -1;
     while (documents->count < limit) {
@@ -423,8 +423,8 @@ static int read_documents(struct list *documents, struct arena *arena, struct ya
             break;
         struct value document;
         reader.anchors = (struct table){ 0 };
-        bool parsed =
-            advance(&reader) == 0 && read_value(&document, &reader, options->select) == 0 && advance(&reader) == 0;
+        bool parsed = advance(&reader) == 0 && read_value(&document, &reader, reader.options->select) == 0 &&
+                      advance(&reader) == 0;
         cleanup_error struct error *objection = steal_pointer(&reader.objection);
         if (!parsed)
             return -1;
@@ -435,46 +435,36 @@ static int read_documents(struct list *documents, struct arena *arena, struct ya
     return 0;
 }
 
-static int read_first(struct value *out, struct arena *arena, struct yaml_events *events,
-                      const struct yaml_options *options, struct error **error)
+static int read_first(struct value *out, struct arena *arena, struct yaml_events *events, struct error **error)
 {
     struct list *documents = list_new(arena, 1);
-    if (read_documents(documents, arena, events, 1, options, error) < 0)
+    if (read_documents(documents, arena, events, 1, error) < 0)
         return -1;
     *out = documents->count ? documents->items[0] : VALUE_NONE;
     return 0;
 }
 
-static const struct yaml_options *or_defaults(const struct yaml_options *options)
-{
-    static const struct yaml_options defaults;
-    return options ? options : &defaults;
-}
-
 int yaml_read(struct value *out, struct arena *arena, struct text text, const struct yaml_options *options,
               struct error **error)
 {
-    options = or_defaults(options);
     cleanup_yaml_events struct yaml_events events = { 0 };
-    yaml_events_open(&events, options->name, NULL, text);
-    return read_first(out, arena, &events, options, error);
+    yaml_events_open(&events, options, NULL, text);
+    return read_first(out, arena, &events, error);
 }
 
 int yaml_read_file(struct value *out, struct arena *arena, FILE *file, const struct yaml_options *options,
                    struct error **error)
 {
-    options = or_defaults(options);
     cleanup_yaml_events struct yaml_events events = { 0 };
-    yaml_events_open(&events, options->name, file, TEXT(""));
-    return read_first(out, arena, &events, options, error);
+    yaml_events_open(&events, options, file, TEXT(""));
+    return read_first(out, arena, &events, error);
 }
 
 int yaml_read_all(struct list **out, struct arena *arena, struct text text, const struct yaml_options *options,
                   struct error **error)
 {
-    options = or_defaults(options);
     cleanup_yaml_events struct yaml_events events = { 0 };
-    yaml_events_open(&events, options->name, NULL, text);
+    yaml_events_open(&events, options, NULL, text);
     *out = list_new(arena, 0);
-    return read_documents(*out, arena, &events, SIZE_MAX, options, error);
+    return read_documents(*out, arena, &events, SIZE_MAX, error);
 }

@@ -11,7 +11,7 @@ from support.charts import config_map, hook_job, to_bytes, write_chart, write_fi
 
 MIB = 1 << 20
 METADATA = "apiVersion: v2\nname: app\nversion: 1.0.0\ndescription: café\n"
-VALUES = "text: |\n  naïve\n  lines\nlist:\n  - 1\n"
+VALUES = "list:\n  - 1\ntext: |\n  naïve\n  lines\n"
 DUMP = "# {{ toJson .Values }} {{ .Chart.Description }} {{ range $name, $_ := .Files }}{{ $name }} {{ end }}"
 
 SAVED = {
@@ -45,6 +45,17 @@ def test_files_as_people_save_them(hookrun, tmp_path, way):
     assert render(tmp_path / "my chärt", SAVED[way]) == render(tmp_path / "clean", str.encode)
 
 
+@pytest.mark.parametrize("text, warning", [
+    ("a: |\n  no newline", None), ("a: 1\n---#c\n\ufeffb: >\r\n  x\r\n--- \n", None),
+    ("  a: 1\nb: 2\n", "values.yaml:2:1"), ("a: 1\n---\n{}\nb: 2\n---\nc: 3\n", "values.yaml:4:1"),
+])
+def test_a_values_file_is_cut_up_as_helm_cuts_it(hookrun, helm, make_chart, text, warning):
+    chart = make_chart(files={"values.yaml": text, "templates/a.yaml": DUMP})
+    result = hookrun("template", chart)
+    assert result.stdout == helm("template", chart).stdout
+    assert f"ignored, as Helm ignores it: {warning}" in result.stderr if warning else not result.stderr
+
+
 def test_templates_schemas_and_crds_in_utf16(hookrun, make_chart):
     def render(encoding):
         files = {"templates/a.yaml": "a: {{ 1 }}\n", "values.schema.json": "{}", "crds/b.yaml": "b: é\n"}
@@ -57,6 +68,7 @@ def test_templates_schemas_and_crds_in_utf16(hookrun, make_chart):
 @pytest.mark.parametrize("files, complaint", [
     ({"Chart.yml": METADATA, "templates/a.yaml": ""}, "rename Chart.yml to Chart.yaml"),
     ({"Chart.yaml": METADATA, "values.yaml": "a:\n\tb: 1\n"}, "values.yaml:2:1"),
+    ({"Chart.yaml": METADATA, "values.yaml": "a: 1\n--- {b: 2}\n"}, "values.yaml:2: invalid Yaml document separator"),
     ({"Chart.yaml": METADATA, "values.yaml": "- a\n"}, "values.yaml: values must be a map"),
     ({"Chart.yaml": METADATA.replace("v2", "v9")}, "unsupported chart version"),
     ({"Chart.yaml": METADATA, "Chart.lock": "generated: soon"}, "cannot load Chart.lock"),

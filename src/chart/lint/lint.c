@@ -56,7 +56,7 @@ static int check_against_schema(struct linter *linter, const struct target *targ
     cleanup_buffer struct buffer problems = { 0 };
     if (value_copy(&values, linter->arena, value_map(target->values), error) < 0)
         return -1;
-    coalesce_maps(values.map, defaults, NULLS_DELETE, &(struct warnings){ 0 });
+    coalesce_maps(values.map, defaults, NULLS_DELETE, NULL);
     if (schema_check(&problems, target->chart, values.map, &options->fetcher, &options->warnings, error) < 0)
         return -1;
     return problems.length ? error_set(error, "%s", buffer_string(&problems)) : 0;
@@ -70,7 +70,7 @@ static void lint_values(struct linter *linter, const struct target *target)
     struct map *defaults;
     if (!file)
         lint_report(linter, LINT_INFO, "file does not exist");
-    else if (values_parse(&defaults, linter->arena, file->name, file->contents, &failure) < 0)
+    else if (values_parse(&defaults, linter->arena, file->name, file->contents, NULL, &failure) < 0)
         lint_report(linter, LINT_ERROR, "unable to parse YAML: %s", failure->message);
     else if (check_against_schema(linter, target, defaults, &failure) < 0)
         lint_report(linter, LINT_ERROR, "%s", failure->message);
