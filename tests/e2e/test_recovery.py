@@ -162,6 +162,8 @@ def test_a_reattached_hook_shows_its_log_and_its_failure(hookrun, api, make_char
     running.kill()
     error = hookrun.fails("install", chart)
     assert "two" in error and "Pod/slow" in error and statuses(api) == ["failed"]
+    assert records(api)[0]["hooks"][0]["last_run"]["started_at"] == api.get("Pod", "slow")["metadata"][
+        "creationTimestamp"]
 
 
 def test_a_resumed_revision_keeps_its_stored_manifests(hookrun, api, make_chart):

@@ -166,6 +166,8 @@ static int start_call(struct event_run *run, struct call *call, struct error **e
 
     bool reattaches = can_reattach(run, call);
     call->run = (struct hook_run){ HOOK_RUNNING, timestamp_now() };
+    if (reattaches)
+        timestamp_parse(&call->run.started, object_text(object_get(resource->live, "metadata.creationTimestamp")));
     report(run, call, EVENT_HOOK_STARTED, reattaches ? HOOK_REATTACHED : HOOK_CREATED);
     if (!reattaches && hook_create(execution, run->phase, call->step, error) < 0) {
         if (!error_is(*error, ERROR_INTERRUPTED))
