@@ -100,6 +100,17 @@ struct parser {
     size_t next;
 };
 
+/* Remembers a word that the user probably meant as the value of a flag which takes one only after "=". */
+static void note_detached_value(struct parser *parser, const struct flag *flag)
+{
+    const char *word = parser->next < parser->words.count ? parser->words.items[parser->next] : "";
+    bool fits = string_equal(word, "true") || string_equal(word, "false");
+    for (const char *const *choice = flag->choices; choice && *choice; choice++)
+        fits |= string_equal(word, *choice);
+    if (fits)
+        parser->line->probably_meant = arena_printf(parser->arena, "--%s=%s", flag->name, word);
+}
+
 /* `value` is NULL when the flag's own word has none. */
 static int take_flag(struct parser *parser, struct bound_flag *bound, const char *value, struct error **error)
 {
@@ -107,13 +118,17 @@ static int take_flag(struct parser *parser, struct bound_flag *bound, const char
     if (flag->type == FLAG_UNSUPPORTED)
         return usage_error(error, "--%s is not supported: %s", flag->name, flag->help);
 
-    if (!value)
+    if (!value && flag_implied_value(flag)) {
         value = flag_implied_value(flag);
+        note_detached_value(parser, flag);
+    }
     if (!value && parser->next < parser->words.count)
         value = parser->words.items[parser->next++];
     if (!value) {
         parser->line->unfinished = flag;
-        return usage_error(error, "flag needs an argument: --%s", flag->name);
+        cleanup_buffer struct buffer placeholder = { 0 };
+        flag_add_placeholder(&placeholder, flag);
+        return usage_error(error, "flag needs an argument: --%s %s", flag->name, buffer_string(&placeholder));
     }
     bound->given = true;
     if (flag_store(parser->arena, bound, value, error) < 0)
@@ -208,6 +223,8 @@ int command_line_check_operands(const struct command_line *line, struct arena *a
     const char *bound = least == most ? "" : count < least ? "at least " : "at most ";
     const char *rule = limit ? arena_printf(arena, "requires %s%zu argument%s", bound, limit, plural_ending(limit))
                              : "accepts no arguments";
+    if (count > most && line->probably_meant)
+        rule = arena_printf(arena, "%s; did you mean %s?", rule, line->probably_meant);
     return usage_error(error, "\"%s\" %s\n\nUsage:  %s", strings_join(arena, &line->path, " "), rule,
                        command_line_usage(line, arena));
 }

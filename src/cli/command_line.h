@@ -14,6 +14,7 @@ struct command_line {
     size_t own_flag_count;
     struct strings operands;
     const struct flag *unfinished; /* the last word, if it is a flag that still needs its value */
+    const char *probably_meant;    /* such as "--wait=legacy" for "--wait legacy"; usually NULL */
 };
 
 /* Finds the command below `root` that `words` name, and stores their flags. Defaults are not filled in, and the

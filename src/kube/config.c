@@ -86,9 +86,12 @@ static int explain_missing_server(const struct kubeconfig *file, struct arena *a
         return error_set(error, "no kubeconfig found (tried %s); name one with --kubeconfig or KUBECONFIG",
                          strings_join(arena, &file->sought, ", "));
     const char *paths = strings_join(arena, &file->found, ", ");
+    if (file->is_empty)
+        return error_set(error, "the kubeconfig (%s) is empty", paths);
     if (!file->context_name)
         return error_set(error, "the kubeconfig (%s) has no current-context; choose one with --kube-context", paths);
-    return error_set(error, "the kubeconfig (%s) gives no server for cluster \"%s\" of context \"%s\"", paths,
+    return error_set(error, "the kubeconfig (%s) %s cluster \"%s\" of context \"%s\"", paths,
+                     file->has_cluster ? "gives no server for" : "does not define",
                      file->context.cluster ? file->context.cluster : "", file->context_name);
 }
 

@@ -166,7 +166,8 @@ static int read_document(struct reader *reader, const char *path, struct error *
     if (root.kind != VALUE_MAP && root.kind != VALUE_NIL)
         return error_set(error, "%s is not a kubeconfig, which is YAML with clusters, users and contexts%s", path,
                          root.kind == VALUE_STRING ? "; is it still in base64?" : "");
-    vector_push(reader->arena, &reader->documents, (struct document){ path, root });
+    if (root.kind == VALUE_MAP)
+        vector_push(reader->arena, &reader->documents, (struct document){ path, root });
     return 0;
 }
 
@@ -206,6 +207,7 @@ static int read_context(struct kubeconfig *out, const struct reader *reader, str
 
     struct entry cluster = find_entry(reader, "cluster", out->context.cluster);
     struct entry user = find_entry(reader, "user", out->context.user);
+    out->has_cluster = cluster.path != NULL;
     out->user.has_exec = value_at(user.settings, "exec").kind != VALUE_NIL;
     if (read_entry(&out->cluster, arena, &cluster, cluster_settings, error) < 0)
         return -1;
@@ -230,6 +232,7 @@ int kubeconfig_read(struct kubeconfig *out, struct arena *arena, const char *pat
             return error_take(error, &failure);
     }
 
+    out->is_empty = reader.documents.count == 0;
     out->context_name = context ? context : current_context(&reader);
     return out->context_name ? read_context(out, &reader, error) : 0;
 }

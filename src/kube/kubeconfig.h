@@ -35,8 +35,10 @@ struct kubeconfig_context {
 
 struct kubeconfig {
     struct strings sought, found; /* the paths that were tried, and those that exist */
+    bool is_empty;                /* none of them holds anything */
     const char *context_name;     /* NULL if none is chosen; all that follows is then empty */
     struct kubeconfig_context context;
+    bool has_cluster; /* some file defines the one that the context names */
     struct kubeconfig_cluster cluster;
     struct kubeconfig_user user;
 };

@@ -30,7 +30,8 @@ static int choose_operation(struct plan_input *input, const struct operation *op
     input->operation = installs ? OPERATION_INSTALL : OPERATION_UPGRADE;
 
     if (!installs && !history_base(&operation->history))
-        return error_set_code(error, ERROR_NOT_FOUND, "\"%s\" has no deployed releases; %s", operation->name,
+        return error_set_code(error, ERROR_NOT_FOUND, "\"%s\" has no deployed releases in namespace %s; %s",
+                              operation->name, operation->cluster->namespace,
                               is_absent ? "add --install to install it"
                                         : "finish uninstalling it, or add --force-pending");
     if (deployment->intent != DEPLOY_INSTALL || !last || is_cut_short_install(last))

@@ -120,8 +120,9 @@ static void announce(struct queue *queue)
         return;
     queue->announced.length = 0;
     buffer_add_string(&queue->announced, holder_of(queue->seen));
-    reporter_say(queue->reporter, EVENT_NOTICE, "release %s is locked by %s; waiting for it to finish",
-                 queue->request->release, holder_of(queue->seen));
+    reporter_say(queue->reporter, EVENT_NOTICE,
+                 "release %s is locked by %s; waiting for it to finish, or at most %s if it has died",
+                 queue->request->release, holder_of(queue->seen), duration_label(lifetime_of(queue->seen)).text);
 }
 
 /* Returns when the Lease is gone, or has expired as `queue->seen`. */

@@ -71,7 +71,7 @@ def test_an_object_that_comes_twice_ends_as_its_last_copy(hookrun, api, make_cha
 
 
 def test_upgrade_needs_a_release_or_install(hookrun, api, make_chart):
-    assert "--install" in hookrun.fails("upgrade", make_chart())
+    assert f"in namespace {api.namespace}; add --install" in hookrun.fails("upgrade", make_chart())
     assert "Installing it now" in hookrun("upgrade", "-i", make_chart()).stdout
 
 

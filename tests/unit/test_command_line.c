@@ -121,7 +121,7 @@ static void test_mistakes(void **state)
         { "sample -qz", "unknown shorthand flag: 'z' in -qz" },
         { "sample ---x", "bad flag syntax" },
         { "sample --verify", "--verify is not supported: use Helm" },
-        { "sample -n", "flag needs an argument: --namespace" },
+        { "sample -n", "flag needs an argument: --namespace NAME" },
         { "sample --quiet=yes", "invalid argument \"yes\" for \"--quiet\" flag: expected true or false" },
         { "sample --count 99999999999", "expected a whole number" },
         { "sample --timeout 300", "missing unit" },
@@ -130,6 +130,8 @@ static void test_mistakes(void **state)
         { "sample -f \"a", "a quote is not closed" },
         { "sample -f a\"b", "quotes must surround" },
         { "sample a b c", "requires at most 2 arguments\n\nUsage:  tool sample [A] [B] [flags]" },
+        { "sample a b --wait no", "at most 2 arguments; did you mean --wait=no?" },
+        { "sample a -q false b", "did you mean --quiet=false?" },
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         struct command_line line;

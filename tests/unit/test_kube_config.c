@@ -78,7 +78,9 @@ static void test_bad_files(void **state)
     static const struct {
         const char *contents, *error;
     } cases[] = {
-        { "", "has no current-context" },
+        { "# nothing", "is empty" },
+        { "kind: Config", "has no current-context" },
+        { "{current-context: c, contexts: [{name: c, context: {cluster: k}}]}", "does not define cluster \"k\"" },
         { "YXBpVmVyc2lvbjogdjEK", "is it still in base64?" },
         { "a: [", "config:" },
         { "current-context: gone", "context \"gone\" does not exist" },

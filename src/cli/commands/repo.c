@@ -21,6 +21,7 @@ static const struct flag add_flags[] = {
     { "force-update", FLAG_BOOL, FIELD(replace), "replace a repository of the same name" },
     PASSWORD_STDIN_FLAG(struct repo_options, password_from_input),
     PASS_CREDENTIALS_FLAG(struct repo_options, access),
+    { "no-update", FLAG_BOOL, FIELD(ignored), "Helm 3's flag that has no effect" },
     { "allow-deprecated-repos", FLAG_UNSUPPORTED, .help = "any URL that serves an index may be added" },
     { "plain-http", FLAG_UNSUPPORTED, .help = "start the URL with http://" },
     { .type = FLAG_GROUP, .offset = FIELD(access), .group = access_flags },
