@@ -3,10 +3,9 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "kube/fetch.h"
+#include "ready/verdict.h"
 #include "release/ownership.h"
 #include "release/store.h"
-
-#include <stdio.h>
 
 #define LARGEST_FILE (100 * MIB)
 
@@ -73,8 +72,7 @@ static int read_release(struct targets *targets, struct resources *out, struct s
 static void set_unknown(struct target *target, struct arena *arena, const struct error *error)
 {
     target->error = arena_strdup(arena, error->message);
-    target->verdict = (struct ready_verdict){ .status = READY_UNKNOWN, .reason = "Unreadable" };
-    snprintf(target->verdict.message, sizeof(target->verdict.message), "%s", error->message);
+    target->verdict = verdict_unreadable(error);
 }
 
 /* Any version that is served will do, since it is the object in the cluster that is judged. */

@@ -10,6 +10,7 @@ struct ready_verdict verdict_new(enum ready_status status, enum ready_trouble tr
 #define verdict_waiting(...) verdict_new(READY_IN_PROGRESS, TROUBLE_NONE, __VA_ARGS__)
 #define verdict_slow(...) verdict_new(READY_IN_PROGRESS, TROUBLE_SLOW, __VA_ARGS__)
 #define verdict_failed(...) verdict_new(READY_FAILED, TROUBLE_FINAL, __VA_ARGS__)
+#define verdict_unreadable(error) verdict_new(READY_UNKNOWN, TROUBLE_NONE, "Unreadable", "%s", (error)->message)
 
 /* Adds to the message, with no separator. */
 void verdict_add(struct ready_verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -20,6 +21,5 @@ void verdict_add_detail(struct ready_verdict *verdict, const char *detail);
 void verdict_set_reason(struct ready_verdict *verdict, const char *reason);
 void verdict_set_culprit(struct ready_verdict *verdict, const char *pod, const char *container);
 
-/* Explains `verdict` by `cause`, if that is any trouble. A verdict that is already Failed keeps its reason and grade.
- */
+/* Explains `verdict` by `cause`, if that is any trouble. One that is already Failed keeps its reason and grade. */
 void verdict_explain(struct ready_verdict *verdict, const struct ready_verdict *cause);

@@ -74,8 +74,7 @@ static int64_t deployment_max_unavailable(json_object *deployment, int64_t wante
     return unavailable == 0 && surge == 0 ? 1 : unavailable;
 }
 
-/* The ready pods of the new revision. Without its ReplicaSet, as many as there must be even if all old ones are ready.
- */
+/* The ready pods of the new revision. Without its ReplicaSet, the fewest that the counts allow. */
 static int64_t deployment_new_ready(const struct ready_input *input, json_object *new_set)
 {
     if (new_set)

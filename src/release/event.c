@@ -13,7 +13,7 @@ void reporter_say(struct reporter *reporter, enum event_type type, const char *f
 void event_describe_verdict(struct buffer *out, const struct ready_verdict *verdict)
 {
     buffer_add_string(out, verdict->message);
-    if (verdict->trouble != TROUBLE_NONE && !strstr(verdict->message, verdict->reason))
+    if (verdict->trouble != TROUBLE_NONE && !strcasestr(verdict->message, verdict->reason))
         buffer_printf(out, " (%s)", verdict->reason);
 }
 

@@ -57,7 +57,7 @@ def test_a_job_with_a_time_to_live_that_vanishes_is_not_waited_for(hookrun, api)
     running = hookrun.start("wait", "-f", "-", input=to_bytes(api.create(job("brief", ttl=0, run_ms=600000))))
     running.wait_for("Job/brief")
     api.delete("Job", "brief")
-    assert "removed before its result was seen" in running.wait(status=1, timeout=60).stderr
+    assert "deleted before its result was seen" in running.wait(status=1, timeout=60).stderr
 
 
 @pytest.mark.parametrize("make, kind", [(hook_job, "Job"), (hook_pod, "Pod")])

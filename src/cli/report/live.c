@@ -1,7 +1,7 @@
-#include "base/process.h"
 #include "cli/report/display.h"
 
 #include "base/duration.h"
+#include "base/process.h"
 #include "base/utf8.h"
 #include "cli/report/screen.h"
 

@@ -147,7 +147,7 @@ static void show_change(struct plain *plain, const struct event *event)
         say(plain, 1, "%s %s", buffer_string(&label), timeline_change_name(event->change));
 }
 
-static void show_hook_start(const struct plain *plain, const struct event *event, struct timeline_item *item)
+static void show_hook_start(const struct plain *plain, const struct event *event, const struct timeline_item *item)
 {
     static const char *const origins[] = {
         [HOOK_CREATED] = "started",

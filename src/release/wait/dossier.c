@@ -5,8 +5,7 @@
 #include "release/wait/event_feed.h"
 #include "release/wait/label_feed.h"
 
-/* No selector finds the pods that mount a claim. But while it is unbound they cannot be scheduled, as few others are.
- */
+/* No selector finds the pods that mount a claim. But while it is unbound they are among the few unscheduled ones. */
 #define UNSCHEDULED_PODS "status.phase=Pending,spec.nodeName="
 
 static const struct kube_type replica_sets = { "apps/v1", "ReplicaSet", "replicasets", true };

@@ -1,6 +1,6 @@
 #include "release/wait/entry.h"
 
-#include <stdio.h>
+#include "ready/verdict.h"
 
 /* Most hooks and many workloads are done before this, and so never cost the watches that look for causes. */
 #define EXPLAIN_DELAY 250
@@ -192,15 +192,6 @@ static void fail(struct entry *entry, struct ready_verdict verdict, enum failure
     end(entry, verdict, failure == FAILURE_TIMEOUT ? AWAITED_TIMED_OUT : AWAITED_FAILED);
 }
 
-static void fail_for(struct entry *entry, enum failure failure, enum ready_status status, const char *reason,
-                     const char *message)
-{
-    struct ready_verdict verdict = { .status = status };
-    snprintf(verdict.reason, sizeof(verdict.reason), "%s", reason);
-    snprintf(verdict.message, sizeof(verdict.message), "%s", message);
-    fail(entry, verdict, failure);
-}
-
 /* Judging */
 
 static struct ready_input input_of(const struct entry *entry)
@@ -278,7 +269,7 @@ static void decide(struct entry *entry, struct ready_verdict verdict, int64_t no
     else if (verdict.status == READY_CURRENT || entry->goal == AWAIT_VERDICT || (entry->goal == AWAIT_END && over))
         end(entry, verdict, AWAITED_DONE);
     else if (entry->goal == AWAIT_HOOK && (gone || verdict.status == READY_TERMINATING))
-        fail_for(entry, FAILURE_DELETED, READY_FAILED, "Deleted", "deleted before it finished");
+        fail(entry, verdict_failed("Deleted", "deleted before it finished"), FAILURE_DELETED);
     else if (is_fatal(entry, verdict.trouble) && may_give_up(entry))
         fail(entry, verdict, FAILURE_VERDICT);
     else
@@ -294,7 +285,7 @@ static void judge_absence(struct entry *entry)
         return;
     }
     if (verdict.status != READY_TERMINATING)
-        verdict = (struct ready_verdict){ .status = READY_IN_PROGRESS, .reason = "Exists", .message = "still exists" };
+        verdict = verdict_waiting("Exists", "still exists");
     record(entry, verdict, AWAITED_PENDING);
 }
 
@@ -361,11 +352,12 @@ static void see_removal(struct entry *entry)
     if (entry->goal != AWAIT_READY || !entry->runs_to_end || !expires)
         see(entry, NULL);
     else if (entry->waiter->options.started_jobs)
-        end(entry, (struct ready_verdict){ READY_CURRENT, .reason = "Removed", .message = "ran and was removed" },
-            AWAITED_DONE);
+        end(entry, verdict_current("Removed", "ran and was removed"), AWAITED_DONE);
     else
-        fail_for(entry, FAILURE_DELETED, READY_FAILED, "Deleted",
-                 "removed before its result was seen; its ttlSecondsAfterFinished may be too short");
+        fail(entry,
+             verdict_failed("Deleted",
+                            "deleted before its result was seen; its ttlSecondsAfterFinished may be too short"),
+             FAILURE_DELETED);
 }
 
 static void on_change(enum kube_change change, json_object *object, const struct error *error, void *context)
@@ -379,7 +371,7 @@ static void on_change(enum kube_change change, json_object *object, const struct
     if (change == KUBE_REMOVED || (entry->goal == AWAIT_GONE && error_is(error, ERROR_NOT_FOUND)))
         see_removal(entry);
     else if (entry->view.state == AWAITED_PENDING)
-        fail_for(entry, FAILURE_UNREADABLE, READY_UNKNOWN, "Unreadable", error->message);
+        fail(entry, verdict_unreadable(error), FAILURE_UNREADABLE);
 }
 
 void entry_tick(struct entry *entry, int64_t now)
@@ -410,7 +402,7 @@ struct entry *entry_new(struct waiter *waiter, const struct await *await)
     bool runs_to_end = ready_runs_to_end(type->api_version, type->kind);
     struct entry *entry = arena_make(arena, struct entry);
     *entry = (struct entry){
-        .view.verdict = { .status = READY_IN_PROGRESS, .reason = "Unseen", .message = "not yet seen" },
+        .view.verdict = verdict_waiting("Unseen", "not yet seen"),
         .waiter = waiter,
         .ref = { type, arena_strdup(arena, await->ref.namespace), arena_strdup(arena, await->ref.name) },
         .goal = await->goal,

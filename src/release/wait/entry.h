@@ -74,8 +74,8 @@ void entry_judge(struct entry *entry);
 /* Acts on whichever of its clocks are due, and lowers the waiter's `next_due` to the next. */
 void entry_tick(struct entry *entry, int64_t now);
 
-/* For an entry that is ending: makes its outcome known if nothing is left to wait for. Otherwise returns until when to
- * wait. */
+/* For an entry that is ending: makes its outcome known and returns NEVER if nothing is left to wait for. Otherwise
+ * returns until when to wait. */
 int64_t entry_try_to_settle(struct entry *entry, int64_t now);
 
 static inline bool entry_is_hook(const struct entry *entry)

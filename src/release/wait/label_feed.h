@@ -22,8 +22,7 @@ struct subscription {
 /* The feed lives in `arena`, and holds nothing else once all subscriptions are cancelled. */
 struct label_feed *label_feed_new(struct arena *arena, struct kube_client *client, const struct warnings *warnings);
 
-/* Subscriptions are collected until label_feed_dispatch(), which unites their selectors. Either selector may be NULL.
- */
+/* Subscriptions are collected until label_feed_dispatch(), which unites them. Either selector may be NULL. */
 void label_feed_subscribe(struct label_feed *feed, struct subscription *subscription, struct kube_ref collection,
                           const char *labels, const char *fields);
 void label_feed_dispatch(struct label_feed *feed);
