@@ -1,9 +1,9 @@
 #include "ready/generic.h"
 
 #include "ready/related.h"
-#include "ready/signal.h"
+#include "ready/signals/signals.h"
+#include "ready/signals/vocabulary.h"
 #include "ready/status.h"
-#include "ready/vocabulary.h"
 
 static int severity(enum ready_status status)
 {
@@ -18,7 +18,8 @@ static bool is_good(const struct signal *signal)
 /* Some operators keep their conditions as a history, in which Creating or Failed stays True after a later success. */
 static bool is_overcome(const struct signals *signals, const struct signal *signal)
 {
-    return signal->scope < SCOPE_AVAILABLE && signal->since > 0 && signal->since < signals->latest_success;
+    return signal->tense == TENSE_RECORDED && signal->scope < SCOPE_AVAILABLE && signal->since > 0 &&
+           signal->since < signals->latest_success;
 }
 
 /* The worst of the signals with at least this scope, and of equally bad ones the widest. NULL if there is none. */
@@ -35,41 +36,63 @@ static const struct signal *worst_signal(const struct signals *signals, enum sig
     return worst;
 }
 
-/* A summary often stays True through an update, which shows as work that began later. */
-static const struct signal *unless_updating(const struct signals *signals, const struct signal *ready)
+/* A summary often stays True through an update, which shows as work or a failure that came later. */
+static const struct signal *unless_outdated(const struct signals *signals, const struct signal *summary)
 {
-    vector_each(signal, signals)
-        if (signal->is_activity && signal->since > ready->since)
-            return signal;
-    return ready;
+    const struct signal *latest = summary;
+    vector_each(signal, signals) {
+        bool is_setback =
+            signal->verdict.status == READY_FAILED && (signal->scope >= SCOPE_WHOLE || signal->tense == TENSE_PRESENT);
+        bool is_later = signal->tense == TENSE_PRESENT || (summary->since > 0 && signal->since > summary->since);
+        if ((signal->is_activity || is_setback) && is_later &&
+            severity(signal->verdict.status) > severity(latest->verdict.status))
+            latest = signal;
+    }
+    return latest;
 }
 
-/* Good news in a condition that sums up others is believed. Otherwise the worst news counts, wherever it is. */
+/* Good news in a signal that sums up others is believed. Otherwise the worst news counts, wherever it is. */
 static const struct signal *deciding_signal(const struct signals *signals)
 {
     const struct signal *summary = worst_signal(signals, SCOPE_READY);
     if (is_good(summary))
-        return unless_updating(signals, summary);
+        return unless_outdated(signals, summary);
     summary = worst_signal(signals, SCOPE_AVAILABLE);
-    if (!is_good(summary))
-        return worst_signal(signals, SCOPE_DETAIL);
-    const struct signal *whole = worst_signal(signals, SCOPE_WHOLE);
-    return is_good(whole) ? unless_updating(signals, summary) : whole;
+    if (is_good(summary)) {
+        const struct signal *whole = worst_signal(signals, SCOPE_WHOLE);
+        return is_good(whole) ? unless_outdated(signals, summary) : whole;
+    }
+    const struct signal *worst = worst_signal(signals, SCOPE_DETAIL);
+    return worst ? worst : worst_signal(signals, SCOPE_HINT);
 }
 
-/* What has been told to stand still will not become ready, and blocks no more than a paused Deployment does. */
-static bool is_paused(json_object *object)
+bool generic_is_told_to_pause(json_object *object)
 {
-    static const char *const flags[] = { "spec.paused", "spec.pause", "spec.suspend", "spec.suspended" };
+    static const char *const flags[] = {
+        "spec.hibernate", "spec.pause", "spec.paused", "spec.stopped", "spec.suspend", "spec.suspended",
+    };
     for (size_t i = 0; i < ARRAY_LENGTH(flags); i++)
         if (object_get_bool(object, flags[i], false))
             return true;
-    array_each(condition, object_get(object, "status.conditions")) {
-        const char *type = condition_type(condition);
-        if (name_ends_with(type, "paused suspended") && !name_mentions(type, "not") && condition_if_true(object, type))
-            return true;
-    }
     return false;
+}
+
+static bool names_pause(const char *name)
+{
+    return name_ends_with(name, "hibernated paused suspended") && !name_mentions(name, "not");
+}
+
+/* What stands still on purpose will not become ready, and blocks no more than a paused Deployment does. */
+static bool is_paused(json_object *object)
+{
+    array_each(condition, object_get(object, "status.conditions"))
+        if (names_pause(condition_type(condition)) && condition_if_true(object, condition_type(condition)))
+            return true;
+    static const char *const phases[] = { "status.lifecycleState", "status.phase", "status.state", "status.status" };
+    for (size_t i = 0; i < ARRAY_LENGTH(phases); i++)
+        if (names_pause(object_get_string(object, phases[i], "")))
+            return true;
+    return generic_is_told_to_pause(object);
 }
 
 static bool reads_readiness(const char *json_path)
@@ -91,8 +114,11 @@ static bool definition_promises_status(json_object *definition, json_object *obj
     if (!text_is(object_group(object), object_get_string(definition, "spec.group", "")) ||
         !string_equal(object_kind(object), object_get_string(definition, "spec.names.kind", "")))
         return false;
+    /* A kind may lose its status from one version to the next, as Flux's Alert did. */
+    const char *slash = strchr(object_get_string(object, "apiVersion", ""), '/');
     array_each(version, object_get(definition, "spec.versions"))
-        if (columns_read_readiness(object_get(version, "additionalPrinterColumns")))
+        if (slash && string_equal(object_get_string(version, "name", ""), slash + 1) &&
+            columns_read_readiness(object_get(version, "additionalPrinterColumns")))
             return true;
     return columns_read_readiness(object_get(definition, "spec.additionalPrinterColumns"));
 }

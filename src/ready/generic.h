@@ -5,6 +5,9 @@
 
 struct ready_verdict generic_check(const struct ready_input *input);
 
+/* Whether its spec tells its controller to leave it alone. */
+bool generic_is_told_to_pause(json_object *object);
+
 /* Whether the status says nothing of readiness, so that only the kind's definition tells if it ever will. */
 bool generic_is_silent(const struct ready_input *input);
 

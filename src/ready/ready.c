@@ -148,7 +148,11 @@ struct ready_verdict ready_check(const struct ready_input *input)
     if (check_by_user(&verdict, &settled))
         return verdict;
     const struct checker *checker = choose_checker(&settled);
-    return awaits_controller(&settled, checker) ? status_unobserved() : checker->check(&settled);
+    if (!awaits_controller(&settled, checker))
+        return checker->check(&settled);
+    /* An operator that is told to leave an object alone does not record having seen that. */
+    bool is_paused = checker == &custom_resource && generic_is_told_to_pause(settled.object);
+    return is_paused ? verdict_current("Paused", "paused") : status_unobserved();
 }
 
 struct ready_needs ready_needs(struct arena *arena, const struct ready_input *input)

@@ -46,6 +46,15 @@ int64_t status_time(json_object *object, const char *path)
     return timestamp_parse(&time, text_of(object_get_string(object, path, ""))) ? time.seconds : 0;
 }
 
+const char *status_truth(json_object *field)
+{
+    if (object_get_bool(field, "", false) || text_equal_ignoring_case(object_text(field), TEXT("true")))
+        return "True";
+    if (!object_get_bool(field, "", true) || text_equal_ignoring_case(object_text(field), TEXT("false")))
+        return "False";
+    return NULL;
+}
+
 json_object *condition_find(json_object *object, const char *type)
 {
     json_object *condition = object_condition(object, type);
@@ -66,12 +75,11 @@ json_object *condition_if_false(json_object *object, const char *type)
 
 const char *condition_status(json_object *condition)
 {
-    const char *status = object_get_string(condition, "status", "");
-    if (object_get_bool(condition, "status", false) || string_equal(status, "true"))
-        return "True";
-    if (!object_get_bool(condition, "status", true) || string_equal(status, "false"))
-        return "False";
-    return status;
+    json_object *status = object_get(condition, "status");
+    if (!status)
+        status = object_get(condition, "state");
+    const char *truth = status_truth(status);
+    return truth ? truth : object_get_string(status, "", "");
 }
 
 const char *condition_type(json_object *condition)

@@ -17,6 +17,8 @@ struct ready_verdict status_unreported(void);
 int64_t status_count(json_object *object, const char *path, int64_t fallback);
 /* An RFC 3339 field in seconds since 1970; 0 if there is none. */
 int64_t status_time(json_object *object, const char *path);
+/* "True" or "False" for a boolean, or a string that spells one in any case; NULL for anything else. */
+const char *status_truth(json_object *field);
 
 /* The condition of this type, or NULL if there is none or it is stale. */
 json_object *condition_find(json_object *object, const char *type);
@@ -24,7 +26,7 @@ json_object *condition_find(json_object *object, const char *type);
 json_object *condition_if_true(json_object *object, const char *type);
 json_object *condition_if_false(json_object *object, const char *type);
 
-/* "" if absent. Some operators write the status as a boolean or in lower case; this gives "True" or "False". */
+/* "" if absent. The status is spelled as by status_truth(), however the operator wrote it. */
 const char *condition_status(json_object *condition);
 const char *condition_type(json_object *condition);
 const char *condition_reason(json_object *condition);

@@ -39,7 +39,7 @@
 
 - apiVersion: argoproj.io/v1alpha1
   kind: [AnalysisRun, Experiment, Workflow]
-  failed: status.phase in ['Failed', 'Error']
+  failed: status.phase in ['Failed', 'Error', 'Inconclusive']
   current: status.phase in ['Successful', 'Succeeded']
 
 # Its phase and counts are about the workflows that it has started.

@@ -4,7 +4,9 @@
   kind: Cluster
   failed: status.phase.matches('(?i)unable|unrecoverable|cannot|invalid')
   current: >-
-    status.phase == 'Cluster in healthy state' ||
+    status.phase == 'Cluster in healthy state' &&
+    status.?readyInstances.orValue(0) >= self.?spec.instances.orValue(0) ||
+    metadata.annotations['cnpg.io/reconciliationLoop'] == 'disabled' ||
     status.conditions.exists(c, c.type == 'cnpg.io/hibernation' && c.status == 'True')
 
 - apiVersion: postgresql.cnpg.io/v1

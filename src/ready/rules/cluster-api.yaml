@@ -3,9 +3,12 @@
 
 - apiVersion: cluster.x-k8s.io/v1beta1
   kind: [Cluster, Machine, MachinePool]
+  inProgress: >-
+    !spec.?paused.orValue(false) && status.conditions.exists(c, c.type == 'RollingOut' && c.status == 'True')
   failed: &failed >-
     status.phase == 'Failed' || has(status.failureReason) || has(status.failureMessage) ||
-    status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.severity == 'Error')
+    status.conditions.exists(c, c.type in ['Ready', 'TopologyReconciled'] && c.status == 'False' &&
+      (c.severity == 'Error' || c.reason == 'ReconcileFailed'))
   current: >-
     spec.paused || status.phase in (kind == 'Cluster' ? ['Provisioned'] : ['Running']) &&
     status.?conditions.orValue([]).all(c, c.status == 'True' || !(c.type in ['Ready', 'Available']))

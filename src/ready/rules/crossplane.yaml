@@ -29,12 +29,17 @@
   kind: [Provider, Configuration, Function]
   failed: >-
     status.conditions.exists(c, c.type == 'Healthy' && c.status == 'False' &&
-      !c.?message.orValue('').contains('minimum availability'))
+      !c.?message.orValue('').contains('minimum availability') ||
+      c.type == 'Installed' && c.status == 'False' && c.message.startsWith('cannot'))
   current: >-
     ['Installed', 'Healthy'].all(type, status.conditions.exists(c, c.type == type && c.status == 'True'))
 
 - apiVersion: pkg.crossplane.io/v1
   kind: [ProviderRevision, ConfigurationRevision, FunctionRevision]
+  failed: >-
+    status.conditions.exists(c, c.type.endsWith('Healthy') && c.status == 'False' &&
+      !c.?message.orValue('').contains('minimum availability'))
   current: >-
+    spec.desiredState == 'Inactive' ||
     status.conditions.exists(c, c.type.endsWith('Healthy')) &&
     status.conditions.all(c, c.status == 'True' || !c.type.endsWith('Healthy'))

@@ -10,7 +10,7 @@
 
 # Red means only that no pod is available yet.
 - apiVersion: "*.k8s.elastic.co/v1"
-  kind: [Kibana, ApmServer, EnterpriseSearch, ElasticMapsServer, Beat, Agent, Logstash]
+  kind: [Kibana, ApmServer, EnterpriseSearch, ElasticMapsServer, PackageRegistry, Beat, Agent, Logstash]
   failed: status.exists(field, field.endsWith('ssociationStatus') && status[field] == 'Failed')
   current: >-
     has(status.health) ? status.health == 'green' : status.availableNodes >= status.expectedNodes

@@ -7,7 +7,9 @@
   failed: &failed >-
     !spec.?suspend.orValue(false) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' &&
       !(c.reason in ['Progressing', 'DependencyNotReady']))
-  current: spec.suspend || status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  current: >-
+    spec.suspend || status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
+    !status.conditions.exists(c, c.type == 'Reconciling' && c.status == 'True')
 
 # A repository of type oci is only data, and gets no status.
 - apiVersion: source.toolkit.fluxcd.io/v1

@@ -10,17 +10,22 @@
 # way. Only what is invalid as written is a failure.
 - apiVersion: gateway.networking.k8s.io/v1
   kind: [Gateway, ListenerSet]
-  failed: >-
+  failed: &gateway_failed >-
     status.conditions.exists(c, c.status == 'False' &&
       (c.type in ['Accepted', 'ResolvedRefs'] && !(c.reason in ['Pending', 'NotReconciled']) ||
        c.type == 'Programmed' && c.reason in ['Invalid', 'AddressNotUsable'])) ||
     status.listeners.exists(l, l.conditions.exists(c,
       c.type == 'Accepted' && c.status == 'False' && c.reason != 'Pending' ||
       c.type == 'Conflicted' && c.status == 'True'))
-  current: >-
+  current: &gateway_current >-
     status.conditions.exists(c, c.type in ['Programmed', 'Ready'] && c.status == 'True') &&
     status.?listeners.orValue([]).all(l, l.conditions.all(c,
       c.status == 'True' || !(c.type in ['Accepted', 'ResolvedRefs', 'Programmed'])))
+
+- apiVersion: gateway.networking.x-k8s.io/v1alpha1
+  kind: XListenerSet
+  failed: *gateway_failed
+  current: *gateway_current
 
 # A route has conditions for each Gateway that it is attached to.
 - apiVersion: gateway.networking.k8s.io/v1

@@ -8,3 +8,12 @@
   current: >-
     spec.running == false || spec.runStrategy in ['Halted', 'Manual'] || status.printableStatus == 'Paused' ||
     status.ready || status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+
+# Like a claim, a volume may be waiting for the machine that will use it. Its phase does not change while a
+# transfer fails and is tried again.
+- apiVersion: cdi.kubevirt.io/v1beta1
+  kind: DataVolume
+  failed: >-
+    status.phase == 'Failed' ||
+    status.conditions.exists(c, c.type == 'Running' && c.status == 'False' && c.reason == 'Error')
+  current: status.phase in ['Succeeded', 'WaitForFirstConsumer', 'PendingPopulation', 'Paused']

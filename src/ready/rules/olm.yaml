@@ -16,8 +16,10 @@
   failed: status.phase == 'Failed'
   current: status.phase in ['Succeeded', 'Complete']
 
+# The connection is in TRANSIENT_FAILURE for as long as the catalog's pod starts.
 - apiVersion: operators.coreos.com/v1alpha1
   kind: CatalogSource
+  failed: status.reason in ['SpecInvalidError', 'ConfigMapError']
   current: status.connectionState.lastObservedState == 'READY'
 
 - apiVersion: olm.operatorframework.io/v1

@@ -4,8 +4,16 @@
   kind: [Kafka, KafkaBridge, KafkaConnect, KafkaConnector, KafkaMirrorMaker, KafkaMirrorMaker2, KafkaTopic, KafkaUser]
   failed: &failed >-
     status.conditions.exists(c, (c.type == 'NotReady' && c.status == 'True' || c.type == 'Ready' && c.status == 'False')
-      && c.?reason.orValue('') != 'Creating')
+      && c.?reason.orValue('') != 'Creating') ||
+    (has(status.connectorStatus) ? [status.connectorStatus] : status.connectors).exists(each,
+      each.connector.state == 'FAILED' || each.tasks.exists(task, task.state == 'FAILED'))
   current: status.conditions.exists(c, c.type in ['Ready', 'ReconciliationPaused', 'Unmanaged'] && c.status == 'True')
+
+# A pool's pods are its Kafka's concern, and it has no conditions unless something is wrong.
+- apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaNodePool
+  failed: *failed
+  current: true
 
 # A proposal waits for somebody to approve it.
 - apiVersion: kafka.strimzi.io/v1beta2

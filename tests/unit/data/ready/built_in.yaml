@@ -444,3 +444,117 @@
     spec.runStrategy: Always
     status.conditions: [{type: Ready, status: "False"}]
   verdict: InProgress
+
+- name: Kustomization, at work again
+  object: {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization}
+  with:
+    status.conditions: [{type: Ready, status: "True"}, {type: Reconciling, status: "True"}]
+  verdict: InProgress
+- name: KafkaNodePool, without conditions
+  object: {apiVersion: kafka.strimzi.io/v1beta2, kind: KafkaNodePool}
+  with:
+    status.conditions: []
+  verdict: Current
+- name: KafkaConnector, with a failed task
+  object: {apiVersion: kafka.strimzi.io/v1beta2, kind: KafkaConnector}
+  with:
+    status.conditions: [{type: Ready, status: "True"}]
+    status.connectorStatus: {connector: {state: RUNNING}, tasks: [{state: FAILED}]}
+  verdict: Failed/stuck
+- name: NodePool, of an old release
+  object: {apiVersion: karpenter.sh/v1beta1, kind: NodePool}
+  verdict: Current
+- name: Cluster, rolling out
+  object: {apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster}
+  with:
+    spec: {}
+    status.phase: Provisioned
+    status.conditions: [{type: Available, status: "True"}, {type: RollingOut, status: "True"}]
+  verdict: InProgress
+- name: Cluster, short of an instance
+  object: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster}
+  with:
+    spec.instances: 3
+    status: {phase: Cluster in healthy state, readyInstances: 2}
+  verdict: InProgress
+- name: Function, not to be had
+  object: {apiVersion: pkg.crossplane.io/v1, kind: Function}
+  with:
+    status.conditions: [{type: Installed, status: "False", message: cannot unpack package}]
+  verdict: Failed/stuck
+- name: CatalogSource, misconfigured
+  object: {apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource}
+  with:
+    status.reason: SpecInvalidError
+  verdict: Failed/stuck
+
+- name: Canary, new
+  object: {apiVersion: flagger.app/v1beta1, kind: Canary}
+  verdict: InProgress
+- name: Canary, initialized
+  object: {apiVersion: flagger.app/v1beta1, kind: Canary}
+  with:
+    status.phase: Initialized
+  verdict: Current
+
+- name: Service, without a revision
+  object: {apiVersion: serving.knative.dev/v1, kind: Service}
+  with:
+    status.conditions: [{type: Ready, status: "False", reason: RevisionMissing}]
+  verdict: Failed/stuck
+- name: TaskRun, succeeded
+  object: {apiVersion: tekton.dev/v1, kind: TaskRun}
+  with:
+    status.conditions: [{type: Succeeded, status: "True"}]
+  verdict: Current
+
+- name: VerticalPodAutoscaler, without pods
+  object: {apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler}
+  with:
+    status.conditions: [{type: NoPodsMatched, status: "True"}]
+  verdict: Current
+
+- name: postgresql, new
+  object: {apiVersion: acid.zalan.do/v1, kind: postgresql}
+  verdict: InProgress
+- name: postgresql, failed
+  object: {apiVersion: acid.zalan.do/v1, kind: postgresql}
+  with:
+    status.PostgresClusterStatus: CreateFailed
+  verdict: Failed/stuck
+- name: PostgresCluster, starting
+  object: {apiVersion: postgres-operator.crunchydata.com/v1beta1, kind: PostgresCluster}
+  with:
+    spec.instances: [{replicas: 2}]
+    status.instances: [{replicas: 2, updatedReplicas: 2, readyReplicas: 1}]
+  verdict: InProgress
+- name: PostgresCluster, ready
+  object: {apiVersion: postgres-operator.crunchydata.com/v1beta1, kind: PostgresCluster}
+  with:
+    spec.instances: [{}]
+    status.instances: [{replicas: 1, updatedReplicas: 1, readyReplicas: 1}]
+  verdict: Current
+- name: PerconaXtraDBCluster, ready
+  object: {apiVersion: pxc.percona.com/v1, kind: PerconaXtraDBCluster}
+  with:
+    status.state: ready
+  verdict: Current
+- name: MongoDBCommunity, pending
+  object: {apiVersion: mongodbcommunity.mongodb.com/v1, kind: MongoDBCommunity}
+  with:
+    status.phase: Pending
+  verdict: InProgress
+
+- name: DataVolume, unused
+  object: {apiVersion: cdi.kubevirt.io/v1beta1, kind: DataVolume, status: {phase: WaitForFirstConsumer}}
+  verdict: Current
+- name: Fleet, partly in use
+  object: {apiVersion: agones.dev/v1, kind: Fleet, spec: {replicas: 3}}
+  with:
+    status: {readyReplicas: 1, allocatedReplicas: 2}
+  verdict: Current
+- name: CiliumLoadBalancerIPPool, with addresses
+  object: {apiVersion: cilium.io/v2, kind: CiliumLoadBalancerIPPool}
+  with:
+    status.conditions: [{type: cilium.io/IPsAvailable, status: Unknown, message: "14"}]
+  verdict: Current

@@ -5,7 +5,7 @@
     spec:
       group: example.com
       names: {kind: Widget}
-      versions: [{additionalPrinterColumns: [{jsonPath: '.status.conditions[?(@.type=="Ready")].status'}]}]
+      versions: [{name: v1, additionalPrinterColumns: [{jsonPath: '.status.conditions[?(@.type=="Ready")].status'}]}]
 
 - name: no status
   object: *widget
@@ -20,10 +20,16 @@
   related:
     - {<<: *definition, with: {spec.names.kind: Gadget}}
   verdict: Current
+- name: by another version
+  object: *widget
+  with: {apiVersion: example.com/v2}
+  related:
+    - *definition
+  verdict: Current
 - name: a column that reads no condition
   object: *widget
   related:
-    - {<<: *definition, with: {spec.versions: [{additionalPrinterColumns: [{jsonPath: .spec.ready}]}]}}
+    - {<<: *definition, with: {spec.versions: [{name: v1, additionalPrinterColumns: [{jsonPath: .spec.ready}]}]}}
   verdict: Current
 - name: a Table's path
   object: *widget
@@ -381,3 +387,259 @@
   started_jobs: true
   verdict: Current
 - {name: a job that never ends, object: *widget, with: {kind: StreamingJob, status.phase: Running}, verdict: Current}
+
+# What outdates Ready.
+- name: a later failure
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+      - {type: Error, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+  verdict: Failed/stuck
+- name: an earlier failure
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+      - {type: Error, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+  verdict: Current
+- name: a spec that cannot be applied
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+      - {type: Synced, status: "False", reason: ReconcileError, lastTransitionTime: "2024-01-01T00:00:00Z"}
+  verdict: Failed/stuck ReconcileError
+- name: a later rollout
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+      - {type: Progressing, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+  verdict: InProgress
+- name: a Progressing that was never cleared
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+      - {type: Progressing, status: "True", lastTransitionTime: "2024-01-01T00:00:00Z"}
+  verdict: Current
+- name: a phase does not
+  object: *widget
+  with:
+    status: {phase: Pending, conditions: [{type: Ready, status: "True"}]}
+  verdict: Current
+- name: a generation under another name
+  object: *widget
+  with:
+    status: {reconciledGeneration: 1, conditions: [{type: Ready, status: "True"}]}
+  verdict: InProgress LatestGenerationNotObserved
+- name: suspended before it was ever seen
+  object: *widget
+  with:
+    spec: {suspend: true}
+    status: {observedGeneration: -1}
+  verdict: Current Paused
+- name: a phase of rest
+  object: *widget
+  with:
+    status: {phase: Hibernated, replicas: 1, readyReplicas: 0}
+  verdict: Current Paused
+
+# Other shapes of condition.
+- name: the latest of a type holds
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "False", lastTransitionTime: "2024-01-01T00:00:00Z"}
+      - {type: Ready, status: "True", lastTransitionTime: "2024-01-02T00:00:00Z"}
+  verdict: Current
+- name: or the last, without times
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Ready, status: "True"}
+      - {type: Ready, status: "False"}
+  verdict: InProgress
+- name: of severity Error
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", severity: Error, reason: NoQuota}]
+  verdict: Failed/stuck
+- name: of severity Info
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", severity: Info, message: cannot connect}]
+  verdict: InProgress
+- name: a word for True
+  object: *widget
+  with:
+    status.conditions: [{type: Available, status: Healthy}]
+  verdict: Current
+- name: a word for False
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: Error}]
+  verdict: Failed/stuck
+- name: state for status
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, state: "FALSE"}]
+  verdict: InProgress
+- name: a single condition
+  object: *widget
+  with:
+    status: {condition: {type: Ready, status: "False"}}
+  verdict: InProgress
+- name: a map of conditions
+  object: *widget
+  with:
+    status: {conditions: {Ready: {type: Ready, status: "False"}}}
+  verdict: InProgress
+- name: the conditions of a part
+  object: *widget
+  with:
+    status: {phase: Running, storageConditions: [{type: Ready, status: "False"}]}
+  verdict: InProgress
+- name: an offer is no lack
+  object: *widget
+  with:
+    status.conditions:
+      - {type: Deployed, status: "True"}
+      - {type: UpgradeAvailable, status: "False"}
+  verdict: Current
+- name: an unfamiliar one that is unsettled
+  object: *widget
+  with:
+    status.conditions: [{type: Sealed, status: Unknown}]
+  verdict: InProgress
+- name: an unfamiliar one with a bad reason
+  object: *widget
+  with:
+    status.conditions: [{type: Terminal, status: "True", reason: InvalidSpec}]
+  verdict: Failed/stuck
+- name: a warning
+  object: *widget
+  with:
+    status.conditions: [{type: Warning, status: "True", reason: InvalidField}]
+  verdict: Current
+
+# Counts.
+- name: Available does not excuse missing replicas
+  object: *widget
+  with:
+    status: {replicas: 3, readyReplicas: 2, conditions: [{type: Available, status: "True"}]}
+  verdict: InProgress LessReady
+- name: a count of 0 that is left out
+  object: *widget
+  with:
+    status: {replicas: 2, updatedReplicas: 2}
+  verdict: InProgress LessReady
+- name: a count of those both updated and ready
+  object: *widget
+  with:
+    status: {replicas: 2, readyReplicas: 2, updatedReadyReplicas: 2}
+  verdict: Current
+- name: members
+  object: *widget
+  with:
+    status: {desiredVotingMembers: 3, readyVotingMembers: 1}
+  verdict: InProgress
+- name: the counts of a part
+  object: *widget
+  with:
+    status: {sets: [{replicas: 2, readyReplicas: 1}]}
+  verdict: InProgress
+- name: a bare count
+  object: *widget
+  with:
+    status: {size: 3, ready: 2}
+  verdict: InProgress
+- name: a fraction
+  object: *widget
+  with:
+    status: {ready: 1/3}
+  verdict: InProgress
+- name: room to spare is no lack
+  object: *widget
+  with:
+    status: {total: 256, available: 40}
+  verdict: Current
+
+# Words.
+- name: a phase for a status
+  object: *widget
+  with:
+    status: Pending
+  verdict: InProgress
+- name: a denial in one word
+  object: *widget
+  with:
+    status: {state: unregistered}
+  verdict: InProgress
+- name: an idiom
+  object: *widget
+  with:
+    status: {syncState: OUT_OF_SYNC}
+  verdict: InProgress
+- name: an idiom of failure
+  object: *widget
+  with:
+    status.conditions: [{type: Ready, status: "False", message: the volume could not be made}]
+  verdict: Failed/stuck
+- name: a flag in a string
+  object: *widget
+  with:
+    status: {ready: "False"}
+  verdict: InProgress
+- name: a phase of Ready sums up the details
+  object: *widget
+  with:
+    status: {phase: Ready, conditions: [{type: BackupReady, status: "False"}]}
+  verdict: Current
+
+# Hints count only where there is nothing else.
+- name: a job that has only been created
+  object: *widget
+  with: {kind: TrainingJob, status.conditions: [{type: Created, status: "True"}]}
+  verdict: InProgress
+- name: a last error
+  object: *widget
+  with:
+    status: {lastError: no route}
+  verdict: Failed/stuck
+- name: that is over
+  object: *widget
+  with:
+    status: {phase: Running, lastError: no route}
+  verdict: Current
+- name: a list of errors
+  object: *widget
+  with:
+    status: {validationErrors: [{message: no such zone}]}
+  verdict: Failed/stuck
+- name: the last backup
+  object: *widget
+  with:
+    status: {phase: Running, lastBackup: {state: Failed}}
+  verdict: Current
+- name: the last operation
+  object: *widget
+  with:
+    status: {lastOperation: {state: Processing}}
+  verdict: InProgress
+- name: a message
+  object: *widget
+  with:
+    status: {message: failed to reach the server}
+  verdict: Failed/stuck
+- name: a step not taken
+  object: *widget
+  with:
+    status: {provisioned: false}
+  verdict: InProgress
+- name: a flag of failure
+  object: *widget
+  with:
+    status: {failed: true}
+  verdict: Failed/stuck

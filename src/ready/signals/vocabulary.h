@@ -25,3 +25,8 @@ bool name_mentions(const char *name, const char *words);
 /* Whether its first word is, or its last. */
 bool name_starts_with(const char *name, const char *words);
 bool name_ends_with(const char *name, const char *words);
+
+/* Whether it names an offer, as UpgradeAvailable does, and so is no news whether it holds or not. */
+bool name_is_advice(const char *name);
+/* Whether it opens as an error message does: "failed to ...". */
+bool sentence_reports_error(const char *sentence);
