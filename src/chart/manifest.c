@@ -40,7 +40,7 @@ static struct text take_document(struct text *rest)
     return text_slice(text, 0, end);
 }
 
-static const char *source_path(struct arena *arena, struct text document)
+const char *manifest_source_path(struct arena *arena, struct text document)
 {
     const struct text marker = TEXT("# Source: ");
     struct text line;
@@ -57,7 +57,7 @@ void manifest_split(struct manifest_documents *out, struct arena *arena, struct 
     while (rest.length) {
         struct text document = text_trim_start(take_document(&rest));
         if (document.length)
-            vector_push(arena, out, (struct manifest_document){ source_path(arena, document), document });
+            vector_push(arena, out, (struct manifest_document){ manifest_source_path(arena, document), document });
     }
 }
 

@@ -15,8 +15,11 @@ struct manifest_documents {
 };
 
 /* Splits a manifest at its "---" lines, by Helm's textual rule. The documents point into `manifest`, and keep their
- * "# Source:" lines. */
+ * "# Source:" lines. They lose the white space at their ends, so objects are read with yaml_split() instead. */
 void manifest_split(struct manifest_documents *out, struct arena *arena, struct text manifest);
+
+/* The path in the "# Source:" line that a document starts with; "" if it has none. */
+const char *manifest_source_path(struct arena *arena, struct text document);
 
 /* The most documents that splitting could give, found without using memory. */
 size_t manifest_count(struct text manifest);

@@ -6,6 +6,7 @@
 #include "chart/set.h"
 #include "value/json.h"
 #include "value/yaml.h"
+#include "value/yaml_split.h"
 
 /* Maps merge; anything else replaces what was there, and a null stays a null. Takes `upper` apart. */
 static void overlay(struct map *lower, const struct map *upper)
@@ -19,82 +20,23 @@ static void overlay(struct map *lower, const struct map *upper)
     }
 }
 
-/* Helm cuts a values file at each line that starts with "---", whatever YAML would make of that line. */
-struct values_file {
-    struct text rest;
-    struct yaml_options options; /* name the file, and count the lines before `rest` */
-    const struct warnings *warnings;
-};
-
-static bool at_separator(const struct values_file *file)
-{
-    return text_has_prefix(file->rest, TEXT("---"));
-}
-
-static struct text take_line(struct values_file *file)
-{
-    struct text line = text_slice(file->rest, 0, text_find(file->rest, TEXT("\n")) + 1);
-    file->rest = text_from(file->rest, line.length);
-    file->options.lines_before++;
-    return line;
-}
-
-static int skip_separator(struct values_file *file, struct error **error)
-{
-    struct text extra = text_trim(text_from(take_line(file), strlen("---")));
-    if (extra.length && extra.data[0] != '#')
-        return error_set(error, "%s:%zu: invalid Yaml document separator: only a comment may follow ---",
-                         file->options.name, file->options.lines_before);
-    return 0;
-}
-
-/* Helm stops at the end of the first node, which comes early after a {} or a line that is indented too far. */
-static int read_document(struct value *out, struct arena *arena, struct values_file *file, struct error **error)
-{
-    const struct yaml_options options = file->options;
-    struct text text = file->rest;
-    while (file->rest.length && !at_separator(file))
-        take_line(file);
-    text.length -= file->rest.length;
-
-    cleanup_error struct error *failure = NULL;
-    struct list *documents;
-    if (yaml_read_all(&documents, arena, text, &options, &failure) == 0) {
-        *out = documents->count ? documents->items[0] : VALUE_NONE;
-        return 0;
-    }
-    if (yaml_read(out, arena, text, &options, NULL) < 0)
-        return error_take(error, &failure);
-    warnings_add(file->warnings, "the rest of a document is ignored, as Helm ignores it: %s", failure->message);
-    return 0;
-}
-
-/* Helm ends the last line too, which shows in a block scalar. */
-static struct text whole_lines(struct arena *arena, struct text text)
-{
-    if (text_has_suffix(text, TEXT("\n")))
-        return text;
-    cleanup_buffer struct buffer ended = { 0 };
-    buffer_add(&ended, text);
-    buffer_add_byte(&ended, '\n');
-    return buffer_finish(&ended, arena);
-}
-
 int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents,
                  const struct warnings *warnings, struct error **error)
 {
-    struct values_file file = { whole_lines(arena, utf8_from_file(arena, contents)), { .name = name }, warnings };
+    struct yaml_documents documents = { 0 };
+    if (yaml_split(&documents, arena, utf8_from_file(arena, contents), name, error) < 0)
+        return -1;
     *out = map_new(arena);
-    while (file.rest.length) {
-        struct value document;
-        if ((at_separator(&file) && skip_separator(&file, error) < 0) ||
-            read_document(&document, arena, &file, error) < 0)
+    vector_each(document, &documents) {
+        const struct yaml_options options = { name, document->lines_before, .warnings = warnings };
+        struct value values;
+        if (yaml_read(&values, arena, document->text, &options, error) < 0)
             return -1;
-        if (document.kind == VALUE_MAP)
-            overlay(*out, document.map);
-        else if (document.kind != VALUE_NIL)
+        if (values.kind == VALUE_MAP)
+            overlay(*out, values.map);
+        else if (values.kind != VALUE_NIL)
             return error_set(error, "%s: values must be a map of `key: value` lines, but this is a %s", name,
-                             document.kind == VALUE_LIST ? "list" : "single value");
+                             values.kind == VALUE_LIST ? "list" : "single value");
     }
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "ready/ready.h"
 #include "value/yaml.h"
+#include "value/yaml_split.h"
 
 #include <stdio.h>
 
@@ -103,29 +104,35 @@ int resources_add(struct resources *out, struct arena *arena, json_object *objec
     return add_object(out, arena, object, path, NULL, error);
 }
 
-static int add_document(struct resources *out, struct arena *arena, struct text document, const char *path,
-                        struct error **error)
+static int add_document(struct resources *out, struct arena *arena, const struct yaml_document *document,
+                        const char *path, struct error **error)
 {
+    const char *source = manifest_source_path(arena, document->text);
+    const struct yaml_options options = {
+        .name = *source ? source : path,
+        .lines_before = *source ? 0 : document->lines_before,
+        .keep_integers = true,
+    };
     cleanup_arena struct arena *scratch = arena_new();
-    struct list *values;
-    if (yaml_read_all(&values, scratch, document, &(struct yaml_options){ path, .keep_integers = true }, error) < 0)
+    cleanup_object json_object *object = NULL;
+    struct value value;
+    if (yaml_read(&value, scratch, document->text, &options, error) < 0)
         return -1;
-    vector_each(value, values) {
-        cleanup_object json_object *object = NULL;
-        if (object_from_value(&object, *value, error) < 0 ||
-            (object && resources_add(out, arena, object, path, error) < 0))
-            return error_wrap(error, "%s", path);
-    }
+    if (object_from_value(&object, value, error) < 0 ||
+        (object && resources_add(out, arena, object, options.name, error) < 0))
+        return error_wrap(error, "%s", options.name);
     return 0;
 }
 
 int resources_read(struct resources *out, struct arena *arena, struct text manifest, const char *path,
                    struct error **error)
 {
-    struct manifest_documents documents = { 0 };
-    manifest_split(&documents, arena, manifest);
+    cleanup_arena struct arena *scratch = arena_new();
+    struct yaml_documents documents = { 0 };
+    if (yaml_split(&documents, scratch, manifest, path, error) < 0)
+        return -1;
     vector_each(document, &documents) {
-        if (add_document(out, arena, document->contents, *document->path ? document->path : path, error) < 0)
+        if (add_document(out, arena, document, path, error) < 0)
             return -1;
     }
     return 0;

@@ -18,5 +18,6 @@ libhookrun_a_SOURCES += src/value/yaml_dialect.c src/value/yaml_dialect.h
 libhookrun_a_SOURCES += src/value/yaml_events.c src/value/yaml_events.h
 libhookrun_a_SOURCES += src/value/yaml_read.c
 libhookrun_a_SOURCES += src/value/yaml_scalar.c src/value/yaml_scalar.h
+libhookrun_a_SOURCES += src/value/yaml_split.c src/value/yaml_split.h
 libhookrun_a_SOURCES += src/value/yaml_string.c src/value/yaml_string.h
 libhookrun_a_SOURCES += src/value/yaml_write.c

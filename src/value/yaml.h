@@ -26,6 +26,7 @@ struct yaml_options {
     bool keep_floats;    /* with keep_integers: numbers keep the type of their spelling, for yaml_scalar_text() */
     bool strict;         /* a repeated key is an error */
     const struct yaml_selection *select; /* NULL keeps everything */
+    const struct warnings *warnings;     /* told if what follows the first document is not the start of another */
 };
 
 /* Reads the first document; nil if there is none. The result lives in `arena` and does not point into `text`. */

@@ -441,6 +441,12 @@ static int read_first(struct value *out, struct arena *arena, struct yaml_events
     if (read_documents(documents, arena, events, 1, error) < 0)
         return -1;
     *out = documents->count ? documents->items[0] : VALUE_NONE;
+
+    /* A document ends with its first node, which comes early after a {} or a first line that is indented too far. */
+    cleanup_error struct error *failure = NULL;
+    if (events->options->warnings && yaml_events_next(events, &failure) < 0)
+        warnings_add(events->options->warnings, "the rest of a document is ignored, as Helm ignores it: %s",
+                     failure->message);
     return 0;
 }
 

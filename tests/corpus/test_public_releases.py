@@ -81,3 +81,16 @@ def test_helm_takes_ingress_nginx_for_its_own_release(hookrun, helm, api, name, 
 
     helm("install", name, chart, "--no-hooks")
     assert ours == described() and all(ours)
+
+
+@pytest.mark.parametrize("chart", ["prometheus", "bitnami-redis"])
+def test_an_upgrade_after_helm_changes_no_object(hookrun, helm, api, name, chart):
+    """The same manifest is not enough: it must also be read as Helm reads it."""
+    def contents():
+        return {key: {field: value for field, value in item.items() if field not in ("metadata", "status")}
+                for key, item in owned(api, name).items()}
+
+    helm("install", name, CHARTS / f"{chart}.tgz", "--no-hooks")
+    helms = contents()
+    hookrun("upgrade", name, CHARTS / f"{chart}.tgz", "--no-hooks")
+    assert contents() == helms and any(kind == "ConfigMap" for kind, _ in helms)

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import tarfile
+import textwrap
 
 import pytest
 
@@ -200,3 +201,18 @@ def test_a_release_is_named_after_its_chart(hookrun, make_chart):
     assert hookrun(*install, make_chart()).json()["name"] == "app"
     assert re.fullmatch(r"app-\d{10}", hookrun(*install, make_chart(), "-g").json()["name"])
     assert "give a NAME" in hookrun.fails(*install, make_chart(name="My_App"))
+
+
+def test_the_white_space_around_a_document_reaches_the_cluster(hookrun, api, make_chart):
+    """Trimming a document would change a block scalar at its end, and break one that is indented as a whole."""
+    def document(name, ending, annotations=""):
+        return f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, annotations: {{{annotations}}}}}\n" \
+               f"data:\n  text: {ending}"
+
+    hookrun("install", make_chart(files={
+        "templates/a.yaml": document("first", "|\n    x\n---\n") + document("kept", "|+\n    x\n\n"),
+        "templates/b.yaml": document("hook", "|\n    x", "helm.sh/hook: pre-install"),
+        "templates/c.yaml": document("ended", "x\n...\nignored: true\n"),
+        "crds/a.yaml": textwrap.indent(document("indented", ">\n    x"), "  ")}))
+    wanted = {"first": "x\n", "kept": "x\n\n\n", "hook": "x\n", "ended": "x", "indented": "x\n"}
+    assert {name: api.get("ConfigMap", name)["data"]["text"] for name in wanted} == wanted

@@ -23,6 +23,8 @@ CHARTS = {
     "demands": dict(files={"templates/a.yaml": '# {{ required "a" .Values.a }}{{ fail "b" }}', "crds": ""}),
     "syntax": dict(files={"templates/a.yaml": "{{ nothing }}"}),
     "schema": dict(values={}, files={"values.schema.json": '{"required": ["a"]}', "templates/a.yaml": ""}),
+    "indented": dict(files={"templates/a.yaml": "#\n---\n kind: Role\n metadata: {name: a}\n",
+                            "crds/a.yaml": " apiVersion: apiextensions.k8s.io/v1\n kind: CustomResourceDefinition"}),
     "crds": dict(files={"crds/a.yaml": config_map("a"), "crds/b.yaml": "a: [\n", "templates": ""}),
 }
 

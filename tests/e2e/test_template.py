@@ -20,6 +20,7 @@ types: {{ range . }}{{ typeOf . | quote }}{{ break }}{{ end }} # {{ typeOf . }} 
 # {{ $_ := set .Values.AsMap "a" 1 }}{{ $_ := set (.Values.Table "db") "b" 2 }}{{ printf "%#v" .Values }}
 {{- with .Capabilities }}
 # {{ .KubeVersion }} {{ .KubeVersion.GitVersion }} {{ toJson .KubeVersion }} {{ toString .KubeVersion }}
+# {{ toYamlPretty .KubeVersion | quote }} {{ toToml .KubeVersion | quote }}
 # {{ .APIVersions }} {{ .APIVersions.Has "apps/v1" }} {{ .APIVersions.Has "x/v1" }} {{ .Copy.KubeVersion.Minor }}
 # {{ semverCompare "~4.2" .HelmVersion.Version }}
 {{- end }}

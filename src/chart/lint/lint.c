@@ -154,24 +154,6 @@ static void lint_dependencies(struct linter *linter, const struct target *target
                     strings_join(arena, &missing, ","));
 }
 
-static void lint_crd_file(struct linter *linter, struct text contents)
-{
-    struct manifest_documents documents = { 0 };
-    manifest_split(&documents, linter->arena, contents);
-    vector_each(document, &documents) {
-        struct manifest_head head;
-        struct value whole;
-        if (!lint_read_document(&head, &whole, linter, document->contents))
-            return;
-        if (whole.kind == VALUE_NIL)
-            continue;
-        if (!text_has_prefix(text_of(head.api_version), TEXT("apiextensions.k8s.io")))
-            lint_report(linter, LINT_ERROR, "apiVersion is not in 'apiextensions.k8s.io'");
-        if (!string_equal(head.kind, "CustomResourceDefinition"))
-            lint_report(linter, LINT_ERROR, "object kind is not 'CustomResourceDefinition'");
-    }
-}
-
 static void lint_crds(struct linter *linter, const struct target *target)
 {
     if (!enter_folder(linter, target, "crds", false) || !target->chart)
@@ -180,7 +162,7 @@ static void lint_crds(struct linter *linter, const struct target *target)
     chart_crds(&crds, linter->arena, target->chart);
     vector_each(crd, &crds) {
         linter->subject = strstr(crd->name + strlen(target->chart->name), "/crds/") + 1;
-        lint_crd_file(linter, crd->contents);
+        lint_definitions(linter, crd->contents);
     }
 }
 

@@ -1,9 +1,10 @@
-/* The rules for each object that the templates render. */
+/* The rules for each object that the templates render, or that crds/ holds. */
 #include "chart/lint/rules.h"
 
 #include "base/quote.h"
 #include "chart/names.h"
 #include "value/yaml.h"
+#include "value/yaml_split.h"
 
 /* Kubernetes' lifecycle of its APIs, by minor version. */
 static const struct deprecation {
@@ -235,34 +236,59 @@ static void check_indent(struct linter *linter, struct text file)
                     quote_text(linter->arena, line));
 }
 
-bool lint_read_document(struct manifest_head *head, struct value *whole, struct linter *linter, struct text document)
+typedef void object_rule(struct linter *linter, const struct manifest_head *head, struct value whole, struct text file);
+
+static int check_documents(struct linter *linter, struct text file, object_rule *rule, struct error **error)
+{
+    struct yaml_documents documents = { 0 };
+    if (yaml_split(&documents, linter->arena, file, linter->subject, error) < 0)
+        return -1;
+    vector_each(document, &documents) {
+        struct manifest_head head;
+        struct value whole;
+        if (manifest_read_head(&head, linter->arena, document->text, error) < 0 ||
+            yaml_read(&whole, linter->arena, document->text, NULL, error) < 0)
+            return -1;
+        if (whole.kind != VALUE_NIL)
+            rule(linter, &head, whole, file);
+    }
+    return 0;
+}
+
+static void check_file(struct linter *linter, struct text file, object_rule *rule)
 {
     cleanup_error struct error *failure = NULL;
-    if (manifest_read_head(head, linter->arena, document, &failure) == 0 &&
-        yaml_read(whole, linter->arena, document, NULL, &failure) == 0)
-        return true;
-    lint_report(linter, LINT_ERROR, "unable to parse YAML: %s", failure->message);
-    return false;
+    if (check_documents(linter, file, rule, &failure) < 0)
+        lint_report(linter, LINT_ERROR, "unable to parse YAML: %s", failure->message);
+}
+
+static void check_object(struct linter *linter, const struct manifest_head *head, struct value whole, struct text file)
+{
+    check_name(linter, head);
+    check_deprecation(linter, head);
+    check_selector(linter, head, file);
+    if (string_equal(head->kind, "List"))
+        check_list_items(linter, whole);
+    if (manifest_is_hook(head))
+        check_hook(linter, head);
 }
 
 void lint_objects(struct linter *linter, struct text file)
 {
-    struct manifest_documents documents = { 0 };
     check_indent(linter, file);
-    manifest_split(&documents, linter->arena, file);
-    vector_each(document, &documents) {
-        struct manifest_head head;
-        struct value whole;
-        if (!lint_read_document(&head, &whole, linter, document->contents))
-            return;
-        if (whole.kind == VALUE_NIL)
-            continue;
-        check_name(linter, &head);
-        check_deprecation(linter, &head);
-        check_selector(linter, &head, file);
-        if (string_equal(head.kind, "List"))
-            check_list_items(linter, whole);
-        if (manifest_is_hook(&head))
-            check_hook(linter, &head);
-    }
+    check_file(linter, file, check_object);
+}
+
+static void check_definition(struct linter *linter, const struct manifest_head *head, UNUSED struct value whole,
+                             UNUSED struct text file)
+{
+    if (!text_has_prefix(text_of(head->api_version), TEXT("apiextensions.k8s.io")))
+        lint_report(linter, LINT_ERROR, "apiVersion is not in 'apiextensions.k8s.io'");
+    if (!string_equal(head->kind, "CustomResourceDefinition"))
+        lint_report(linter, LINT_ERROR, "object kind is not 'CustomResourceDefinition'");
+}
+
+void lint_definitions(struct linter *linter, struct text file)
+{
+    check_file(linter, file, check_definition);
 }

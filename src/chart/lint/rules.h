@@ -12,11 +12,11 @@ struct linter {
 
 void lint_report(struct linter *linter, enum lint_severity severity, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Reports a document that is not YAML, and then gives false. */
-bool lint_read_document(struct manifest_head *head, struct value *whole, struct linter *linter, struct text document);
-
 /* Checks Chart.yaml. */
 void lint_metadata(struct linter *linter, const struct chart_file *file);
 
 /* Checks what one template has rendered. */
 void lint_objects(struct linter *linter, struct text file);
+
+/* Checks one file of crds/. */
+void lint_definitions(struct linter *linter, struct text file);
