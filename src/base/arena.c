@@ -135,6 +135,17 @@ void arena_adopt(struct arena *arena, void *memory, size_t size)
     arena->size += size;
 }
 
+static void release_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+void arena_adopt_arena(struct arena *arena, struct arena *other)
+{
+    arena_defer(arena, release_arena, other);
+    arena->size += other->size;
+}
+
 size_t arena_size(const struct arena *arena)
 {
     return arena->size;

@@ -30,6 +30,8 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 
 /* Takes over `size` bytes that came from malloc. */
 void arena_adopt(struct arena *arena, void *memory, size_t size);
+/* Takes over another arena, which stays usable. */
+void arena_adopt_arena(struct arena *arena, struct arena *other);
 
 /* The bytes taken from the system so far, for callers that enforce a limit. */
 size_t arena_size(const struct arena *arena);

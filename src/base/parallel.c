@@ -30,22 +30,17 @@ static void *run_worker(void *argument)
     return NULL;
 }
 
-static void release_arena(void *arena)
+static bool start_worker(struct worker *worker, struct job *job)
 {
-    arena_free(arena);
-}
-
-static bool start_worker(struct worker *worker, struct job *job, struct arena *owner)
-{
-    *worker = (struct worker){ job, arena_new() };
-    arena_defer(owner, release_arena, worker->arena);
-
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
+    *worker = (struct worker){ job, arena_new() };
     bool started = pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
                    pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
     pthread_attr_destroy(&attributes);
+    if (!started)
+        arena_free(worker->arena);
     return started;
 }
 
@@ -57,9 +52,11 @@ void parallel_each(struct arena *arena, size_t count, parallel_work *work, void 
 
     struct worker helpers[MAX_THREADS - 1];
     size_t started = 0;
-    while (started + 1 < threads && start_worker(&helpers[started], &job, arena))
+    while (started + 1 < threads && start_worker(&helpers[started], &job))
         started++;
     run_worker(&(struct worker){ &job, arena });
-    for (size_t i = 0; i < started; i++)
+    for (size_t i = 0; i < started; i++) {
         pthread_join(helpers[i].thread, NULL);
+        arena_adopt_arena(arena, helpers[i].arena);
+    }
 }

@@ -181,9 +181,11 @@ int templates_run(struct manifest_documents *out, struct arena *arena, const str
         .context = (void *)options,
     };
     struct template_set *set = template_set_new(arena, &set_options);
+    VECTOR(struct template_source) texts = { 0 };
     vector_each(source, &runner.sources)
-        if (template_parse(set, (*source)->path, (*source)->contents, error) < 0)
-            return -1;
+        vector_push(arena, &texts, (struct template_source){ (*source)->path, (*source)->contents });
+    if (template_parse_all(set, texts.items, texts.count, error) < 0)
+        return -1;
 
     vector_each(source, &runner.sources) {
         if (is_partial((*source)->path))

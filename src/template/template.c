@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/quote.h"
 #include "template/functions/library.h"
 #include "template/interpreter.h"
@@ -7,6 +8,9 @@
 
 /* Taken for the size of the stack when it is larger, or has no limit. */
 #define LARGEST_STACK (8 * MIB)
+
+/* Output of this size is handed over, not copied. */
+#define LARGE_OUTPUT (64 * KIB)
 
 #define MEMORY_LIMIT_MESSAGE "rendering needs more than the limit of %zu MiB; look for a loop or a count that runs away"
 
@@ -131,20 +135,64 @@ static int reword_parse_error(const char *name, const char *message, struct erro
     return error_set(error, "parse error at (%.*s)%s", (int)(position_end - position), position, reason);
 }
 
-int template_parse(struct template_set *set, const char *name, struct text source, struct error **error)
-{
-    cleanup_error struct error *failure = NULL;
-    struct parsed_file file;
-    if (parse_file(&file, set->arena, &set->functions, name, source, &failure) < 0)
-        return reword_parse_error(name, failure->message, error);
-    if (!memory_left(set))
-        return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, name, set->options.memory_limit / MIB);
+struct parsing {
+    const struct table *functions;
+    const struct template_source *sources;
+    struct parse_result {
+        struct parsed_file file;
+        const char *fault;
+    } * results;
+};
 
-    for (const struct definition *definition = file.definitions; definition; definition = definition->next) {
+static void parse_one(size_t index, struct arena *arena, void *context)
+{
+    const struct parsing *parsing = context;
+    const struct template_source *source = &parsing->sources[index];
+    struct parse_result *result = &parsing->results[index];
+    cleanup_error struct error *failure = NULL;
+    if (parse_file(&result->file, arena, parsing->functions, source->name, source->text, &failure) < 0)
+        result->fault = arena_strdup(arena, failure->message);
+}
+
+/* At least one, and as many more as are sure to fit in memory. */
+static size_t count_to_parse_together(const struct template_set *set, const struct template_source *sources,
+                                      size_t count)
+{
+    size_t taken = 1, length = sources[0].text.length;
+    while (taken < count && (length += sources[taken].text.length) <= memory_left(set) / PARSE_BYTES_PER_BYTE)
+        taken++;
+    return taken;
+}
+
+static void add_definitions(struct template_set *set, const struct parsed_file *file)
+{
+    for (const struct definition *definition = file->definitions; definition; definition = definition->next) {
         if (!definition->is_blank || !table_get(&set->templates, definition->name))
             table_set(set->arena, &set->templates, definition->name, (void *)definition);
     }
+}
+
+int template_parse_all(struct template_set *set, const struct template_source *sources, size_t count,
+                       struct error **error)
+{
+    for (size_t together; count; sources += together, count -= together) {
+        together = count_to_parse_together(set, sources, count);
+        cleanup_free struct parse_result *results = xcalloc(together, sizeof(*results));
+        parallel_each(set->arena, together, parse_one, &(struct parsing){ &set->functions, sources, results });
+        for (size_t i = 0; i < together; i++) {
+            if (results[i].fault)
+                return reword_parse_error(sources[i].name, results[i].fault, error);
+            if (!memory_left(set))
+                return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, sources[i].name, set->options.memory_limit / MIB);
+            add_definitions(set, &results[i].file);
+        }
+    }
     return 0;
+}
+
+int template_parse(struct template_set *set, const char *name, struct text source, struct error **error)
+{
+    return template_parse_all(set, &(struct template_source){ name, source }, 1, error);
 }
 
 /* Output seldom has a "<" in it, and memchr is much the faster search. */
@@ -178,6 +226,11 @@ int template_execute(struct buffer *out, struct template_set *set, const char *n
     set->output.length = set->values.count = 0;
     if (execute_template(set, template, data) < 0)
         return trace_report(&set->trace, error);
+    if (!out->data && set->output.length > LARGE_OUTPUT && find_no_value(buffer_text(&set->output)) == TEXT_NOT_FOUND) {
+        *out = set->output;
+        set->output = (struct buffer){ 0 };
+        return 0;
+    }
     add_without_no_value(out, buffer_text(&set->output));
     set->output.length = 0;
     return 0;

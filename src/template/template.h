@@ -25,6 +25,15 @@ struct template_set *template_set_new(struct arena *arena, const struct template
  * `name` and `source` are borrowed for the life of the set. */
 int template_parse(struct template_set *set, const char *name, struct text source, struct error **error);
 
+struct template_source {
+    const char *name;
+    struct text text;
+};
+
+/* As template_parse() on each in turn, but the processors share the work. */
+int template_parse_all(struct template_set *set, const struct template_source *sources, size_t count,
+                       struct error **error);
+
 /* Adds the output of template `name` to *out, without "<no value>". Errors are worded as Helm words them, with the
  * file, line and column of each step in the chain of includes. */
 int template_execute(struct buffer *out, struct template_set *set, const char *name, struct value data,
