@@ -29,7 +29,7 @@ static struct ready_verdict failing_job(json_object *condition)
     const char *reason = condition_reason(condition), *message = condition_message(condition);
     struct ready_verdict verdict = string_equal(condition_type(condition), "Failed")
                                        ? verdict_failed(*reason ? reason : "JobFailed", "failed")
-                                       : verdict_slow(reason, "is failing");
+                                       : verdict_slow(reason, "failing");
     verdict_add_detail(&verdict, *message ? message : reason);
     return verdict;
 }

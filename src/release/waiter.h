@@ -51,7 +51,8 @@ void waiter_free(struct waiter *waiter);
 DEFINE_CLEANUP(struct waiter, waiter_free)
 #define cleanup_waiter CLEANUP(waiter_free)
 
-/* Judges `await->object` at once, and makes no request for one that has already reached its goal. */
+/* Judges `await->object` at once, and makes no request for one that has already reached its goal. Unless it is a hook,
+ * the object loses its managedFields, which are most of its size. */
 const struct awaited *waiter_add(struct waiter *waiter, const struct await *await);
 
 /* Turns the loop until at most `allowed` objects are pending. Fails as soon as one that has not been reported before

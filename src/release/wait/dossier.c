@@ -138,7 +138,7 @@ static void store_part(struct dossier *dossier, json_object *object, bool gone)
         table_set(arena, &dossier->parts_by_uid, arena_text(arena, uid), part);
         vector_push(arena, &dossier->parts, part);
     }
-    object_remove(object, "metadata.managedFields"); /* half of its size, and of no use here */
+    object_remove(object, "metadata.managedFields"); /* most of its size */
     json_object *before = part->object;
     part->object = gone ? NULL : json_object_get(object);
     json_object_put(before);

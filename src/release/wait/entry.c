@@ -335,6 +335,8 @@ static void see(struct entry *entry, json_object *object)
         entry->uid = arena_strdup(entry->waiter->arena, object_uid(object));
     if (object && entry->uid && !string_equal(entry->uid, object_uid(object)))
         object = NULL;
+    if (!entry_is_hook(entry)) /* which may yet be applied over */
+        object_remove(object, "metadata.managedFields");
     json_object *before = entry->view.object;
     entry->view.object = json_object_get(object);
     json_object_put(before);
