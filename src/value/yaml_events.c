@@ -64,6 +64,17 @@ static bool is_indented_with_tab(struct text line)
     return indent && memchr(line.data, '\t', indent);
 }
 
+/* What pasting from a web page or a chat leaves behind. Such a line is often sound, and the next one is refused. */
+static const char *advice_on_pasting(struct text text, size_t number)
+{
+    if (text_has_prefix(line_at(text, number), TEXT("```")))
+        return "remove the ``` lines of Markdown";
+    for (size_t i = number - (number > 0); i <= number; i++)
+        if (text_find(line_at(text, i), TEXT("\xC2\xA0")) != TEXT_NOT_FOUND)
+            return "replace the no-break spaces (U+00A0) on this line or the one above by plain ones";
+    return NULL;
+}
+
 static const char *advice_for(const struct yaml_events *events)
 {
     static const struct {
@@ -86,10 +97,11 @@ static const char *advice_for(const struct yaml_events *events)
     if (events->parser.error == YAML_SCANNER_ERROR &&
         is_indented_with_tab(line_at(events->text, events->parser.problem_mark.line)))
         return table[0].advice;
-    for (size_t i = 0; i < ARRAY_LENGTH(table); i++)
+    const char *advice = advice_on_pasting(events->text, events->parser.problem_mark.line);
+    for (size_t i = 0; i < ARRAY_LENGTH(table) && !advice; i++)
         if (strstr(events->parser.problem, table[i].problem))
-            return table[i].advice;
-    return NULL;
+            advice = table[i].advice;
+    return advice;
 }
 
 /* Bad bytes are found before there are lines, so libyaml gives only their offset. */

@@ -70,6 +70,8 @@ def test_templates_schemas_and_crds_in_utf16(hookrun, make_chart):
     ({"Chart.yml": METADATA, "templates/a.yaml": ""}, "rename Chart.yml to Chart.yaml"),
     ({"Chart.yaml": METADATA, "values.yaml": "a:\n\tb: 1\n"}, "values.yaml:2:1"),
     ({"Chart.yaml": METADATA, "values.yaml": "a: 1\n--- {b: 2}\n"}, "values.yaml:2: invalid Yaml document separator"),
+    ({"Chart.yaml": METADATA, "values.yaml": "a:\xa01\nb: 2\n"}, "no-break spaces"),
+    ({"Chart.yaml": f"```yaml\n{METADATA}```\n"}, "Markdown"),
     ({"Chart.yaml": METADATA, "values.yaml": "- a\n"}, "values.yaml: values must be a map"),
     ({"Chart.yaml": METADATA.replace("v2", "v9")}, "unsupported chart version"),
     ({"Chart.yaml": METADATA, "Chart.lock": "generated: soon"}, "cannot load Chart.lock"),

@@ -40,6 +40,14 @@ def test_helms_rules(hookrun, helm, make_chart, flags):
     assert outcome(hookrun, *charts, *flags) == outcome(helm, *charts, *flags)
 
 
+def test_the_addresses_of_maintainers(hookrun, helm, make_chart):
+    addresses = {"email": ["a+b@c.de", "a@b.c.", "a@b", "a@b.c1", "<a@b.c>", "a[bot]@b.c", "a..b@c.de"],
+                 "url": ["a.com:80", "https://a.b/é", "ssh://a.b", "http://", "https://a:x/", "git@a.b:c/d", "/a.b"]}
+    charts = [make_chart(name=f"{key}{index}", maintainers=[{"name": "a", key: address}])
+              for key in addresses for index, address in enumerate(addresses[key])]
+    assert outcome(hookrun, *charts, "--quiet") == outcome(helm, *charts, "--quiet")
+
+
 def test_subcharts(hookrun, helm, make_chart):
     chart = make_chart(dependencies=[{"name": "absent"}])
     write_chart(chart / "charts" / "undeclared", [config_map("A")])

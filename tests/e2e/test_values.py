@@ -110,5 +110,11 @@ class RandomCharts:
 def test_random_chart_trees(hookrun, helm, tmp_path, seed):
     charts = RandomCharts(seed)
     chart, values = charts.write(tmp_path / "top", 2), json.dumps(charts.values(2))
-    ours, theirs = (run("template", chart, "-f", "-", input=values, status=None) for run in (hookrun, helm))
-    assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
+
+    def render(program):
+        result = program("template", chart, "-f", "-", input=values, status=None)
+        return result.returncode, result.stdout
+
+    # Where imports overlap, Helm's answer can depend on the order of a Go map. Any of its answers will do.
+    ours = render(hookrun)
+    assert ours in (render(helm) for _ in range(100))

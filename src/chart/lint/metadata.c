@@ -19,16 +19,24 @@ static bool is_absolute_url(struct arena *arena, const char *url)
 }
 
 /* A maintainer's address may leave out its scheme. */
-static bool is_web_address(const char *url)
+static bool is_web_address(struct arena *arena, const char *url)
 {
-    return !has_blank(url) && url[0] != '.' && url[0] != '/' && strpbrk(url, ".:");
+    struct uri uri;
+    const char *whole = strstr(url, "://") ? url : arena_printf(arena, "http://%s", url);
+    return !has_blank(url) && url[0] != '.' && strpbrk(url, ".:") &&
+           uri_parse(&uri, arena, text_of(whole), NULL) == 0 && (uri_is_web(uri) || text_is(uri.scheme, "ftp")) &&
+           uri.hostname.length;
 }
 
 static bool is_email(const char *email)
 {
     const char *at = strchr(email, '@');
-    const char *dot = at ? strrchr(at, '.') : NULL;
-    return dot && at > email && dot > at + 1 && dot[1] && !strchr(at + 1, '@') && !has_blank(email);
+    if (!at || at == email || strchr(at + 1, '@') || strpbrk(email, " \t\r\n<>()[],:;") || strstr(email, ".."))
+        return false;
+    struct text domain = text_of(at + 1);
+    domain.length -= text_has_suffix(domain, TEXT("."));
+    size_t dot = text_find(domain, TEXT("."));
+    return dot != TEXT_NOT_FOUND && dot > 0 && !ascii_is_digit(domain.data[domain.length - 1]);
 }
 
 static bool is_strict_semver(struct arena *arena, const char *version)
@@ -93,7 +101,7 @@ static const char *maintainer_fault(struct arena *arena, struct value maintainer
         return "each maintainer requires a name";
     if (*email && !is_email(email))
         return arena_printf(arena, "invalid email '%s' for maintainer '%s'", email, name);
-    if (*url && !is_web_address(url))
+    if (*url && !is_web_address(arena, url))
         return arena_printf(arena, "invalid url '%s' for maintainer '%s'", url, name);
     return NULL;
 }
