@@ -44,6 +44,13 @@ def random_step(chance, history, standing):
     return ["upgrade", *flags, "--set", f"exit=0,size={chance.randrange(9)}"], random_objects(chance)
 
 
+def retakes_kept_object(history, revision):
+    """On the client side, Helm would then remove every field that the manifest lacks, whoever set it."""
+    target = next(record for record in history if record["version"] == revision)
+    listed_then, listed_now = ("resource-policy" in record.get("manifest", "") for record in (target, history[-1]))
+    return target.get("apply_method") != "ssa" and listed_then and not listed_now
+
+
 def live_objects(api):
     found = {}
     for kind in ("Deployment", "Service", "Secret", "ConfigMap"):
@@ -79,6 +86,8 @@ def test_a_mixed_life_matches_helms_own(hookrun, helm, helm3, api, make_chart, n
         (verb, *flags), objects = random_step(chance, history, standing)
         if verb == "rollback" and next(r for r in history if r["version"] == flags[0]).get("config", {}).get("exit"):
             continue  # its hook would fail, which leaves Helm pending
+        if verb == "rollback" and retakes_kept_object(history, flags[0]):
+            continue
         if verb == "uninstall" and history[-1].get("config", {}).get("exit"):
             continue
         chart = [] if objects is None else [make_chart(*objects, check, values={"size": 0, "exit": 0})]

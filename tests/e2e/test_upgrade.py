@@ -5,7 +5,7 @@ import pytest
 
 from support import eventually
 from support.api import allow
-from support.charts import annotate, config_map, crd, deployment, hook, hook_pod, resource, service
+from support.charts import annotate, claim, config_map, crd, deployment, hook, hook_pod, resource, service
 from support.proxy import answer, first
 from support.releases import config_maps, drop_finalizers, records, statuses, with_finalizer
 
@@ -199,6 +199,15 @@ def test_rollback_works_after_an_upgrade_that_dropped_an_object_failed_early(hoo
     assert [api.get("ConfigMap", name)["data"] for name in config_maps(api)] == [{"a": "1"}] * 2
     assert statuses(api) == ["superseded", "failed", "deployed"]
     assert records(api)[-1]["info"]["description"] == "Rollback to 1"
+
+
+def test_a_client_side_rollback_leaves_what_others_set_on_a_kept_object(hookrun, api, make_chart):
+    volume = annotate(claim("data"), {"helm.sh/resource-policy": "keep"})
+    hookrun("install", make_chart(volume), "--server-side=false")
+    bound = eventually(lambda: api.get("PersistentVolumeClaim", "data")["spec"].get("volumeName"))
+    hookrun("upgrade", make_chart())
+    hookrun("rollback", "app", 1)
+    assert api.get("PersistentVolumeClaim", "data")["spec"]["volumeName"] == bound
 
 
 def test_a_failed_upgrade_is_cleaned_up_and_rolled_back(hookrun, api, make_chart):
