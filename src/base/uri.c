@@ -183,7 +183,7 @@ static int check_host(struct arena *arena, const struct uri *uri, struct error *
         text_take_digits(&rest);
     if (rest.length)
         return error_set(error, "invalid port %s after host", quote_text(arena, uri->port));
-    if (check_host_characters(arena, uri->hostname, error) < 0)
+    if (check_host_characters(arena, uri->host, error) < 0)
         return -1;
     return is_bracketed ? check_ipv6(arena, uri_decode(arena, uri->hostname), error) : 0;
 }

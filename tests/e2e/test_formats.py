@@ -130,8 +130,8 @@ def test_helm_reads_the_toml_cases_alike(evaluate, helm, differences):
 def test_random_values_are_written_as_helm_writes_them(differences, function):
     rng = random.Random(SEED)
     texts = [json.dumps(random_map(rng), ensure_ascii=rng.random() < 0.5) for _ in range(COUNT)]
-    if "fromToml" in function:  # Helm loses items of a mixed array whose key is empty
-        texts = [text for text in texts if '"": [' not in text]
+    if "fromToml" in function:  # Helm loses items of a mixed array that has an empty key, or holds one
+        texts = [text for text in texts if not re.search(r'"": \[|\[.*"": ', text)]
     assert not differences(f"{{{{ fromJson . | {function} }}}}", texts)
 
 
