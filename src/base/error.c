@@ -86,7 +86,7 @@ void error_merge(struct error **error, struct error **other)
 
 void warnings_add(const struct warnings *warnings, const char *format, ...)
 {
-    if (!warnings || !warnings || !warnings->warn)
+    if (!warnings || !warnings->warn)
         return;
     cleanup_buffer struct buffer message = { 0 };
     ADD_FORMATTED(&message, format);
