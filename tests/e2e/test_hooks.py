@@ -3,8 +3,8 @@ import pytest
 
 from support import eventually
 from support.api import has_condition
-from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_job, hook_pod, resource, secret,
-                            service)
+from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_job, hook_pod, pod, resource,
+                            secret, service)
 from support.releases import (config_maps, drop_finalizers, finish, has_ended, is_running, records, statuses,
                               times_created, with_finalizer)
 
@@ -148,6 +148,33 @@ def test_a_crd_hook_serves_the_next_hook_and_is_never_deleted(hookrun, api, make
                                   hook(resource(f"{group}/v1", "Widget", "zed"), "pre-install,post-install")))
     assert "/post-install/" in api.get(f"Widget.{group}", "zed")["metadata"]["annotations"]["hookrun/run"]
     api.delete("CustomResourceDefinition", f"widgets.{group}")
+
+
+def test_a_hook_may_be_of_a_kind_that_an_earlier_hook_installs(hookrun, api, make_chart, namespace):
+    group = f"{namespace}.example.com"
+    install = hookrun.start("install", make_chart(hook_pod("installer", run_ms="never"),
+                                                  hook(resource(f"{group}/v1", "Widget", "zed"), weight=1)))
+    eventually(lambda: is_running(api, "installer"))
+    api.create(crd("Widget", group))
+    eventually(lambda: any(each["name"] == group for each in api.request("GET", "/apis")["groups"]))
+    finish(api, "installer")
+    install.wait()
+    assert api.get(f"Widget.{group}", "zed")
+    api.delete("CustomResourceDefinition", f"widgets.{group}")
+
+
+@pytest.mark.parametrize("ours", [True, False], ids=["by this run", "by another"])
+def test_a_hooks_name_is_taken_just_before_it_is_created(hookrun, api, make_chart, proxy, record, ours):
+    """The write of a run that was killed may land late. That hook has run; a stranger with its name has not."""
+    def get_in_first(request):
+        if request.method == "POST" and request.path.endswith("/pods") and not taken:
+            taken.append(api.create(request.json() if ours else pod("work")))
+
+    seen, taken = record("Pod"), []
+    proxy.rule = get_in_first
+    hookrun("install", make_chart(hook_pod("work")), "--kubeconfig", proxy.kubeconfig)
+    assert (api.get("Pod", "work")["metadata"]["uid"] == taken[0]["metadata"]["uid"]) == ours
+    assert len(seen.changes("Pod", "work", "ADDED")) == (1 if ours else 2) and statuses(api) == ["deployed"]
 
 
 def test_parallel_hooks_overlap_up_to_the_limit_after_the_other_kinds(hookrun, api, make_chart, record):
