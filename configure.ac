@@ -37,6 +37,10 @@ PKG_CHECK_EXISTS([libcrypt],
     [modules="$modules libcrypt"
      AC_DEFINE([HAVE_LIBCRYPT], [1], [Define if libxcrypt is there for bcrypt.])],
     [AC_MSG_WARN([without libcrypt, charts cannot call bcrypt or htpasswd: install libcrypt-dev, libxcrypt-devel or libxcrypt])])
+PKG_CHECK_EXISTS([libdeflate],
+    [modules="$modules libdeflate"
+     AC_DEFINE([HAVE_LIBDEFLATE], [1], [Define if libdeflate is there to unpack archives faster.])],
+    [AC_MSG_NOTICE([large charts load faster with libdeflate: install libdeflate-dev, libdeflate-devel or libdeflate])])
 PKG_CHECK_MODULES([DEPS], [$modules])
 
 # src/http/libcurl.h says why libcurl is loaded late. That is safe where the loader finds the same one by its name.

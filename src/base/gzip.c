@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 
+#ifdef HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -56,13 +59,33 @@ static int inflate_all(struct buffer *out, z_stream *stream, size_t limit, struc
     }
 }
 
+/* libdeflate takes a third of zlib's time, but cannot go on where its room ends. So it gets only the usual case, one
+ * sound member that fits, and zlib does the rest and finds the words for what is wrong. */
+static bool inflate_at_once(UNUSED struct buffer *out, UNUSED struct text bytes, UNUSED size_t room)
+{
+    bool is_whole = false;
+#ifdef HAVE_LIBDEFLATE
+    struct libdeflate_decompressor *decompressor = must_allocate(libdeflate_alloc_decompressor());
+    size_t read, written;
+    is_whole = libdeflate_gzip_decompress_ex(decompressor, bytes.data, bytes.length, buffer_reserve(out, room), room,
+                                             &read, &written) == LIBDEFLATE_SUCCESS &&
+               read == bytes.length;
+    libdeflate_free_decompressor(decompressor);
+    out->length += is_whole ? written : 0;
+#endif
+    return is_whole;
+}
+
 int gzip_decompress(struct buffer *out, struct text bytes, size_t limit, struct error **error)
 {
+    size_t expected = MIN(MIN(claimed_size(bytes), bytes.length * 64), limit);
+    memory_will_fill(buffer_reserve(out, expected + 1), expected);
+    if (expected && inflate_at_once(out, bytes, expected))
+        return 0;
+
     z_stream stream = { .next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.length };
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         must_allocate(NULL);
-    size_t expected = MIN(MIN(claimed_size(bytes), bytes.length * 64), limit) + 1;
-    memory_will_fill(buffer_reserve(out, expected), expected);
     int result = inflate_all(out, &stream, limit, error);
     inflateEnd(&stream);
     return result;
