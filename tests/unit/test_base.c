@@ -138,6 +138,19 @@ static void test_gzip_is_bounded_and_checked(void **state)
     assert_fails(gzip_decompress(&unpacked, text_slice(buffer_text(&packed), 0, 100), MIB, error), "cut short");
 }
 
+static void test_gzip_does_not_stop_at_the_claimed_size(UNUSED void **state)
+{
+    cleanup_buffer struct buffer packed = { 0 }, unpacked = { 0 };
+    gzip_compress(&packed, TEXT("one"), GZIP_FAST);
+    size_t first = packed.length;
+    gzip_compress(&packed, TEXT("two"), GZIP_FAST);
+    assert_succeeds(gzip_decompress(&unpacked, buffer_text(&packed), MIB, error));
+    assert_text_is(buffer_text(&unpacked), "onetwo");
+
+    packed.data[first - 8] ^= 1; /* in the checksum */
+    assert_fails(gzip_decompress(&unpacked, text_slice(buffer_text(&packed), 0, first), MIB, error), "data check");
+}
+
 static void test_files(void **state)
 {
     const char *folder = scratch_folder(*state), *path = path_join(*state, folder, "new/file");
@@ -252,6 +265,7 @@ int main(void)
         unit_test_with_arena(test_paths),
         unit_test_with_arena(test_text_from_files_and_for_terminals),
         unit_test_with_arena(test_gzip_is_bounded_and_checked),
+        cmocka_unit_test(test_gzip_does_not_stop_at_the_claimed_size),
         unit_test_with_arena(test_files),
         unit_test_with_arena(test_processes),
         unit_test_with_arena(test_sorting_is_stable),
