@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/memory.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -13,6 +15,7 @@ struct job {
     size_t count;
     parallel_work *work;
     void *context;
+    struct error **errors; /* one for each index */
 };
 
 struct worker {
@@ -26,7 +29,7 @@ static void *run_worker(void *argument)
     const struct worker *worker = argument;
     struct job *job = worker->job;
     for (size_t index; (index = atomic_fetch_add(&job->next, 1)) < job->count;)
-        job->work(index, worker->arena, job->context);
+        job->work(index, worker->arena, job->context, &job->errors[index]);
     return NULL;
 }
 
@@ -44,9 +47,10 @@ static bool start_worker(struct worker *worker, struct job *job)
     return started;
 }
 
-void parallel_each(struct arena *arena, size_t count, parallel_work *work, void *context)
+int parallel_each(struct arena *arena, size_t count, parallel_work *work, void *context, struct error **error)
 {
-    struct job job = { .count = count, .work = work, .context = context };
+    cleanup_free struct error **errors = xcalloc(count, sizeof(*errors));
+    struct job job = { .count = count, .work = work, .context = context, .errors = errors };
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);
     const size_t threads = MIN(count, (size_t)MIN(MAX(processors, 1), MAX_THREADS));
 
@@ -59,4 +63,12 @@ void parallel_each(struct arena *arena, size_t count, parallel_work *work, void 
         pthread_join(helpers[i].thread, NULL);
         arena_adopt_arena(arena, helpers[i].arena);
     }
+
+    int result = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (errors[i] && result == 0)
+            result = error_take(error, &errors[i]);
+        error_clear(&errors[i]);
+    }
+    return result;
 }

@@ -154,7 +154,6 @@ static int post_render(struct manifest_documents *documents, const struct render
 struct headed_document {
     struct manifest_document document;
     struct manifest_head head;
-    const char *fault; /* why there is no head */
 };
 
 struct headed_documents {
@@ -168,12 +167,12 @@ static int compare_kinds(const void *a, const void *b)
                                     ((const struct headed_document *)b)->head.kind);
 }
 
-static void read_head(size_t index, struct arena *arena, void *documents)
+static int read_head(size_t index, struct arena *arena, void *documents, struct error **error)
 {
     struct headed_document *headed = &((struct headed_documents *)documents)->items[index];
-    cleanup_error struct error *failure = NULL;
-    if (manifest_read_head(&headed->head, arena, headed->document.contents, &failure) < 0)
-        headed->fault = arena_strdup(arena, failure->message);
+    if (manifest_read_head(&headed->head, arena, headed->document.contents, error) < 0)
+        return error_wrap(error, "YAML parse error on %s", headed->document.path);
+    return 0;
 }
 
 /* Checking that all of the output is YAML takes longer than rendering it, so the processors share that. */
@@ -182,10 +181,8 @@ static int sort_documents(struct headed_documents *out, struct arena *arena, con
 {
     vector_each(document, documents)
         vector_push(arena, out, (struct headed_document){ *document });
-    parallel_each(arena, out->count, read_head, out);
-    vector_each(headed, out)
-        if (headed->fault)
-            return error_set(error, "YAML parse error on %s: %s", headed->document.path, headed->fault);
+    if (parallel_each(arena, out->count, read_head, out, error) < 0)
+        return -1;
     vector_sort(out, compare_kinds);
     return 0;
 }

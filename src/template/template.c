@@ -138,20 +138,17 @@ static int reword_parse_error(const char *name, const char *message, struct erro
 struct parsing {
     const struct table *functions;
     const struct template_source *sources;
-    struct parse_result {
-        struct parsed_file file;
-        const char *fault;
-    } * results;
+    struct parsed_file *files;
 };
 
-static void parse_one(size_t index, struct arena *arena, void *context)
+static int parse_one(size_t index, struct arena *arena, void *context, struct error **error)
 {
     const struct parsing *parsing = context;
     const struct template_source *source = &parsing->sources[index];
-    struct parse_result *result = &parsing->results[index];
     cleanup_error struct error *failure = NULL;
-    if (parse_file(&result->file, arena, parsing->functions, source->name, source->text, &failure) < 0)
-        result->fault = arena_strdup(arena, failure->message);
+    if (parse_file(&parsing->files[index], arena, parsing->functions, source->name, source->text, &failure) < 0)
+        return reword_parse_error(source->name, failure->message, error);
+    return 0;
 }
 
 /* At least one, and as many more as are sure to fit in memory. */
@@ -177,15 +174,14 @@ int template_parse_all(struct template_set *set, const struct template_source *s
 {
     for (size_t together; count; sources += together, count -= together) {
         together = count_to_parse_together(set, sources, count);
-        cleanup_free struct parse_result *results = xcalloc(together, sizeof(*results));
-        parallel_each(set->arena, together, parse_one, &(struct parsing){ &set->functions, sources, results });
-        for (size_t i = 0; i < together; i++) {
-            if (results[i].fault)
-                return reword_parse_error(sources[i].name, results[i].fault, error);
-            if (!memory_left(set))
-                return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, sources[i].name, set->options.memory_limit / MIB);
-            add_definitions(set, &results[i].file);
-        }
+        cleanup_free struct parsed_file *files = xcalloc(together, sizeof(*files));
+        struct parsing parsing = { &set->functions, sources, files };
+        if (parallel_each(set->arena, together, parse_one, &parsing, error) < 0)
+            return -1;
+        if (!memory_left(set))
+            return error_set(error, "%s: " MEMORY_LIMIT_MESSAGE, sources->name, set->options.memory_limit / MIB);
+        for (size_t i = 0; i < together; i++)
+            add_definitions(set, &files[i]);
     }
     return 0;
 }

@@ -4,6 +4,7 @@
 #include "base/duration.h"
 #include "base/encoding.h"
 #include "base/gzip.h"
+#include "base/parallel.h"
 #include "base/process.h"
 #include "base/table.h"
 #include "base/utf8.h"
@@ -151,6 +152,20 @@ static void test_gzip_does_not_stop_at_the_claimed_size(UNUSED void **state)
     assert_fails(gzip_decompress(&unpacked, text_slice(buffer_text(&packed), 0, first), MIB, error), "data check");
 }
 
+static int fail_from_the_third(size_t index, UNUSED struct arena *arena, void *ran, struct error **error)
+{
+    ((bool *)ran)[index] = true;
+    return index < 2 ? 0 : error_set(error, "piece %zu failed", index);
+}
+
+static void test_parallel_work_fails_as_its_first_failure(void **state)
+{
+    bool ran[500] = { 0 };
+    assert_succeeds(parallel_each(*state, 2, fail_from_the_third, ran, error));
+    assert_fails(parallel_each(*state, ARRAY_LENGTH(ran), fail_from_the_third, ran, error), "piece 2 failed");
+    assert_null(memchr(ran, false, sizeof(ran)));
+}
+
 static void test_files(void **state)
 {
     const char *folder = scratch_folder(*state), *path = path_join(*state, folder, "new/file");
@@ -264,6 +279,7 @@ int main(void)
         cmocka_unit_test(test_base64),
         unit_test_with_arena(test_paths),
         unit_test_with_arena(test_text_from_files_and_for_terminals),
+        unit_test_with_arena(test_parallel_work_fails_as_its_first_failure),
         unit_test_with_arena(test_gzip_is_bounded_and_checked),
         cmocka_unit_test(test_gzip_does_not_stop_at_the_claimed_size),
         unit_test_with_arena(test_files),
