@@ -36,14 +36,19 @@ installcheck-local:
 EMBED = $(SHELL) $(srcdir)/build-aux/embed
 
 include src/base/local.mk
+include src/gocompat/local.mk
 include src/value/local.mk
 include src/template/local.mk
 include src/template/functions/local.mk
 include src/chart/local.mk
+include src/secrets/local.mk
 include src/http/local.mk
 include src/kube/local.mk
 include src/ready/local.mk
+include src/events/local.mk
+include src/wait/local.mk
 include src/source/local.mk
+include src/scaffold/local.mk
 include src/release/local.mk
 include src/cli/local.mk
 include completions/local.mk

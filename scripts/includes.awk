@@ -1,15 +1,23 @@
-# Checks that includes point one way: each folder of src/ may include itself and those listed for it.
+# Checks that includes point one way. A folder of src/ may include itself and the folders listed for it, and so may its
+# subfolders. Those of release/ are listed too, each with the ones that it may include besides.
 BEGIN {
     may["base"] = ""
-    may["value"] = "base"
-    may["template"] = "base value"
-    may["chart"] = "base value template"
-    may["http"] = "base"
-    may["kube"] = "base value http"
-    may["ready"] = "base value"
-    may["source"] = "base value chart http"
-    may["release"] = "base value template chart http kube ready source"
-    may["cli"] = may["release"] " release"
+    may["gocompat"] = "base"
+    may["value"] = "base gocompat"
+    data = "base gocompat value"
+    may["template"] = data
+    may["chart"] = data " template"
+    may["secrets"] = data
+    may["http"] = "base gocompat"
+    may["kube"] = data " secrets http"
+    may["ready"] = data " secrets"
+    may["events"] = data " kube ready"
+    may["wait"] = data " secrets http kube ready events"
+    may["plugin"] = data
+    may["source"] = data " chart http plugin"
+    may["scaffold"] = data " chart source"
+    may["release"] = data " template chart secrets http kube ready events wait"
+    may["cli"] = may["release"] " plugin source scaffold release"
 }
 
 /^# *include *"/ {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes src/base/unicode_tables.h to standard output.
+"""Writes src/gocompat/unicode_tables.h to standard output.
 
 Run it with Python 3.12, whose Unicode version, 15.0, is that of the Go that built Helm.
 """

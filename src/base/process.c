@@ -1,7 +1,6 @@
 #include "base/process.h"
 
 #include "base/clock.h"
-#include "base/duration.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -109,7 +108,7 @@ static int exchange(struct buffer *output, int *to_child, int from_child, const 
     while (output->length - start <= limit) {
         int64_t left = deadline - clock_monotonic();
         if (left <= 0)
-            return error_set(error, "%s did not finish in %s", program, duration_label(process->timeout).text);
+            return error_set(error, "%s did not finish in %gs", program, (double)process->timeout / SECONDS(1));
         if (input.length == 0)
             close_end(to_child);
         struct pollfd ends[] = { { from_child, POLLIN }, { *to_child, POLLOUT } };

@@ -1,7 +1,7 @@
 #include "chart/capabilities.h"
 
-#include "base/semver.h"
 #include "chart/shape.h"
+#include "gocompat/semver.h"
 #include "template/function.h"
 
 /* Those of Helm 4.2.0, since charts ask for them to learn which features they may use. */

@@ -2,9 +2,9 @@
  * It coalesces without warnings: that happens again for the render, which says whatever there is to say. */
 #include "chart/values.h"
 
-#include "base/semver.h"
 #include "chart/coalesce.h"
 #include "chart/metadata.h"
+#include "gocompat/semver.h"
 
 /* Aliases multiply subcharts at every level. */
 #define MAX_SUBCHARTS 10000

@@ -1,7 +1,7 @@
 #include "chart/ignore.h"
 
-#include "base/glob.h"
 #include "base/path.h"
+#include "gocompat/glob.h"
 
 static struct ignore_rule parse_rule(struct text line)
 {

@@ -1,9 +1,9 @@
 #include "chart/metadata.h"
 
-#include "base/semver.h"
 #include "base/table.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
+#include "gocompat/semver.h"
+#include "gocompat/unicode.h"
 #include "value/yaml.h"
 
 static const struct shape_field maintainer_fields[] = {

@@ -1,7 +1,7 @@
 #include "chart/objects.h"
 
-#include "base/glob.h"
 #include "base/path.h"
+#include "gocompat/glob.h"
 #include "template/function.h"
 #include "value/json.h"
 #include "value/yaml.h"

@@ -2,7 +2,7 @@
  * compares it with the command's man page. Each command has a line in commands/all.def. */
 #pragma once
 
-#include "cli/flag.h"
+#include "cli/options/flag.h"
 
 struct global_options;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cli/global_options.h"
+#include "cli/options/global_options.h"
 
 /* All of it lives in the arena that it was parsed with, and borrows the words. */
 struct command_line {

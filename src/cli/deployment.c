@@ -1,7 +1,7 @@
 #include "cli/deployment.h"
 
-#include "cli/global_options.h"
-#include "cli/summary.h"
+#include "cli/options/global_options.h"
+#include "cli/output/summary.h"
 
 #define FIELD(field) offsetof(struct deployment_options, field)
 

@@ -1,8 +1,8 @@
 /* deployment.h: what install, upgrade and plan share: from the command line to a deployment, and its result. */
 #pragma once
 
-#include "cli/chart_options.h"
-#include "cli/release_options.h"
+#include "cli/options/chart_options.h"
+#include "cli/options/release_options.h"
 #include "cli/session.h"
 #include "release/operation.h"
 

@@ -1,5 +1,5 @@
 #include "cli/commands/help.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "cli/session.h"
 
-#include "cli/global_options.h"
-#include "cli/print.h"
+#include "cli/options/global_options.h"
+#include "cli/output/print.h"
 
 #include <unistd.h>
 

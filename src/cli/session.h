@@ -1,9 +1,9 @@
 /* session.h: what every command that talks to a cluster sets up, and takes down when it ends. */
 #pragma once
 
-#include "cli/reporter.h"
-#include "release/cluster.h"
-#include "release/mask.h"
+#include "cli/report/reporter.h"
+#include "release/store/cluster.h"
+#include "secrets/mask.h"
 
 struct session {
     struct arena *arena; /* the invocation's */

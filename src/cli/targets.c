@@ -4,8 +4,8 @@
 #include "base/utf8.h"
 #include "kube/fetch.h"
 #include "ready/verdict.h"
-#include "release/ownership.h"
-#include "release/store.h"
+#include "release/objects/ownership.h"
+#include "release/store/store.h"
 
 #define LARGEST_FILE (100 * MIB)
 

@@ -1,10 +1,10 @@
 /* targets.h: the objects that `ready` and `wait` are asked about, and the table of their verdicts. */
 #pragma once
 
-#include "cli/print.h"
+#include "cli/output/print.h"
 #include "cli/session.h"
-#include "release/locate.h"
-#include "release/waiter.h"
+#include "release/objects/locate.h"
+#include "wait/waiter.h"
 
 struct target {
     struct resource *resource;

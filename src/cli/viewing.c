@@ -1,7 +1,7 @@
 #include "cli/viewing.h"
 
-#include "cli/print.h"
-#include "release/store.h"
+#include "cli/output/print.h"
+#include "release/store/store.h"
 
 const struct flag viewing_flags[] = {
     { "revision", FLAG_INT, offsetof(struct viewing_options, revision), "show this revision instead of the last" },

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/session.h"
-#include "release/record.h"
+#include "release/store/record.h"
 
 struct viewing_options {
     int revision; /* 0 for the last */

@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "kube/client_private.h"
-#include "kube/compare.h"
 #include "kube/managed.h"
 #include "kube/openapi.h"
 #include "kube/patch.h"
 #include "kube/path.h"
+#include "value/compare.h"
 
 /* How often it starts over because the object changed or vanished under it. */
 #define MAX_RESTARTS 8

@@ -1,6 +1,6 @@
 #include "kube/managed.h"
 
-#include "kube/compare.h"
+#include "value/compare.h"
 
 /* A set of fields is a tree. Its keys are "f:NAME" for a member of a map, "k:{KEYS}" for an item of a keyed list and
  * "v:VALUE" for an item of a set. An empty node is owned itself; one with children is if it also has the key ".". */

@@ -1,7 +1,7 @@
 #include "kube/patch.h"
 
 #include "base/memory.h"
-#include "kube/compare.h"
+#include "value/compare.h"
 
 /* The three versions of one field. Any may be missing. */
 struct sides {

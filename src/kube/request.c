@@ -2,9 +2,9 @@
 #include "kube/client.h"
 
 #include "http/retry.h"
-#include "kube/compare.h"
 #include "kube/exchange.h"
 #include "kube/path.h"
+#include "value/compare.h"
 
 #define FIELD_MANAGER "helm"
 #define PAGE_SIZE 1000

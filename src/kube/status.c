@@ -1,9 +1,9 @@
 #include "kube/status.h"
 
-#include "base/duration.h"
 #include "base/utf8.h"
+#include "gocompat/duration.h"
 #include "http/url.h"
-#include "kube/redact.h"
+#include "secrets/redact.h"
 
 #define MAX_MESSAGE_LENGTH (4 * KIB)
 #define MAX_FOREIGN_LENGTH 200

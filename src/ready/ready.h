@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "secrets/mask.h"
 #include "value/object.h"
 
 enum ready_status { READY_CURRENT, READY_IN_PROGRESS, READY_FAILED, READY_TERMINATING, READY_NOT_FOUND, READY_UNKNOWN };
@@ -85,3 +86,6 @@ int ready_check_annotations(json_object *manifest, struct error **error);
 const char *ready_status_name(enum ready_status status);
 /* The status of a set, given that of the set so far and that of one more member. An empty set is Current. */
 enum ready_status ready_aggregate(enum ready_status set, enum ready_status member);
+
+/* Hides secrets in the message, since controllers quote specs. */
+void ready_verdict_mask(struct ready_verdict *verdict, const struct mask *mask);

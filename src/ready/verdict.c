@@ -85,3 +85,16 @@ void verdict_explain(struct ready_verdict *verdict, const struct ready_verdict *
     if (cause->trouble == TROUBLE_FINAL)
         verdict->status = READY_FAILED;
 }
+
+void ready_verdict_mask(struct ready_verdict *verdict, const struct mask *mask)
+{
+    struct text message = text_of(verdict->message);
+    cleanup_buffer struct buffer masked = { 0 };
+    if (verdict->is_cut) {
+        mask_apply_cut(&masked, mask, text_slice(message, 0, message.length - strlen(READY_ELLIPSIS)));
+        buffer_add_string(&masked, READY_ELLIPSIS);
+    } else {
+        mask_apply(&masked, mask, message);
+    }
+    snprintf(verdict->message, sizeof verdict->message, "%s", buffer_string(&masked));
+}

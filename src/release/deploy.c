@@ -1,10 +1,10 @@
 /* Install and upgrade. Which of the two a request becomes can depend on the history. */
-#include "release/history.h"
-#include "release/ownership.h"
+#include "release/objects/ownership.h"
 #include "release/prepare/crds.h"
 #include "release/prepare/preflight.h"
 #include "release/prepare/prepare.h"
 #include "release/prepare/revision.h"
+#include "release/store/history.h"
 
 static bool is_same_request(const struct release *last, const struct deployment *deployment, const char *digest)
 {

@@ -1,7 +1,7 @@
 #include "release/executor.h"
 
+#include "kube/interrupt.h"
 #include "release/execute/execution.h"
-#include "release/interrupt.h"
 
 /* Whoever cancelled us, or the outage that failed us, will not wait long for the record of it. */
 #define FAILURE_PATIENCE SECONDS(15)

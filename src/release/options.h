@@ -1,7 +1,7 @@
 /* options.h: how the user wants an operation carried out. Each operation reads the fields that concern it. */
 #pragma once
 
-#include "release/waiter.h"
+#include "wait/waiter.h"
 
 enum wait_strategy { WAIT_HOOKS_ONLY, WAIT_WATCHER, WAIT_LEGACY };
 enum hook_wait { HOOK_WAIT_ALL, HOOK_WAIT_JOBS };

@@ -1,7 +1,7 @@
 #include "release/plan.h"
 
-#include "release/history.h"
 #include "release/plan_phases.h"
+#include "release/store/history.h"
 
 static struct step saving(struct release *release, enum release_status status, const char *description)
 {

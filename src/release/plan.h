@@ -5,9 +5,9 @@
 #pragma once
 
 #include "kube/apply.h"
-#include "release/hook.h"
+#include "release/objects/hook.h"
 #include "release/options.h"
-#include "release/progress.h"
+#include "release/store/progress.h"
 
 enum phase_kind {
     PHASE_SETTLE, /* let hooks that an earlier run left behind end */

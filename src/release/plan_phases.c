@@ -1,6 +1,6 @@
 #include "release/plan_phases.h"
 
-#include "release/ownership.h"
+#include "release/objects/ownership.h"
 
 void plan_add_phase(const struct planner *planner, const struct phase *phase)
 {

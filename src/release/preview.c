@@ -1,6 +1,6 @@
 #include "release/preview.h"
 
-#include "release/difference.h"
+#include "release/objects/difference.h"
 
 /* One dry run. */
 struct trial {

@@ -1,8 +1,8 @@
 /* Rollback: on request, or to undo an upgrade that has just failed. */
-#include "release/history.h"
 #include "release/prepare/preflight.h"
 #include "release/prepare/prepare.h"
-#include "release/store.h"
+#include "release/store/history.h"
+#include "release/store/store.h"
 
 static void start_revision(struct operation *operation, struct plan_input *input, const struct release *target)
 {

@@ -1,7 +1,7 @@
 /* Test: runs the last revision's test hooks, and makes no new revision. */
-#include "release/journal.h"
 #include "release/prepare/prepare.h"
-#include "release/store.h"
+#include "release/store/journal.h"
+#include "release/store/store.h"
 
 static int test(struct operation *operation, struct error **error)
 {

@@ -1,8 +1,8 @@
 /* Uninstall: on request, or to undo an install that has just failed. */
-#include "release/history.h"
-#include "release/journal.h"
 #include "release/prepare/prepare.h"
-#include "release/store.h"
+#include "release/store/history.h"
+#include "release/store/journal.h"
+#include "release/store/store.h"
 
 /* With a `claimant`, the objects that it adopted are spared. */
 static int plan_and_execute(struct operation *operation, struct plan_input *input, const struct release *claimant,

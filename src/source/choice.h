@@ -1,7 +1,7 @@
 /* choice.h: picks one version of a chart from those on offer, as they come by. */
 #pragma once
 
-#include "base/semver.h"
+#include "gocompat/semver.h"
 
 struct version_choice {
     struct arena *arena;

@@ -1,8 +1,8 @@
 #include "source/fetch.h"
 
 #include "base/file.h"
-#include "source/registry.h"
-#include "source/repository_list.h"
+#include "source/oci/registry.h"
+#include "source/repo/repository_list.h"
 
 #define ANY_VERSION ">0.0.0-0"
 

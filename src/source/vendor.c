@@ -2,9 +2,9 @@
 
 #include "chart/metadata.h"
 #include "source/lock_file.h"
+#include "source/oci/registry.h"
 #include "source/package.h"
-#include "source/registry.h"
-#include "source/repository_list.h"
+#include "source/repo/repository_list.h"
 
 #define FILE_SCHEME TEXT("file://")
 

@@ -1,7 +1,7 @@
 /* Go's builtin functions, apart from the comparisons. Its `slice` is missing because the library's replaces it. */
 #include "base/encoding.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
+#include "gocompat/unicode.h"
 #include "template/format.h"
 #include "template/interpreter.h"
 

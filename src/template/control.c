@@ -1,6 +1,6 @@
 /* Helm's functions that run other templates, or end the run. They leave the cause of a failure in the trace, and set
  * an error only for what Go would put before it. Running a template moves call->arguments. */
-#include "base/quote.h"
+#include "gocompat/quote.h"
 #include "template/interpreter.h"
 
 /* Helm's name for the set as a whole, and for each text given to `tpl`. */

@@ -1,5 +1,5 @@
 /* Runs statements. */
-#include "base/quote.h"
+#include "gocompat/quote.h"
 #include "template/format.h"
 #include "template/interpreter.h"
 

@@ -1,8 +1,8 @@
 #include "template/lexer.h"
 
-#include "base/quote.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
+#include "gocompat/unicode.h"
 
 #define END_OF_SOURCE (-1)
 

@@ -1,7 +1,7 @@
 #include "template/literal.h"
 
-#include "base/quote.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
 #include "value/number.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "base/quote.h"
+#include "gocompat/quote.h"
 #include "template/literal.h"
 #include "template/parser_state.h"
 

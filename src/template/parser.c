@@ -1,5 +1,5 @@
-#include "base/quote.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
 #include "template/literal.h"
 #include "template/parser_state.h"
 

@@ -1,6 +1,6 @@
 #include "template/syntax.h"
 
-#include "base/quote.h"
+#include "gocompat/quote.h"
 
 static void describe_pipeline(struct buffer *out, const struct pipeline *pipeline);
 

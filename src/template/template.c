@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/quote.h"
+#include "gocompat/quote.h"
 #include "template/functions/library.h"
 #include "template/interpreter.h"
 

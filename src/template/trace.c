@@ -1,6 +1,6 @@
 #include "template/trace.h"
 
-#include "base/quote.h"
+#include "gocompat/quote.h"
 
 /* How many steps from each end of a chain TRACE_LIMIT shows. */
 #define LIMIT_STEPS_SHOWN ((size_t)4)

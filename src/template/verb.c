@@ -1,8 +1,8 @@
 #include "template/verb.h"
 
-#include "base/quote.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
+#include "gocompat/unicode.h"
 #include "value/number.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "value/json.h"
 
-#include "base/quote.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
 #include "value/json_string.h"
 #include "value/number.h"
 

@@ -1,3 +1,4 @@
+libhookrun_a_SOURCES += src/value/compare.c src/value/compare.h
 libhookrun_a_SOURCES += src/value/equal.c
 libhookrun_a_SOURCES += src/value/json.h
 libhookrun_a_SOURCES += src/value/json_read.c

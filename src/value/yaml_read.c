@@ -1,9 +1,9 @@
 #include "value/yaml.h"
 
 #include "base/encoding.h"
-#include "base/quote.h"
 #include "base/table.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
 #include "value/json.h"
 #include "value/number.h"
 #include "value/yaml_events.h"

@@ -2,8 +2,8 @@
 
 #include "base/encoding.h"
 #include "base/memory.h"
-#include "base/unicode.h"
 #include "base/utf8.h"
+#include "gocompat/unicode.h"
 #include "value/json.h"
 #include "value/number.h"
 #include "value/writing.h"

@@ -1,5 +1,5 @@
 /* Reads the input as a duration and as a time. What is accepted must read back the same once written. */
-#include "base/duration.h"
+#include "gocompat/duration.h"
 #include "base/clock.h"
 
 #include <stdlib.h>

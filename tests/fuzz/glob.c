@@ -1,5 +1,5 @@
 /* A pattern, and on the next line a path. */
-#include "base/glob.h"
+#include "gocompat/glob.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

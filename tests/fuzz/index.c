@@ -1,5 +1,5 @@
 /* A repository's index, through the skimmer and, where that gives up, the full parser. */
-#include "source/index.h"
+#include "source/repo/index.h"
 #include "base/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

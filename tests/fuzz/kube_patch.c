@@ -1,7 +1,7 @@
 /* Reads a JSON object with the three sides of an apply, a schema and a server's message, and works on all of them. */
 #include "kube/managed.h"
 #include "kube/patch.h"
-#include "kube/redact.h"
+#include "secrets/redact.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* An OCI reference, or a header from a registry. */
-#include "source/oci.h"
+#include "source/oci/oci.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

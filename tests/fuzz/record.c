@@ -2,9 +2,9 @@
  * A record that is accepted must be accepted again once written, and its manifests go on to be parsed. */
 #include "base/encoding.h"
 #include "base/gzip.h"
-#include "release/definitions.h"
-#include "release/progress.h"
-#include "release/resource.h"
+#include "release/objects/definitions.h"
+#include "release/objects/resource.h"
+#include "release/store/progress.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Takes the first line as a pattern, and replaces its first matches in the rest, which is the replacement too. */
-#include "base/regex.h"
+#include "gocompat/regex.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Takes the first line as a version and the rest as a range. A version must equal what it prints as. */
-#include "base/semver.h"
+#include "gocompat/semver.h"
 
 #include <stdlib.h>
 

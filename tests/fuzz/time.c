@@ -1,5 +1,5 @@
 /* Takes the first line as a layout, the second as a time and the rest as a zoneinfo file. */
-#include "base/time_layout.h"
+#include "gocompat/time_layout.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,13 +1,13 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "base/duration.h"
 #include "base/encoding.h"
 #include "base/gzip.h"
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/table.h"
 #include "base/utf8.h"
+#include "gocompat/duration.h"
 
 #include <signal.h>
 

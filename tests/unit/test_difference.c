@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "release/difference.h"
+#include "release/objects/difference.h"
 
 #define SECRET "{apiVersion: v1, kind: Secret, "
 #define KNOWN \

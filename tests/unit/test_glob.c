@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/glob.h"
+#include "gocompat/glob.h"
 
 static void test_matches(UNUSED void **state)
 {

@@ -1,9 +1,9 @@
 #include "unit.h"
 
-#include "kube/compare.h"
 #include "kube/managed.h"
 #include "kube/patch.h"
-#include "kube/redact.h"
+#include "secrets/redact.h"
+#include "value/compare.h"
 
 static json_object *with_spec(struct arena *arena, json_object *spec)
 {

@@ -4,7 +4,7 @@
 #include "unit.h"
 
 #include "cli/command.h"
-#include "cli/global_options.h"
+#include "cli/options/global_options.h"
 
 #include <stdio.h>
 

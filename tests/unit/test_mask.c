@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "ready/verdict.h"
-#include "release/wait/log_filter.h"
+#include "wait/log_filter.h"
 
 static struct mask *mask_of(struct arena *arena, const char *fields)
 {
@@ -54,7 +54,7 @@ static void test_a_value_that_a_verdict_was_cut_in_is_hidden(void **state)
     for (int padding = 720; padding < 770; padding++) {
         struct ready_verdict verdict =
             verdict_slow("Refused", "%0*d correct-horse-battery-staple is wrong", padding, 0);
-        mask_verdict(&verdict, mask);
+        ready_verdict_mask(&verdict, mask);
         assert_null(strstr(verdict.message, "correc"));
         assert_true(strlen(verdict.message) >= 720);
     }

@@ -3,8 +3,8 @@
 
 #include "base/encoding.h"
 #include "base/gzip.h"
-#include "release/history.h"
 #include "release/plan.h"
+#include "release/store/history.h"
 #include "value/json.h"
 
 static int decode(struct release *out, struct arena *arena, struct text json, struct error **error)

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "release/wait/selector.h"
+#include "wait/selector.h"
 
 static void test_uniting(void **state)
 {

@@ -1,10 +1,10 @@
 #include "unit.h"
 
 #include "base/tar.h"
-#include "source/chart_edit.h"
-#include "source/index.h"
-#include "source/index_skim.h"
-#include "source/oci.h"
+#include "scaffold/chart_edit.h"
+#include "source/oci/oci.h"
+#include "source/repo/index.h"
+#include "source/repo/index_skim.h"
 
 #define HEAD "apiVersion: v1\nentries:\n"
 #define ENTRY "{\"version\": \"1.0.0\", \"urls\": [\"right\"]}"

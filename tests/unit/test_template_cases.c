@@ -1,10 +1,10 @@
 /* Runs the cases in data/template, whose README gives the format; or those in the files named on the command line. */
 #include "unit.h"
 
-#include "base/quote.h"
 #include "base/table.h"
-#include "base/unicode.h"
 #include "chart/templates.h"
+#include "gocompat/quote.h"
+#include "gocompat/unicode.h"
 #include "template/functions/library.h"
 #include "template/interpreter.h"
 

@@ -1,8 +1,8 @@
 /* What the cases in data/template cannot hold, because Helm has no answer to compare with: limits, cycles and order. */
 #include "unit.h"
 
-#include "base/regex.h"
-#include "base/zone.h"
+#include "gocompat/regex.h"
+#include "gocompat/zone.h"
 #include "template/template.h"
 
 #define CYCLE "{{ $a := dict }}{{ $_ := set $a `k` $a }}{{ $b := dict }}{{ $_ := set $b `k` $b }}"

@@ -1,10 +1,10 @@
 /* The rules for Chart.yaml. */
 #include "chart/lint/rules.h"
 
-#include "base/semver.h"
-#include "base/uri.h"
 #include "base/utf8.h"
 #include "chart/metadata.h"
+#include "gocompat/semver.h"
+#include "gocompat/uri.h"
 #include "value/yaml.h"
 
 static bool has_blank(const char *string)

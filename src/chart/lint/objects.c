@@ -1,8 +1,8 @@
 /* The rules for each object that the templates render, or that crds/ holds. */
 #include "chart/lint/rules.h"
 
-#include "base/quote.h"
 #include "chart/names.h"
+#include "gocompat/quote.h"
 #include "value/yaml.h"
 #include "value/yaml_split.h"
 

@@ -1,6 +1,6 @@
 #include "chart/schema/visit.h"
 
-#include "base/uri.h"
+#include "gocompat/uri.h"
 
 static bool is_false(struct value value)
 {

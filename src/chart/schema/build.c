@@ -1,9 +1,9 @@
 #include "chart/schema/load.h"
 
-#include "base/quote.h"
-#include "base/uri.h"
 #include "chart/schema/pointer.h"
 #include "chart/schema/visit.h"
+#include "gocompat/quote.h"
+#include "gocompat/uri.h"
 
 const struct schema_rule *schema_find_rule(const struct schema *schema, const char *keyword)
 {

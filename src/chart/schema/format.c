@@ -1,10 +1,10 @@
 #include "chart/schema/format.h"
 
-#include "base/quote.h"
-#include "base/regex.h"
-#include "base/time_layout.h"
-#include "base/uri.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
+#include "gocompat/regex.h"
+#include "gocompat/time_layout.h"
+#include "gocompat/uri.h"
 
 #include <arpa/inet.h>
 

@@ -1,10 +1,10 @@
 #include "chart/schema/load.h"
 
-#include "base/quote.h"
-#include "base/uri.h"
 #include "chart/schema/pointer.h"
 #include "chart/schema/standard.h"
 #include "chart/schema/visit.h"
+#include "gocompat/quote.h"
+#include "gocompat/uri.h"
 
 /* A library of its own keeps the standard metaschemas safe from a schema that claims one of their identifiers. */
 static int check_against_metaschema(struct schema_library *library, const struct schema *schema, struct error **error)

@@ -4,9 +4,9 @@
  * and apply.c and assert.c hold values against the result. All of it lives in one arena. */
 #pragma once
 
-#include "base/regex.h"
 #include "base/table.h"
 #include "base/vector.h"
+#include "gocompat/regex.h"
 #include "value/value.h"
 
 enum schema_draft { DRAFT_4, DRAFT_6, DRAFT_7, DRAFT_2019, DRAFT_2020 };

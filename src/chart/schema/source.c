@@ -1,9 +1,9 @@
 #include "chart/schema/load.h"
 
-#include "base/quote.h"
-#include "base/uri.h"
 #include "base/utf8.h"
 #include "chart/schema/standard.h"
+#include "gocompat/quote.h"
+#include "gocompat/uri.h"
 #include "value/json.h"
 
 #define MAX_DOCUMENTS 1000

@@ -1,6 +1,6 @@
 #include "chart/schema/standard.h"
 
-#include "base/uri.h"
+#include "gocompat/uri.h"
 
 #define HOST "json-schema.org"
 

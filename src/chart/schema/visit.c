@@ -1,7 +1,7 @@
 #include "chart/schema/visit.h"
 
-#include "base/quote.h"
 #include "chart/schema/pointer.h"
+#include "gocompat/quote.h"
 
 /* A few lines of schema can ask for exponential work. Each level of the values may take several visits. */
 #define MAX_VISITS 20000000

@@ -2,9 +2,9 @@
  * __complete, which prints a candidate on each line, with a description after a tab, or ":files". */
 #include "base/embedded.h"
 #include "cli/command_line.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 #include "cli/session.h"
-#include "release/store.h"
+#include "release/store/store.h"
 
 #include <signal.h>
 #include <unistd.h>

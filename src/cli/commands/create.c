@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "cli/print.h"
-#include "source/starter.h"
+#include "cli/output/print.h"
+#include "scaffold/starter.h"
 
 static const struct flag create_flags[] = {
     { "starter", FLAG_UNSUPPORTED, .help = "there is one starter chart; copy your own instead", 'p' },

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "chart/shape.h"
-#include "cli/print.h"
-#include "cli/source_options.h"
+#include "cli/options/source_options.h"
+#include "cli/output/print.h"
 #include "source/vendor.h"
 
 static const struct flag vendor_flags[] = {

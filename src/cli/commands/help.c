@@ -1,6 +1,6 @@
 #include "cli/commands/help.h"
 
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 #define LINE_WIDTH 100
 #define COMMAND_COLUMN 14

@@ -1,7 +1,7 @@
+#include "cli/output/summary.h"
 #include "cli/session.h"
-#include "cli/summary.h"
-#include "release/fields.h"
-#include "release/store.h"
+#include "release/store/fields.h"
+#include "release/store/store.h"
 
 struct history_options {
     int max;

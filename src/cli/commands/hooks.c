@@ -1,6 +1,6 @@
-#include "cli/chart_options.h"
-#include "cli/print.h"
-#include "source/stock_hooks.h"
+#include "cli/options/chart_options.h"
+#include "cli/output/print.h"
+#include "scaffold/stock_hooks.h"
 
 struct list_options {
     int output;

@@ -1,9 +1,9 @@
 #include "chart/lint/lint.h"
 #include "base/file.h"
 #include "chart/capabilities.h"
-#include "cli/chart_options.h"
-#include "cli/global_options.h"
-#include "cli/print.h"
+#include "cli/options/chart_options.h"
+#include "cli/options/global_options.h"
+#include "cli/output/print.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "base/utf8.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 #include "cli/viewing.h"
-#include "release/journal.h"
+#include "release/store/journal.h"
 
 /* A hook is named as NAME or KIND/NAME. With a NULL `wanted`, every hook is. */
 static bool is_named(const char *wanted, const char *kind, const char *name)

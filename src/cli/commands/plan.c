@@ -1,5 +1,5 @@
 #include "cli/deployment.h"
-#include "cli/preview_print.h"
+#include "cli/output/preview_print.h"
 
 #define EXIT_CHANGES 2
 #define MOST_REFUSALS_SHOWN 10

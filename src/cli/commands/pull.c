@@ -1,6 +1,6 @@
 #include "base/file.h"
-#include "cli/print.h"
-#include "cli/source_options.h"
+#include "cli/options/source_options.h"
+#include "cli/output/print.h"
 #include "source/package.h"
 
 struct pull_options {

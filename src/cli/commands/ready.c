@@ -1,5 +1,5 @@
+#include "cli/options/wait_options.h"
 #include "cli/targets.h"
-#include "cli/wait_options.h"
 #include "ready/index.h"
 
 /* How long the pods and Events that explain a verdict are waited for. */
@@ -30,7 +30,7 @@ static void judge_as_written(struct targets *targets, struct arena *arena, const
         input.object = target->resource->object;
         ready_index_lend(&index, &input);
         target->verdict = ready_check(&input);
-        mask_verdict(&target->verdict, targets->mask);
+        ready_verdict_mask(&target->verdict, targets->mask);
     }
 }
 

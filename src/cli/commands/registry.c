@@ -1,7 +1,7 @@
-#include "source/registry.h"
-#include "cli/print.h"
-#include "cli/source_options.h"
-#include "source/credentials.h"
+#include "source/oci/registry.h"
+#include "cli/options/source_options.h"
+#include "cli/output/print.h"
+#include "source/oci/credentials.h"
 
 struct login_options {
     struct access access;

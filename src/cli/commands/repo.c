@@ -1,8 +1,8 @@
 #include "base/file.h"
-#include "cli/print.h"
-#include "cli/source_options.h"
-#include "source/oci.h"
-#include "source/repository_list.h"
+#include "cli/options/source_options.h"
+#include "cli/output/print.h"
+#include "source/oci/oci.h"
+#include "source/repo/repository_list.h"
 
 struct repo_options {
     struct access access;

@@ -1,5 +1,5 @@
-#include "cli/print.h"
-#include "cli/release_options.h"
+#include "cli/options/release_options.h"
+#include "cli/output/print.h"
 #include "cli/session.h"
 #include "release/operation.h"
 

@@ -1,6 +1,6 @@
-#include "cli/chart_options.h"
-#include "cli/jsonpath.h"
-#include "cli/print.h"
+#include "cli/options/chart_options.h"
+#include "cli/output/jsonpath.h"
+#include "cli/output/print.h"
 #include "value/yaml.h"
 
 enum part { PART_CHART = 1 << 0, PART_VALUES = 1 << 1, PART_README = 1 << 2, PART_CRDS = 1 << 3, PART_ALL = 0xF };

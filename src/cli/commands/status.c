@@ -1,7 +1,7 @@
-#include "cli/server_table.h"
-#include "cli/summary.h"
+#include "cli/output/server_table.h"
+#include "cli/output/summary.h"
 #include "cli/viewing.h"
-#include "release/inventory.h"
+#include "release/objects/inventory.h"
 
 struct status_options {
     struct viewing_options viewing;

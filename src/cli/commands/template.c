@@ -1,12 +1,12 @@
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/table.h"
-#include "cli/chart_options.h"
-#include "cli/global_options.h"
-#include "cli/print.h"
-#include "cli/release_options.h"
+#include "cli/options/chart_options.h"
+#include "cli/options/global_options.h"
+#include "cli/options/release_options.h"
+#include "cli/output/print.h"
 #include "cli/session.h"
-#include "release/locate.h"
+#include "gocompat/glob.h"
+#include "release/objects/locate.h"
 
 struct template_command_options {
     struct chart_options chart;

@@ -1,8 +1,8 @@
 #include "base/utf8.h"
-#include "cli/global_options.h"
-#include "cli/release_options.h"
+#include "cli/options/global_options.h"
+#include "cli/options/release_options.h"
+#include "cli/output/summary.h"
 #include "cli/session.h"
-#include "cli/summary.h"
 #include "release/operation.h"
 
 struct test_options {

@@ -1,5 +1,5 @@
 #include "cli/deployment.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 static bool installed(const struct operation *operation)
 {

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 struct version_options {
     bool is_short;

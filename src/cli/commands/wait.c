@@ -1,6 +1,6 @@
-#include "cli/global_options.h"
+#include "cli/options/global_options.h"
+#include "cli/options/wait_options.h"
 #include "cli/targets.h"
-#include "cli/wait_options.h"
 
 enum condition { FOR_READY, FOR_DELETE };
 static const char *const conditions[] = { "ready", "delete", NULL };

@@ -1,9 +1,9 @@
 #include "cli/report/display.h"
 
-#include "base/duration.h"
 #include "base/process.h"
 #include "base/utf8.h"
 #include "cli/report/screen.h"
+#include "gocompat/duration.h"
 
 #include <stdio.h>
 

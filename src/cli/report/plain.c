@@ -1,7 +1,7 @@
 #include "cli/report/display.h"
 
-#include "base/duration.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
+#include "gocompat/duration.h"
 
 #define TICK 500
 #define TALLY_INTERVAL SECONDS(5)

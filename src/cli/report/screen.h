@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "cli/style.h"
+#include "cli/output/style.h"
 
 /* Set `color` and zero the rest. */
 struct screen {

@@ -1,6 +1,6 @@
 #include "cli/report/timeline.h"
 
-#include "base/duration.h"
+#include "gocompat/duration.h"
 
 #include <ctype.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "release/event.h"
+#include "events/event.h"
 
 enum span_state { SPAN_PLANNED, SPAN_RUNNING, SPAN_DONE, SPAN_FAILED };
 

@@ -1,7 +1,7 @@
 #include "ready/cel/functions.h"
 
-#include "base/regex.h"
 #include "base/utf8.h"
+#include "gocompat/regex.h"
 #include "value/number.h"
 
 #include <ctype.h>

@@ -3,7 +3,7 @@
 #include "ready/cel/lexer.h"
 #include "ready/cel/syntax.h"
 
-#include "base/regex.h"
+#include "gocompat/regex.h"
 
 /* Bounds the stack that parsing and evaluating take. */
 #define MAX_HEIGHT 250

@@ -1,8 +1,8 @@
 /* execution.h: the state of one plan while it runs, and the runner of each kind of phase. Private to the executor. */
 #pragma once
 
-#include "release/journal.h"
 #include "release/plan.h"
+#include "release/store/journal.h"
 
 struct execution {
     struct plan *plan;

@@ -1,6 +1,6 @@
 #include "release/execute/hook_object.h"
 
-#include "release/interrupt.h"
+#include "kube/interrupt.h"
 
 #define TTL_FIELD "spec.ttlSecondsAfterFinished"
 

@@ -1,7 +1,7 @@
 /* Runs the hooks of one event: weight by weight, each Job or Pod to its end, and then their delete policies. */
 #include "release/execute/hook_object.h"
 
-#include "release/interrupt.h"
+#include "kube/interrupt.h"
 
 #define NOT_A_TASK_ADVICE                                                                                 \
     "Helm would not wait for this hook: to exempt it, annotate it with hookrun/wait: \"false\", or pass " \

@@ -1,8 +1,8 @@
 /* Applies and deletes a release's ordinary objects, a kind at a time. */
 #include "release/execute/execution.h"
 
-#include "release/interrupt.h"
-#include "release/ownership.h"
+#include "kube/interrupt.h"
+#include "release/objects/ownership.h"
 
 struct sweep {
     struct execution *execution;

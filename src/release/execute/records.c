@@ -2,7 +2,7 @@
 #include "base/utf8.h"
 #include "release/execute/execution.h"
 
-#include "release/store.h"
+#include "release/store/store.h"
 
 #define LONGEST_CAUSE 600
 

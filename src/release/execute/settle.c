@@ -1,9 +1,9 @@
 /* Gets earlier runs' hooks out of the way, without killing or overlapping one that still runs. */
 #include "release/execute/hook_object.h"
 
-#include "base/duration.h"
-#include "release/interrupt.h"
-#include "release/ownership.h"
+#include "gocompat/duration.h"
+#include "kube/interrupt.h"
+#include "release/objects/ownership.h"
 
 /* Lets earlier runs' Jobs and Pods end. One that turns out never to start is stopped instead. */
 static int await_end(struct execution *execution, const struct resources *resources, struct error **error)

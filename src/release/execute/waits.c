@@ -1,7 +1,7 @@
 /* Waits for a release's ordinary objects to be ready, or gone. */
 #include "release/execute/execution.h"
 
-#include "release/ownership.h"
+#include "release/objects/ownership.h"
 
 static int await_ready(struct execution *execution, const struct resources *resources,
                        const struct waiter_options *options, struct error **error)

@@ -1,7 +1,7 @@
 /* Finds the hooks that earlier runs left running. */
 #include "release/prepare/prepare.h"
 
-#include "release/history.h"
+#include "release/store/history.h"
 
 /* Adds the Jobs and Pods that a run on this revision may have created. */
 static void add_candidates(struct resources *out, struct table *seen, struct operation *operation,

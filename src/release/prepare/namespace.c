@@ -1,7 +1,7 @@
 /* --create-namespace. */
 #include "release/prepare/prepare.h"
 
-#include "release/ownership.h"
+#include "release/objects/ownership.h"
 
 /* The release's own namespace, if the chart holds it; otherwise NULL. */
 static struct resource *namespace_in(const struct plan *plan)

@@ -2,8 +2,8 @@
 #include "release/prepare/prepare.h"
 
 #include "release/executor.h"
-#include "release/lock.h"
-#include "release/store.h"
+#include "release/lock/lock.h"
+#include "release/store/store.h"
 
 static int take_lock(struct operation *operation, const char *purpose, struct error **error)
 {

@@ -1,8 +1,8 @@
 /* Deals with what earlier runs left: a revision that is still pending, and their progress. */
 #include "release/prepare/prepare.h"
 
-#include "base/duration.h"
-#include "release/journal.h"
+#include "gocompat/duration.h"
+#include "release/store/journal.h"
 
 static int refuse_pending(const struct operation *operation, const struct release *last, struct error **error)
 {

@@ -1,7 +1,7 @@
 #include "release/prepare/revision.h"
 
 #include "base/encoding.h"
-#include "release/store.h"
+#include "release/store/store.h"
 #include "value/json.h"
 
 /* Packaging a chart again rewrites Chart.yaml, dates its lock anew and changes the bytes of its subcharts' archives.

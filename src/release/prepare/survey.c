@@ -1,8 +1,8 @@
 /* Reads what a plan is built from: earlier revisions, and the objects in the cluster. */
 #include "release/prepare/prepare.h"
 
-#include "release/history.h"
-#include "release/store.h"
+#include "release/store/history.h"
+#include "release/store/store.h"
 
 int operation_load(struct operation *operation, const struct release *also, struct error **error)
 {

@@ -1,7 +1,7 @@
 /* Private keys and X.509 certificates, with the fields and in the PEM forms that Helm gives them. */
 #include "base/encoding.h"
 #include "base/memory.h"
-#include "base/quote.h"
+#include "gocompat/quote.h"
 #include "template/functions/cast.h"
 #include "template/functions/family.h"
 

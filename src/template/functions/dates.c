@@ -1,5 +1,5 @@
 /* Dates and lengths of time. */
-#include "base/duration.h"
+#include "gocompat/duration.h"
 #include "template/functions/family.h"
 #include "template/functions/times.h"
 #include "value/number.h"

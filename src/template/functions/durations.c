@@ -1,5 +1,5 @@
 /* time.Duration, which a template gets from the Sub method of a time. */
-#include "base/duration.h"
+#include "gocompat/duration.h"
 #include "template/functions/family.h"
 #include "template/functions/times.h"
 

@@ -1,6 +1,6 @@
 /* Regular expressions. The pattern is the first argument and the subject the second. */
-#include "base/regex.h"
 #include "base/table.h"
+#include "gocompat/regex.h"
 #include "template/format.h"
 #include "template/functions/family.h"
 

@@ -1,6 +1,6 @@
 /* Cutting, joining, searching and quoting strings. Lengths and offsets count bytes. */
-#include "base/quote.h"
 #include "base/utf8.h"
+#include "gocompat/quote.h"
 #include "template/format.h"
 #include "template/functions/cast.h"
 #include "template/functions/family.h"

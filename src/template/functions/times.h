@@ -1,7 +1,7 @@
 /* times.h: Go's time.Time and time.Duration as values, with their methods. All of it lives in the caller's arena. */
 #pragma once
 
-#include "base/time_layout.h"
+#include "gocompat/time_layout.h"
 #include "template/function.h"
 
 #define NANOSECONDS_PER_SECOND INT64_C(1000000000)

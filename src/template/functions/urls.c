@@ -1,5 +1,5 @@
 /* urlParse and urlJoin. In their map the host, the path and the fragment are decoded. */
-#include "base/uri.h"
+#include "gocompat/uri.h"
 #include "template/functions/family.h"
 
 enum part { SCHEME, HOST, PATH, QUERY, OPAQUE, FRAGMENT, USERINFO, HOSTNAME, PART_COUNT };

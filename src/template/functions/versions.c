@@ -1,5 +1,5 @@
 /* Semantic versions, and the methods of the object that `semver` gives. */
-#include "base/semver.h"
+#include "gocompat/semver.h"
 #include "template/functions/family.h"
 
 /* `semver` gives a pointer. The methods that make a new version give a plain struct, which has fewer methods. */

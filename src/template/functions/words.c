@@ -1,6 +1,6 @@
 /* Changing the case of words, and fitting them into a width. */
-#include "base/unicode.h"
 #include "base/utf8.h"
+#include "gocompat/unicode.h"
 #include "template/functions/family.h"
 
 enum recasing { UPPER, LOWER, TITLE, UNTITLE, SWAP };

@@ -1,0 +1,1 @@
+libhookrun_a_SOURCES += src/events/event.c src/events/event.h

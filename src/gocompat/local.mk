@@ -1,0 +1,14 @@
+libhookrun_a_SOURCES += src/gocompat/duration.c src/gocompat/duration.h
+libhookrun_a_SOURCES += src/gocompat/glob.c src/gocompat/glob.h
+libhookrun_a_SOURCES += src/gocompat/quote.c src/gocompat/quote.h
+libhookrun_a_SOURCES += src/gocompat/regex.c src/gocompat/regex.h
+libhookrun_a_SOURCES += src/gocompat/regex_syntax.c src/gocompat/regex_syntax.h
+libhookrun_a_SOURCES += src/gocompat/semver.c src/gocompat/semver.h
+libhookrun_a_SOURCES += src/gocompat/time_element.c src/gocompat/time_element.h
+libhookrun_a_SOURCES += src/gocompat/time_format.c
+libhookrun_a_SOURCES += src/gocompat/time_layout.h
+libhookrun_a_SOURCES += src/gocompat/time_parse.c
+libhookrun_a_SOURCES += src/gocompat/unicode.c src/gocompat/unicode.h
+libhookrun_a_SOURCES += src/gocompat/unicode_tables.h
+libhookrun_a_SOURCES += src/gocompat/uri.c src/gocompat/uri.h
+libhookrun_a_SOURCES += src/gocompat/zone.c src/gocompat/zone.h

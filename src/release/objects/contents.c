@@ -1,0 +1,119 @@
+#include "release/objects/contents.h"
+
+#include "release/objects/ownership.h"
+
+static bool has_any_event(const struct hook *hook, const struct strings *events)
+{
+    vector_each(event, events) {
+        if (strings_contain(&hook->definition.events, *event))
+            return true;
+    }
+    return false;
+}
+
+static int parse(struct contents *out, struct arena *arena, struct release *release, const struct strings *events,
+                 struct error **error)
+{
+    *out = (struct contents){ release };
+    if (resources_parse(&out->resources, arena, release->manifest, "the manifest", error) < 0)
+        return -1;
+    vector_each(each, &out->resources) {
+        ownership_mark((*each)->object, release);
+        (*each)->was_applied = release_succeeded(release) && !release->deleted.set;
+    }
+
+    vector_each(hook, &release->hooks) {
+        bool needed = has_any_event(hook, events);
+        size_t first = out->hooks.count;
+        if (resources_parse(&out->hooks, arena, hook->definition.contents, hook->definition.path,
+                            needed ? error : NULL) < 0 &&
+            needed)
+            return -1;
+        for (size_t i = first; i < out->hooks.count; i++)
+            out->hooks.items[i]->hook = hook;
+    }
+    return 0;
+}
+
+int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
+                         struct definitions *definitions, const struct strings *events, struct error **error)
+{
+    if (parse(out, arena, release, events, error) < 0)
+        return -1;
+    vector_each(each, &out->resources) {
+        if (!*object_name((*each)->object))
+            return error_set(error,
+                             "%s: %s has only a generateName, so it could never be upgraded or removed; give it a "
+                             "name, or make it a hook",
+                             (*each)->path, resource_label(*each).text);
+    }
+    definitions_add(definitions, arena, &out->resources);
+    definitions_add(definitions, arena, &out->hooks);
+    if (resources_map(&out->resources, arena, cluster, definitions, MAP_STRICT, error) < 0)
+        return -1;
+    return resources_map(&out->hooks, arena, cluster, definitions, MAP_LENIENT, error);
+}
+
+int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
+                         const struct strings *events, struct error **error)
+{
+    if (parse(out, arena, release, events, error) < 0 ||
+        resources_map(&out->resources, arena, cluster, NULL, MAP_STORED, error) < 0 ||
+        resources_map(&out->hooks, arena, cluster, NULL, MAP_LENIENT, error) < 0)
+        return error_wrap(error, "revision %d", release->revision);
+
+    size_t kept = 0;
+    vector_each(each, &out->resources) {
+        if ((*each)->ref.type && *(*each)->ref.name)
+            out->resources.items[kept++] = *each;
+    }
+    out->resources.count = kept;
+    return 0;
+}
+
+void contents_index(struct table *index, struct arena *arena, const struct resources *resources)
+{
+    vector_each(each, resources)
+        table_set(arena, index, text_of((*each)->key), *each);
+}
+
+void contents_share(struct contents *contents, const struct contents *other)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct table by_key = { 0 };
+    contents_index(&by_key, scratch, &other->resources);
+    vector_each(each, &contents->resources) {
+        const struct resource *twin = table_get(&by_key, text_of((*each)->key));
+        if (twin && json_object_equal(twin->object, (*each)->object)) {
+            json_object_put((*each)->object);
+            (*each)->object = json_object_get(twin->object);
+        }
+    }
+}
+
+struct resources contents_obsolete(struct arena *arena, const struct contents_list *earlier,
+                                   const struct contents *target)
+{
+    struct table seen = { 0 };
+    contents_index(&seen, arena, &target->resources);
+    contents_index(&seen, arena, &target->hooks);
+
+    struct resources obsolete = { 0 };
+    vector_each(contents, earlier) {
+        vector_each(each, &contents->resources) {
+            /* Helm prunes all that the first revision lists, and so do we, unless its run is known to have adopted. */
+            bool may_be_adopted = contents != earlier->items || contents->release->run.adopted;
+            if (may_be_adopted && !(*each)->was_applied)
+                (*each)->claimant = contents->release;
+            struct resource *known = table_get(&seen, text_of((*each)->key));
+            if (known) {
+                known->was_applied |= (*each)->was_applied;
+                known->claimant = known->claimant ? (*each)->claimant : NULL; /* the oldest knows best */
+                continue;
+            }
+            table_set(arena, &seen, text_of((*each)->key), *each);
+            vector_push(arena, &obsolete, *each);
+        }
+    }
+    return obsolete;
+}

@@ -1,0 +1,86 @@
+#include "release/objects/locate.h"
+
+#include "kube/fetch.h"
+#include "release/objects/ownership.h"
+
+static int find_type(struct resource *resource, struct cluster *cluster, const struct definitions *definitions,
+                     enum mapping mapping, struct error **error)
+{
+    struct kube_discovery *discovery = cluster_discovery(cluster);
+    const char *api_version = object_get_string(resource->object, "apiVersion", "");
+    const char *kind = object_kind(resource->object);
+    cleanup_error struct error *failure = NULL;
+    resource->awaits_definition = false;
+    if (kube_discovery_find(&resource->ref.type, discovery, api_version, kind, &failure) == 0)
+        return 0;
+    if (!error_is(failure, ERROR_NOT_FOUND))
+        return error_take(error, &failure);
+
+    resource->ref.type = definitions_find(definitions, api_version, kind);
+    resource->awaits_definition = resource->ref.type != NULL;
+    if (resource->ref.type || mapping == MAP_LENIENT)
+        return 0;
+
+    const struct kube_type *other = NULL;
+    kube_discovery_find_preferred(&other, discovery, object_group(resource->object), kind, NULL);
+    if (mapping == MAP_STORED) {
+        resource->ref.type = other;
+        return 0;
+    }
+    error_set_code(error, ERROR_NOT_FOUND, "no matches for kind \"%s\" in version \"%s\"", kind, api_version);
+    return other ? error_add(error, "; this cluster serves it as %s", other->api_version)
+                 : error_add(error, "; check the spelling, or install its CRD first");
+}
+
+int resources_map(const struct resources *resources, struct arena *arena, struct cluster *cluster,
+                  const struct definitions *definitions, enum mapping mapping, struct error **error)
+{
+    vector_each(each, resources) {
+        struct resource *resource = *each;
+        if (find_type(resource, cluster, definitions, mapping, error) < 0)
+            return error_wrap(error, "%s: %s", resource->path, resource_label(resource).text);
+
+        const char *written = object_namespace(resource->object);
+        bool namespaced = !resource->ref.type || resource->ref.type->namespaced;
+        resource->ref.namespace = !namespaced ? NULL : *written ? arena_strdup(arena, written) : cluster->namespace;
+        resource_set_name(resource, arena, arena_strdup(arena, object_name(resource->object)));
+    }
+    return 0;
+}
+
+/* Where the object can be read today. An instance of a version that is still to be defined may exist in another. */
+static struct kube_ref readable_ref(const struct resource *resource, struct cluster *cluster)
+{
+    struct kube_ref ref = resource->ref;
+    if (resource->awaits_definition &&
+        kube_discovery_find_preferred(&ref.type, cluster_discovery(cluster), object_group(resource->object),
+                                      object_kind(resource->object), NULL) < 0)
+        ref.type = NULL;
+    return ref;
+}
+
+int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct resources readable = { 0 };
+    struct kube_fetch *fetches = arena_calloc(scratch, resources->count, sizeof *fetches);
+    vector_each(each, resources) {
+        struct kube_ref ref = readable_ref(*each, cluster);
+        resource_set_live(*each, NULL);
+        if (!ref.type || !*ref.name)
+            continue;
+        fetches[readable.count] = (struct kube_fetch){ ref, expected };
+        vector_push(scratch, &readable, *each);
+    }
+
+    kube_fetch_all(cluster->client, fetches, readable.count, OWNERSHIP_SELECTOR);
+    int result = 0;
+    for (size_t i = 0; i < readable.count; i++) {
+        resource_set_live(readable.items[i], fetches[i].object);
+        json_object_put(fetches[i].object);
+        if (fetches[i].error && result == 0)
+            result = error_take(error, &fetches[i].error);
+        error_free(fetches[i].error);
+    }
+    return result;
+}

@@ -1,0 +1,188 @@
+#include "release/objects/resource.h"
+
+#include "ready/ready.h"
+#include "value/yaml.h"
+#include "value/yaml_split.h"
+
+#include <stdio.h>
+
+static void release_resource(void *context)
+{
+    struct resource *resource = context;
+    json_object_put(resource->object);
+    json_object_put(resource->live);
+}
+
+void resource_set_live(struct resource *resource, json_object *object)
+{
+    json_object_get(object);
+    json_object_put(resource->live);
+    resource->live = object;
+}
+
+/* The server would refuse these too, but only after earlier objects had been written. */
+static int check_metadata(json_object *object, struct error **error)
+{
+    static const char *const names[] = { "metadata.name", "metadata.generateName", "metadata.namespace" };
+    static const char *const maps[] = { "metadata.labels", "metadata.annotations" };
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+        if (object_get(object, names[i]) && !object_get_string(object, names[i], NULL))
+            return error_set(error, "%s of a %s is not a string; put it in quotes", names[i], object_kind(object));
+    }
+    if (!*object_name(object) && !*object_get_string(object, "metadata.generateName", ""))
+        return error_set(error, "a %s has no metadata.name", object_kind(object));
+
+    for (size_t i = 0; i < ARRAY_LENGTH(maps); i++) {
+        json_object *map = object_get(object, maps[i]);
+        if (!map)
+            continue;
+        if (!json_object_is_type(map, json_type_object))
+            return error_set(error, "%s of %s/%s is not a map", maps[i], object_kind(object), object_name(object));
+        json_object_object_foreach(map, key, value) {
+            if (value && !json_object_is_type(value, json_type_string))
+                return error_set(error, "\"%s\" in %s of %s/%s is not a string; put its value in quotes", key, maps[i],
+                                 object_kind(object), object_name(object));
+        }
+    }
+    return 0;
+}
+
+void resource_set_name(struct resource *resource, struct arena *arena, const char *name)
+{
+    resource->ref.name = name;
+    resource->key =
+        arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)), object_kind(resource->object),
+                     resource->ref.namespace ? resource->ref.namespace : "", name);
+}
+
+static struct resource *resource_new(struct arena *arena, struct resource fields)
+{
+    struct resource *resource = arena_make(arena, struct resource);
+    *resource = fields;
+    arena_defer(arena, release_resource, resource);
+    return resource;
+}
+
+struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name)
+{
+    struct resource *copy = resource_new(arena, *resource);
+    copy->object = object_copy(resource->object);
+    copy->live = NULL;
+    object_set_string(copy->object, "metadata.name", name);
+    resource_set_name(copy, arena, name);
+    return copy;
+}
+
+static int add_object(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                      const char *policy, struct error **error)
+{
+    if (object_annotation(object, RESOURCE_POLICY))
+        policy = arena_strdup(arena, object_annotation(object, RESOURCE_POLICY));
+    if (!*object_kind(object) || !*object_get_string(object, "apiVersion", ""))
+        return error_set(error, "a document has no %s", *object_kind(object) ? "apiVersion" : "kind");
+
+    struct text kind = text_of(object_kind(object));
+    if (text_has_suffix(kind, TEXT("List")) && (object_get_array(object, "items") || !*object_name(object))) {
+        array_each(item, object_get(object, "items")) {
+            if (json_object_is_type(item, json_type_object) && !*object_kind(item) && kind.length > 4) {
+                object_set_string(item, "kind", arena_string(arena, text_slice(kind, 0, kind.length - 4)));
+                object_set_string(item, "apiVersion", object_get_string(object, "apiVersion", ""));
+            }
+            if (add_object(out, arena, item, path, policy, error) < 0)
+                return -1;
+        }
+        return 0;
+    }
+
+    vector_push(arena, out, resource_new(arena, (struct resource){ json_object_get(object), path, policy }));
+    return 0;
+}
+
+int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                  struct error **error)
+{
+    return add_object(out, arena, object, path, NULL, error);
+}
+
+static int add_document(struct resources *out, struct arena *arena, const struct yaml_document *document,
+                        const char *path, struct error **error)
+{
+    const char *source = manifest_source_path(arena, document->text);
+    const struct yaml_options options = {
+        .name = *source ? source : path,
+        .lines_before = *source ? 0 : document->lines_before,
+        .keep_integers = true,
+    };
+    cleanup_arena struct arena *scratch = arena_new();
+    cleanup_object json_object *object = NULL;
+    struct value value;
+    if (yaml_read(&value, scratch, document->text, &options, error) < 0)
+        return -1;
+    if (object_from_value(&object, value, error) < 0 ||
+        (object && resources_add(out, arena, object, options.name, error) < 0))
+        return error_wrap(error, "%s", options.name);
+    return 0;
+}
+
+int resources_read(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                   struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct yaml_documents documents = { 0 };
+    if (yaml_split(&documents, scratch, manifest, path, error) < 0)
+        return -1;
+    vector_each(document, &documents) {
+        if (add_document(out, arena, document, path, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int resources_parse(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                    struct error **error)
+{
+    size_t first = out->count;
+    if (resources_read(out, arena, manifest, path, error) < 0)
+        return -1;
+    for (size_t i = first; i < out->count; i++) {
+        if (check_metadata(out->items[i]->object, error) < 0)
+            return error_wrap(error, "%s", out->items[i]->path);
+    }
+    return 0;
+}
+
+struct resource_label resource_label(const struct resource *resource)
+{
+    struct resource_label label;
+    const char *name = object_name(resource->object);
+    snprintf(label.text, sizeof label.text, "%s/%s", object_kind(resource->object),
+             *name ? name : object_get_string(resource->object, "metadata.generateName", ""));
+    return label;
+}
+
+bool resource_is_definition(const struct resource *resource)
+{
+    return object_is(resource->object, "apiextensions.k8s.io", "CustomResourceDefinition");
+}
+
+bool resource_is_namespace(const struct resource *resource, const char *name)
+{
+    return object_is(resource->object, "", "Namespace") && string_equal(object_name(resource->object), name);
+}
+
+bool resource_is_task(const struct resource *resource)
+{
+    return ready_runs_to_end(object_get_string(resource->object, "apiVersion", ""), object_kind(resource->object));
+}
+
+json_object *resource_pod_spec(const struct resource *resource)
+{
+    json_object *spec =
+        object_get(resource->object, object_is(resource->object, "", "Pod") ? "spec" : "spec.template.spec");
+    return object_get_array(spec, "containers") ? spec : NULL;
+}
+
+bool resource_is_awaited(const struct resource *resource)
+{
+    return !string_equal(object_annotation(resource->object, "hookrun/wait"), "false");
+}

@@ -1,0 +1,63 @@
+/* resource.h: the objects of a manifest. Pure: locate.h finds them in the cluster. */
+#pragma once
+
+#include "kube/client.h"
+#include "release/store/record.h"
+
+#define RESOURCE_POLICY "helm.sh/resource-policy"
+
+struct resource {
+    json_object *object; /* as the manifest has it */
+    const char *path;    /* the template or file that it came from */
+    const char *policy;  /* its helm.sh/resource-policy, or that of the List around it; NULL if there is none */
+    struct hook *hook;   /* the hook that it is, or is part of; NULL for an ordinary resource */
+    bool was_applied;    /* a revision that succeeded, and was not uninstalled, lists it */
+    const struct release *claimant; /* a failed revision, if the object is to be deleted only if that created it */
+
+    /* From resources_map(). The type stays NULL if the cluster does not serve the kind. */
+    struct kube_ref ref;
+    const char *key;        /* group, kind, namespace and name: the same for every version of one object */
+    bool awaits_definition; /* its type is known only from a CRD that is still to be applied */
+
+    json_object *live; /* as last read or written; NULL if it does not exist */
+};
+
+struct resources {
+    struct resource **items;
+    size_t count, capacity;
+};
+
+/* Adds the objects of every document in `manifest`, in order, with Lists flattened. They belong to `arena`.
+ * `path` names documents that have no "# Source:" line. */
+int resources_parse(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                    struct error **error);
+/* The same for objects that are only looked at, and so need no name nor anything else that the server would ask for. */
+int resources_read(struct resources *out, struct arena *arena, struct text manifest, const char *path,
+                   struct error **error);
+/* The same for one object or List, of which the resources take their own references. */
+int resources_add(struct resources *out, struct arena *arena, json_object *object, const char *path,
+                  struct error **error);
+
+/* Completes `ref`, and with it `key`. `name` is borrowed. */
+void resource_set_name(struct resource *resource, struct arena *arena, const char *name);
+
+/* A second resource for the same object, under another name, with a tree of its own. */
+struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name);
+
+/* Replaces `live` by another reference to `object`, which may be NULL. */
+void resource_set_live(struct resource *resource, json_object *object);
+
+/* "Kind/name", for messages. */
+struct resource_label {
+    char text[320];
+};
+struct resource_label resource_label(const struct resource *resource);
+
+bool resource_is_definition(const struct resource *resource);
+bool resource_is_namespace(const struct resource *resource, const char *name);
+/* A Job or a Pod: something that runs to an end. */
+bool resource_is_task(const struct resource *resource);
+/* The spec of the pods that it runs or is; NULL if it has none. */
+json_object *resource_pod_spec(const struct resource *resource);
+/* False if it has the annotation hookrun/wait: "false". */
+bool resource_is_awaited(const struct resource *resource);

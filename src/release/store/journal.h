@@ -1,0 +1,27 @@
+/* journal.h: keeps a revision's progress in the cluster, in a Secret that the revision's record owns and that Helm
+ * does not see. A user who may not write it gets one warning, and the operation goes on without. */
+#pragma once
+
+#include "release/store/cluster.h"
+#include "release/store/progress.h"
+
+/* Reads the progress of a stored revision. It is empty if none was saved. */
+int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct release *release,
+                 struct error **error);
+
+/* Where it is kept. */
+struct kube_ref journal_ref(struct arena *arena, const struct release *release);
+
+/* Starts from `progress`, which may be an earlier revision's if this run `continues` another. Nothing is written before
+ * the first journal_add() or journal_flush(), by when `release` must be stored. Its memory is the arena's, but it must
+ * be closed before the cluster is. */
+struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct release *release,
+                             const struct progress *progress, bool continues, const struct warnings *warnings);
+void journal_close(struct journal *journal);
+DEFINE_CLEANUP(struct journal, journal_close)
+
+/* Notes a result, and writes it soon, without holding the caller up. The log is copied. */
+void journal_add(struct journal *journal, const struct hook_result *result);
+
+/* Returns once all results are stored. Call it before destroying any other evidence of them. */
+int journal_flush(struct journal *journal, struct error **error);

@@ -1,0 +1,123 @@
+#include "release/store/progress.h"
+
+#include "base/gzip.h"
+#include "release/store/fields.h"
+#include "value/json.h"
+
+#include <inttypes.h>
+
+/* Raised only for a change that an older hookrun would misread. Fields may be added without. */
+#define FORMAT 1
+
+const struct hook_result *progress_find(const struct progress *progress, const char *stamp)
+{
+    vector_each(result, progress) {
+        if (string_equal(result->stamp, stamp))
+            return result;
+    }
+    return NULL;
+}
+
+static bool is_outdated_by(const struct hook_result *old, const struct hook_result *new)
+{
+    bool same_run = strncmp(old->stamp, new->stamp, strcspn(new->stamp, "/") + 1) == 0;
+    return same_run ? string_equal(old->stamp, new->stamp) : string_equal(old->event, new->event);
+}
+
+void progress_add(struct progress *progress, struct arena *arena, const struct hook_result *result)
+{
+    size_t kept = 0;
+    vector_each(old, progress) {
+        if (!is_outdated_by(old, result))
+            progress->items[kept++] = *old;
+    }
+    progress->count = kept;
+    vector_push(arena, progress, *result);
+}
+
+/* The most that each log may keep. */
+static size_t log_allowance(const struct progress *progress)
+{
+    for (size_t allowance = PROGRESS_LOG_LIMIT;; allowance /= 2) {
+        size_t total = 0;
+        vector_each(result, progress)
+            total += MIN(result->log.length, allowance);
+        if (total <= PROGRESS_LOG_LIMIT)
+            return allowance;
+    }
+}
+
+static struct text last_lines(struct text log, size_t allowance)
+{
+    if (log.length <= allowance)
+        return log;
+    struct text tail = text_from(log, log.length - allowance - 1);
+    size_t line_end = text_find(tail, TEXT("\n"));
+    return line_end == TEXT_NOT_FOUND ? TEXT("") : text_from(tail, line_end + 1);
+}
+
+int progress_encode(struct buffer *out, const struct progress *progress, struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    size_t allowance = log_allowance(progress);
+    struct list *hooks = list_new(arena, progress->count);
+    vector_each(result, progress) {
+        struct map *fields = map_new_ordered(arena);
+        fields_put_string(fields, "stamp", result->stamp);
+        fields_put_string(fields, "event", result->event);
+        fields_put_string(fields, "kind", result->kind);
+        fields_put_string(fields, "name", result->name);
+        fields_put_string(fields, "phase", hook_phase_name(result->run.phase));
+        fields_put_time(fields, "started_at", result->run.started);
+        fields_put_time(fields, "completed_at", result->run.completed);
+        fields_put(fields, "log", value_string(last_lines(result->log, allowance)));
+        list_push(arena, hooks, value_map(fields));
+    }
+    struct map *document = map_new_ordered(arena);
+    fields_put(document, "format", value_int(FORMAT));
+    fields_put(document, "hooks", value_list(hooks));
+
+    cleanup_buffer struct buffer json = { 0 };
+    if (json_write(&json, value_map(document), JSON_RAW_HTML, error) < 0)
+        return -1;
+    gzip_compress(out, buffer_text(&json), GZIP_FAST);
+    return 0;
+}
+
+static struct hook_result read_result(struct fields_reader *reader, const struct map *fields)
+{
+    return (struct hook_result){
+        .stamp = fields_string(reader, fields, "stamp"),
+        .event = fields_string(reader, fields, "event"),
+        .kind = fields_string(reader, fields, "kind"),
+        .name = fields_string(reader, fields, "name"),
+        .run.phase = hook_phase_named(fields_text(reader, fields, "phase")),
+        .run.started = fields_time(reader, fields, "started_at"),
+        .run.completed = fields_time(reader, fields, "completed_at"),
+        .log = fields_text(reader, fields, "log"),
+    };
+}
+
+int progress_decode(struct progress *out, struct arena *arena, struct text stored, struct error **error)
+{
+    cleanup_buffer struct buffer json = { 0 };
+    struct value document;
+    if (gzip_decompress(&json, stored, 64 * MIB, error) < 0 ||
+        json_read(&document, arena, buffer_finish(&json, arena), JSON_KEEP_INTEGERS, error) < 0)
+        return -1;
+
+    struct fields_reader reader = { arena };
+    const struct map *fields = document.kind == VALUE_MAP ? document.map : NULL;
+    int64_t format = fields_int(&reader, fields, "format");
+    if (format != FORMAT)
+        return error_set(error, "it has format %" PRId64 ", and this hookrun reads format %d", format, FORMAT);
+
+    struct progress progress = { 0 };
+    const struct list *hooks = fields_maps(&reader, fields, "hooks");
+    vector_each(hook, hooks)
+        vector_push(arena, &progress, read_result(&reader, hook->map));
+    if (fields_check(&reader, error) < 0)
+        return -1;
+    *out = progress;
+    return 0;
+}

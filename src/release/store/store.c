@@ -1,0 +1,325 @@
+#include "release/store/store.h"
+
+#include "base/encoding.h"
+#include "kube/fetch.h"
+#include "release/store/fields.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+#define RUN_ID "hookrun/run"
+#define RUN_OPERATION "hookrun/operation"
+#define RUN_INPUTS "hookrun/inputs"
+#define RUN_STATE "hookrun/state"
+#define RUN_UNLOCKED "hookrun/unlocked"
+#define RUN_ADOPTED "hookrun/adopted"
+
+/* Keeps a selector short enough for a URL. */
+#define MOST_NAMES_SELECTED 256
+
+static const char *const run_states[] = {
+    [RUN_ENDED] = "ended", [RUN_UNDER_WAY] = "under-way", [RUN_INTERRUPTED] = "interrupted"
+};
+
+bool store_label_is_reserved(struct text key)
+{
+    static const char *const reserved[] = { "name", "owner", "status", "version", "createdAt", "modifiedAt" };
+    for (size_t i = 0; i < ARRAY_LENGTH(reserved); i++) {
+        if (text_is(key, reserved[i]))
+            return true;
+    }
+    return false;
+}
+
+struct kube_ref store_ref(struct arena *arena, const struct cluster *cluster, const struct release *release)
+{
+    const char *name = arena_printf(arena, "sh.helm.release.v1.%s.v%d", release->name, release->revision);
+    return (struct kube_ref){ cluster->record_type, release->namespace, name };
+}
+
+static int corrupt(struct kube_ref ref, struct error **error)
+{
+    error_wrap(error, "the release record in %s %s/%s is corrupt", ref.type->kind, ref.namespace, ref.name);
+    if (error)
+        (*error)->code = ERROR_CORRUPT;
+    return error_add(error, "; restore that %s from a backup, or delete it to forget the revision", ref.type->kind);
+}
+
+static struct run read_run(struct arena *arena, json_object *stored)
+{
+    struct run run = {
+        .id = arena_strdup(arena, object_annotation(stored, RUN_ID)),
+        .operation = operation_named(text_of(object_annotation(stored, RUN_OPERATION))),
+        .inputs = arena_strdup(arena, object_annotation(stored, RUN_INPUTS)),
+        .unlocked = object_annotation(stored, RUN_UNLOCKED) != NULL,
+        .adopted = arena_strdup(arena, object_annotation(stored, RUN_ADOPTED)),
+    };
+    for (size_t state = 0; state < ARRAY_LENGTH(run_states); state++) {
+        if (string_equal(object_annotation(stored, RUN_STATE), run_states[state]))
+            run.state = state;
+    }
+    return run;
+}
+
+static void write_run(json_object *stored, const struct run *run)
+{
+    if (!run->id)
+        return;
+    object_set_annotation(stored, RUN_ID, run->id);
+    object_set_annotation(stored, RUN_OPERATION, operation_name(run->operation));
+    object_set_annotation(stored, RUN_STATE, run_states[run->state]);
+    if (run->inputs)
+        object_set_annotation(stored, RUN_INPUTS, run->inputs);
+    if (run->unlocked)
+        object_set_annotation(stored, RUN_UNLOCKED, "true");
+    if (run->adopted)
+        object_set_annotation(stored, RUN_ADOPTED, run->adopted);
+}
+
+static void read_identity(struct release *release, struct arena *arena, json_object *stored)
+{
+    release->uid = arena_strdup(arena, object_uid(stored));
+    release->resource_version = arena_strdup(arena, object_get_string(stored, "metadata.resourceVersion", ""));
+}
+
+static int read_metadata(struct release *release, struct arena *arena, json_object *stored, struct error **error)
+{
+    int64_t revision;
+    if (!object_label(stored, "name") || !text_to_integer(&revision, text_of(object_label(stored, "version"))) ||
+        revision < 1 || revision >= INT_MAX)
+        return error_set(error, "its name or version label is missing or malformed");
+
+    release->name = arena_strdup(arena, object_label(stored, "name"));
+    release->namespace = arena_strdup(arena, object_namespace(stored));
+    release->revision = (int)revision;
+    release->status = release_status_named(text_of(object_label(stored, "status")));
+    release->created_at = arena_strdup(arena, object_label(stored, "createdAt"));
+    release->modified_at = arena_strdup(arena, object_label(stored, "modifiedAt"));
+    release->run = read_run(arena, stored);
+    read_identity(release, arena, stored);
+
+    release->labels = NULL;
+    json_object_object_foreach(object_get(stored, "metadata.labels"), key, label) {
+        if (store_label_is_reserved(text_of(key)))
+            continue;
+        release->labels = release->labels ? release->labels : map_new(arena);
+        map_set(release->labels, arena_text(arena, text_of(key)), object_to_value(arena, label));
+    }
+    return 0;
+}
+
+static int compare_releases(const void *a, const void *b)
+{
+    const struct release *first = *(struct release *const *)a, *second = *(struct release *const *)b;
+    int order = strcmp(first->namespace, second->namespace);
+    order = order ? order : strcmp(first->name, second->name);
+    return order ? order : first->revision - second->revision;
+}
+
+int store_list(struct releases *out, struct arena *arena, struct cluster *cluster, const char *namespace,
+               const char *selector, struct error **error)
+{
+    struct kube_request request = {
+        .verb = KUBE_LIST,
+        .ref = { cluster->record_type, namespace },
+        .labels = selector && *selector ? arena_printf(arena, "owner=helm,%s", selector) : "owner=helm",
+        .metadata_only = true,
+    };
+    cleanup_object json_object *list = NULL;
+    *out = (struct releases){ 0 };
+    if (kube_call(&list, cluster->client, &request, error) < 0)
+        return -1;
+
+    int result = 0;
+    array_each(stored, object_get(list, "items")) {
+        struct release *release = arena_make(arena, struct release);
+        struct error *failure = NULL;
+        if (read_metadata(release, arena, stored, &failure) == 0) {
+            vector_push(arena, out, release);
+            continue;
+        }
+        corrupt((struct kube_ref){ cluster->record_type, object_namespace(stored), object_name(stored) }, &failure);
+        result = error_take(error, &failure);
+    }
+    vector_sort(out, compare_releases);
+    return result;
+}
+
+int store_history(struct releases *out, struct arena *arena, struct cluster *cluster, const char *name,
+                  struct error **error)
+{
+    if (release_name_check(name, error) < 0)
+        return -1;
+    return store_list(out, arena, cluster, cluster->namespace, arena_printf(arena, "name=%s", name), error);
+}
+
+static int read_record(struct release *release, struct arena *arena, const struct kube_fetch *fetch,
+                       enum record_depth depth, struct error **error)
+{
+    struct text stored = object_text(object_get(fetch->object, "data.release"));
+    cleanup_buffer struct buffer unwrapped = { 0 };
+    if (fetch->ref.type == &kube_secrets) {
+        if (base64_decode(&unwrapped, stored, error) < 0)
+            return -1;
+        stored = buffer_text(&unwrapped);
+    }
+    if (stored.length == 0)
+        return error_set(error, "its \"release\" key is missing or empty");
+    if (read_metadata(release, arena, fetch->object, error) < 0)
+        return -1;
+    return record_decode(release, arena, stored, depth, error);
+}
+
+static int take_record(struct release *release, struct arena *arena, struct kube_fetch *fetch, enum record_depth depth,
+                       struct error **error)
+{
+    cleanup_object json_object *stored = fetch->object;
+    if (fetch->error)
+        return error_take(error, &fetch->error);
+    /* A release that has just been uninstalled is no reason for a list of others to fail. */
+    if (!stored && depth == RECORD_SUMMARY)
+        return 0;
+    if (!stored)
+        return error_set_code(error, ERROR_NOT_FOUND, "revision %d of release %s is gone: there is no %s %s",
+                              release->revision, release->name, fetch->ref.type->kind, fetch->ref.name);
+    if (read_record(release, arena, fetch, depth, error) == 0)
+        return 0;
+    release->description = NULL;
+    return corrupt(fetch->ref, error);
+}
+
+/* A selector that takes in all of `releases` and little else. */
+static const char *selector_of(struct arena *arena, const struct releases *releases)
+{
+    struct strings names = { 0 }, statuses = { 0 };
+    int oldest = INT_MAX, newest = 0;
+    vector_each(each, releases) {
+        if (names.count <= MOST_NAMES_SELECTED && !strings_contain(&names, (*each)->name))
+            vector_push(arena, &names, (*each)->name);
+        if (!strings_contain(&statuses, release_status_name((*each)->status)))
+            vector_push(arena, &statuses, release_status_name((*each)->status));
+        oldest = MIN(oldest, (*each)->revision);
+        newest = MAX(newest, (*each)->revision);
+    }
+    const char *named = arena_printf(arena, ",name in (%s)", strings_join(arena, &names, ","));
+    return arena_printf(arena, "owner=helm,status in (%s),version>%d,version<%d%s", strings_join(arena, &statuses, ","),
+                        oldest - 1, newest + 1, names.count <= MOST_NAMES_SELECTED ? named : "");
+}
+
+int store_load(const struct releases *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
+               struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct releases wanted = { 0 };
+    struct kube_fetch *fetches = arena_calloc(scratch, releases->count, sizeof *fetches);
+    vector_each(each, releases) {
+        if ((*each)->loaded)
+            continue;
+        fetches[wanted.count] = (struct kube_fetch){ store_ref(scratch, cluster, *each), .expected = true };
+        vector_push(scratch, &wanted, *each);
+    }
+    if (wanted.count == 0)
+        return 0;
+
+    kube_fetch_all(cluster->client, fetches, wanted.count, selector_of(scratch, &wanted));
+    int result = 0;
+    for (size_t i = 0; i < wanted.count; i++) {
+        struct error *failure = NULL;
+        if (take_record(wanted.items[i], arena, &fetches[i], depth, &failure) < 0)
+            result = error_take(error, &failure);
+    }
+    return result;
+}
+
+void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster, struct error **unreadable)
+{
+    struct error *failure = NULL;
+    if (store_load(releases, arena, cluster, RECORD_SUMMARY, &failure) < 0)
+        error_take(unreadable, &failure);
+    size_t kept = 0;
+    vector_each(each, releases) {
+        if ((*each)->description)
+            releases->items[kept++] = *each;
+    }
+    releases->count = kept;
+}
+
+int store_get(struct release **out, struct arena *arena, struct cluster *cluster, const char *name, int revision,
+              struct error **error)
+{
+    struct releases history;
+    if (store_history(&history, arena, cluster, name, error) < 0)
+        return -1;
+    *out = revision ? releases_find(&history, revision) : releases_last(&history);
+    if (history.count == 0)
+        return store_not_found(cluster, name, error);
+    if (!*out)
+        return error_set_code(error, ERROR_NOT_FOUND,
+                              "release: not found: %s has no revision %d; see hookrun history %s", name, revision,
+                              name);
+    return store_load(&(struct releases){ out, 1 }, arena, cluster, RECORD_WHOLE, error);
+}
+
+int store_not_found(const struct cluster *cluster, const char *name, struct error **error)
+{
+    return error_set_code(error, ERROR_NOT_FOUND,
+                          "release: not found: there is no %s in namespace %s; see hookrun list -A", name,
+                          cluster->namespace);
+}
+
+struct map *store_labels(struct arena *arena, const struct release *release)
+{
+    struct map *labels = release->labels ? map_clone(arena, release->labels) : map_new(arena);
+    fields_put_string(labels, "owner", "helm");
+    fields_put_string(labels, "name", release->name);
+    fields_put_string(labels, "status", release_status_name(release->status));
+    fields_put_string(labels, "version", arena_printf(arena, "%d", release->revision));
+    fields_put_string(labels, "createdAt", release->created_at);
+    fields_put_string(labels, "modifiedAt", release->modified_at);
+    return labels;
+}
+
+static void write_labels(json_object *stored, struct arena *arena, struct release *release)
+{
+    const char *now = arena_printf(arena, "%" PRId64, timestamp_now().seconds);
+    release->created_at = release->uid ? NULL : now;
+    release->modified_at = release->uid ? now : NULL;
+    const struct map *labels = store_labels(arena, release);
+    map_each(label, labels)
+        object_set_label(stored, arena_string(arena, label->key), arena_string(arena, value_text(label->value)));
+}
+
+static int write_record(json_object *stored, const struct kube_type *type, const struct release *release,
+                        struct error **error)
+{
+    cleanup_buffer struct buffer encoded = { 0 }, wrapped = { 0 };
+    if (record_encode(&encoded, release, error) < 0)
+        return -1;
+    if (type == &kube_secrets) {
+        base64_encode(&wrapped, buffer_text(&encoded));
+        object_set_string(stored, "type", "helm.sh/release.v1");
+    }
+    object_set_string(stored, "data.release", buffer_string(type == &kube_secrets ? &wrapped : &encoded));
+    return 0;
+}
+
+int store_save(struct release *release, struct arena *arena, struct cluster *cluster, struct error **error)
+{
+    struct kube_ref ref = store_ref(arena, cluster, release);
+    cleanup_object json_object *stored = cluster_new_object(ref), *saved = NULL;
+    if (release->uid)
+        object_set_string(stored, "metadata.resourceVersion", release->resource_version);
+    write_labels(stored, arena, release);
+    write_run(stored, &release->run);
+    if (write_record(stored, ref.type, release, error) < 0)
+        return -1;
+
+    struct kube_request request = { release->uid ? KUBE_UPDATE : KUBE_CREATE, ref, stored, .metadata_only = true };
+    if (kube_call(&saved, cluster->client, &request, error) == 0) {
+        read_identity(release, arena, saved);
+        return 0;
+    }
+    if (error && error_is(*error, ERROR_CONFLICT))
+        error_add(error, "; something else, perhaps Helm, is working on this release");
+    return error_wrap(error, "storing revision %d as %s", release->revision, release_status_name(release->status));
+}

@@ -1,0 +1,9 @@
+/* conceal.h: takes Secret values out of objects that are about to be shown. Pure. */
+#pragma once
+
+#include "secrets/mask.h"
+
+/* Hides, in place, all of a Secret's values, kubectl's last-applied annotation, and whatever `mask` knows in any other
+ * field. Either version of the object may be NULL. Where that would hide a change too, the two are marked "(before)"
+ * and "(after)". */
+void conceal_change(json_object *before, json_object *after, const struct mask *mask);

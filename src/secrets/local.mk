@@ -1,0 +1,3 @@
+libhookrun_a_SOURCES += src/secrets/conceal.c src/secrets/conceal.h
+libhookrun_a_SOURCES += src/secrets/mask.c src/secrets/mask.h
+libhookrun_a_SOURCES += src/secrets/redact.c src/secrets/redact.h
