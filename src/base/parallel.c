@@ -10,7 +10,7 @@
 /* As much as a main thread has, since work may recurse MAX_DEPTH deep. macOS and musl give far less by default. */
 #define STACK_SIZE (8 * MIB)
 
-struct job {
+struct share {
     atomic_size_t next;
     size_t count;
     parallel_work *work;
@@ -19,7 +19,7 @@ struct job {
 };
 
 struct worker {
-    struct job *job;
+    struct share *share;
     struct arena *arena;
     pthread_t thread;
 };
@@ -27,18 +27,18 @@ struct worker {
 static void *run_worker(void *argument)
 {
     const struct worker *worker = argument;
-    struct job *job = worker->job;
-    for (size_t index; (index = atomic_fetch_add(&job->next, 1)) < job->count;)
-        job->work(index, worker->arena, job->context, &job->errors[index]);
+    struct share *share = worker->share;
+    for (size_t index; (index = atomic_fetch_add(&share->next, 1)) < share->count;)
+        share->work(index, worker->arena, share->context, &share->errors[index]);
     return NULL;
 }
 
-static bool start_worker(struct worker *worker, struct job *job)
+static bool start_worker(struct worker *worker, struct share *share)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    *worker = (struct worker){ job, arena_new() };
+    *worker = (struct worker){ share, arena_new() };
     bool started = pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
                    pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
     pthread_attr_destroy(&attributes);
@@ -50,15 +50,15 @@ static bool start_worker(struct worker *worker, struct job *job)
 int parallel_each(struct arena *arena, size_t count, parallel_work *work, void *context, struct error **error)
 {
     cleanup_free struct error **errors = xcalloc(count, sizeof(*errors));
-    struct job job = { .count = count, .work = work, .context = context, .errors = errors };
+    struct share share = { .count = count, .work = work, .context = context, .errors = errors };
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);
     const size_t threads = MIN(count, (size_t)MIN(MAX(processors, 1), MAX_THREADS));
 
     struct worker helpers[MAX_THREADS - 1];
     size_t started = 0;
-    while (started + 1 < threads && start_worker(&helpers[started], &job))
+    while (started + 1 < threads && start_worker(&helpers[started], &share))
         started++;
-    run_worker(&(struct worker){ &job, arena });
+    run_worker(&(struct worker){ &share, arena });
     for (size_t i = 0; i < started; i++) {
         pthread_join(helpers[i].thread, NULL);
         arena_adopt_arena(arena, helpers[i].arena);

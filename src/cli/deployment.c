@@ -59,8 +59,8 @@ int deployment_run(struct operation *out, struct session *session, enum deploy_i
 
     *out = (struct operation){ session->arena, &session->cluster, session->reporter, operation,
                                input.render.release_name };
-    struct deployment deployment = { intent,      options->replace, reuse_of(options),
-                                     input.chart, input.values,     input.render };
+    struct deploy_request deployment = { intent,      options->replace, reuse_of(options),
+                                         input.chart, input.values,     input.render };
     if (operation_deploy(out, &deployment, error) == 0)
         return 0;
     if (error_is(*error, ERROR_INTERRUPTED) && options->output == OUTPUT_TABLE) {

@@ -62,11 +62,11 @@ static int read_folder(struct resources *out, struct arena *arena, const char *p
 
 static int read_release(struct targets *targets, struct resources *out, struct session *session, struct error **error)
 {
-    struct release *release;
-    if (store_get(&release, session->arena, &session->cluster, targets->release, 0, error) < 0)
+    struct revision *revision;
+    if (store_get(&revision, session->arena, &session->cluster, targets->release, 0, error) < 0)
         return -1;
-    targets->revision = release->revision;
-    return resources_read(out, session->arena, release->manifest, "the release's manifest", error);
+    targets->revision = revision->number;
+    return resources_read(out, session->arena, revision->manifest, "the release's manifest", error);
 }
 
 static void set_unknown(struct target *target, struct arena *arena, const struct error *error)

@@ -14,7 +14,7 @@ const struct flag viewing_output_flags[] = {
     { 0 },
 };
 
-int viewing_load(struct release **out, struct session *session, struct error **error)
+int viewing_load(struct revision **out, struct session *session, struct error **error)
 {
     const struct viewing_options *options = session->options;
     return store_get(out, session->arena, &session->cluster, session->invocation->operands.items[0],

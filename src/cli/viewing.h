@@ -15,4 +15,4 @@ extern const struct flag viewing_output_flags[];
 
 /* Loads the revision of the release that the first operand names. The session is connected, and its options are a
  * struct viewing_options, or start with one. */
-int viewing_load(struct release **out, struct session *session, struct error **error);
+int viewing_load(struct revision **out, struct session *session, struct error **error);

@@ -10,7 +10,7 @@
 #define MAX_SILENCES 2
 
 /* A download that is under way. */
-struct job {
+struct transfer_state {
     struct download *download;
     struct arena *arena;
     struct loop *loop;
@@ -24,43 +24,43 @@ struct job {
     bool ended;
 };
 
-static void end(struct job *job)
+static void end(struct transfer_state *state)
 {
-    http_cancel(steal_pointer(&job->transfer));
-    timer_stop(&job->retry);
-    job->ended = true;
-    --*job->unfinished;
-    if (job->download->error && job->origin.host)
-        error_prepend(&job->download->error, "getting %s", url_label(job->arena, &job->origin));
+    http_cancel(steal_pointer(&state->transfer));
+    timer_stop(&state->retry);
+    state->ended = true;
+    --*state->unfinished;
+    if (state->download->error && state->origin.host)
+        error_prepend(&state->download->error, "getting %s", url_label(state->arena, &state->origin));
 }
 
 static void on_progress(size_t received, size_t total, void *context)
 {
-    const struct http_request *request = &((struct job *)context)->download->request;
+    const struct http_request *request = &((struct transfer_state *)context)->download->request;
     request->progress(received, total, request->context);
 }
 
 static void on_bytes(struct text bytes, void *context)
 {
-    struct job *job = context;
-    struct download *download = job->download;
-    job->saved += bytes.length;
-    if (download->request.limit && job->saved > download->request.limit)
+    struct transfer_state *state = context;
+    struct download *download = state->download;
+    state->saved += bytes.length;
+    if (download->request.limit && state->saved > download->request.limit)
         error_record(&download->error, ERROR_FAILED, "the response is larger than %zu bytes", download->request.limit);
     else if (fwrite(bytes.data, 1, bytes.length, download->file) < bytes.length || fflush(download->file) != 0)
         error_record_errno(&download->error, "saving it");
     if (download->error)
-        end(job);
+        end(state);
 }
 
-static void keep_response(struct job *job, struct http_response *response)
+static void keep_response(struct transfer_state *state, struct http_response *response)
 {
-    struct download *download = job->download;
+    struct download *download = state->download;
     const int status = response->status;
     download->response = (struct http_response){ .status = status, .fault = response->fault };
-    download->response.body = arena_text(job->arena, response->body);
+    download->response.body = arena_text(state->arena, response->body);
     vector_each(header, &response->headers)
-        vector_push(job->arena, &download->response.headers, arena_strdup(job->arena, *header));
+        vector_push(state->arena, &download->response.headers, arena_strdup(state->arena, *header));
 
     enum error_code code = status == 401 || status == 403 ? ERROR_FORBIDDEN : ERROR_FAILED;
     if (response->error)
@@ -73,66 +73,66 @@ static void keep_response(struct job *job, struct http_response *response)
 
 static void on_response(struct http_response *response, void *context)
 {
-    struct job *job = context;
-    job->transfer = NULL;
+    struct transfer_state *state = context;
+    state->transfer = NULL;
 
-    if (response->location && job->redirects++ < MAX_REDIRECTS) {
-        job->url = arena_strdup(job->arena, response->location);
-        timer_start(&job->retry, job->loop, AT_ONCE);
+    if (response->location && state->redirects++ < MAX_REDIRECTS) {
+        state->url = arena_strdup(state->arena, response->location);
+        timer_start(&state->retry, state->loop, AT_ONCE);
         return;
     }
-    job->silences += response->fault == HTTP_SILENT;
-    if (http_is_passing_fault(response) && ++job->failures < MAX_FAILURES && job->silences < MAX_SILENCES) {
-        timer_start(&job->retry, job->loop, clock_deadline(http_retry_delay(response, job->failures)));
+    state->silences += response->fault == HTTP_SILENT;
+    if (http_is_passing_fault(response) && ++state->failures < MAX_FAILURES && state->silences < MAX_SILENCES) {
+        timer_start(&state->retry, state->loop, clock_deadline(http_retry_delay(response, state->failures)));
         return;
     }
-    keep_response(job, response);
-    end(job);
+    keep_response(state, response);
+    end(state);
 }
 
 static void attempt(void *context)
 {
-    struct job *job = context;
-    struct download *download = job->download;
-    if (job->saved && (fseek(download->file, 0, SEEK_SET) < 0 || ftruncate(fileno(download->file), 0) < 0)) {
+    struct transfer_state *state = context;
+    struct download *download = state->download;
+    if (state->saved && (fseek(download->file, 0, SEEK_SET) < 0 || ftruncate(fileno(download->file), 0) < 0)) {
         error_record_errno(&download->error, "saving it");
-        end(job);
+        end(state);
         return;
     }
-    job->saved = 0;
+    state->saved = 0;
 
     struct http_request request = download->request;
-    request.url = job->url;
+    request.url = state->url;
     request.receive = download->file ? on_bytes : NULL;
     request.progress = request.progress ? on_progress : NULL;
     request.done = on_response;
-    request.context = job;
+    request.context = state;
 
-    download->left_origin = !url_has_same_origin(download->request.url, job->url);
+    download->left_origin = !url_has_same_origin(download->request.url, state->url);
     if (download->left_origin) {
         request.authorization = NULL;
         request.body = TEXT(""); /* it may hold a token */
         request.tls = (struct http_tls){ .authorities = request.tls.authorities, .insecure = request.tls.insecure };
     }
-    job->transfer = http_start(job->loop, &request);
+    state->transfer = http_start(state->loop, &request);
 }
 
 void download_all(struct download *downloads, size_t count, struct arena *arena, struct loop *loop, int64_t deadline)
 {
-    struct job *jobs = arena_calloc(arena, count, sizeof(*jobs));
+    struct transfer_state *jobs = arena_calloc(arena, count, sizeof(*jobs));
     size_t unfinished = count;
     for (size_t i = 0; i < count; i++) {
-        struct job *job = &jobs[i];
-        *job = (struct job){ &downloads[i],
-                             arena,
-                             loop,
-                             &unfinished,
-                             .url = downloads[i].request.url,
-                             .retry = { .fire = attempt, .context = job } };
-        if (url_parse(&job->origin, arena, job->url, &downloads[i].error) < 0)
-            end(job);
+        struct transfer_state *state = &jobs[i];
+        *state = (struct transfer_state){ &downloads[i],
+                                          arena,
+                                          loop,
+                                          &unfinished,
+                                          .url = downloads[i].request.url,
+                                          .retry = { .fire = attempt, .context = state } };
+        if (url_parse(&state->origin, arena, state->url, &downloads[i].error) < 0)
+            end(state);
         else
-            attempt(job);
+            attempt(state);
     }
 
     while (unfinished && !loop_signal(loop) && clock_monotonic() < deadline)

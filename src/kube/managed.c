@@ -47,15 +47,15 @@ json_object *managed_migrate(json_object *live)
     if (!updater)
         return NULL;
 
-    json_object *heir = applier ? applier : updater;
-    json_object *merged = object_copy(heir), *migrated = json_object_new_array();
+    json_object *successor = applier ? applier : updater;
+    json_object *merged = object_copy(successor), *migrated = json_object_new_array();
     object_set_string(merged, "operation", "Apply");
     array_each(entry, entries) {
-        if (entry == heir)
+        if (entry == successor)
             json_object_array_add(migrated, merged);
         else if (!is_helms(entry, "Update"))
             json_object_array_add(migrated, object_copy(entry));
-        else if (has_version(entry, heir) && object_get_map(entry, "fieldsV1"))
+        else if (has_version(entry, successor) && object_get_map(entry, "fieldsV1"))
             add_fields(object_make_map(merged, "fieldsV1"), object_get(entry, "fieldsV1"));
     }
     return migrated;

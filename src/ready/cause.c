@@ -277,7 +277,7 @@ static struct ready_verdict cause_in_creation(const struct ready_input *input, j
     return newest_pod > 0 && newest_pod >= related_event_time(event) ? NO_CAUSE : cause_from_event(input, event);
 }
 
-static struct ready_verdict cause_in_revision(const struct ready_input *input, const struct revision *revision,
+static struct ready_verdict cause_in_revision(const struct ready_input *input, const struct pod_set *revision,
                                               bool lacks_pods)
 {
     struct ready_verdict worst = NO_CAUSE;
@@ -311,7 +311,7 @@ static struct ready_verdict cause_in_revision(const struct ready_input *input, c
 struct ready_verdict cause_explain(const struct ready_input *input, struct ready_verdict verdict, bool lacks_pods)
 {
     if (verdict.status != READY_CURRENT) {
-        struct revision revision = related_revision(input);
+        struct pod_set revision = related_newest_pods(input);
         struct ready_verdict cause = cause_in_revision(input, &revision, lacks_pods);
         verdict_explain(&verdict, &cause);
     }

@@ -42,26 +42,26 @@ json_object *related_new_replica_set(const struct ready_input *input)
     return NULL;
 }
 
-struct revision related_revision(const struct ready_input *input)
+struct pod_set related_newest_pods(const struct ready_input *input)
 {
     json_object *object = input->object;
     const char *kind = object_kind(object);
 
     if (string_equal(kind, "Deployment"))
-        return (struct revision){ related_new_replica_set(input) };
+        return (struct pod_set){ related_new_replica_set(input) };
     if (string_equal(kind, "StatefulSet"))
-        return (struct revision){ object, "controller-revision-hash",
-                                  object_get_string(object, "status.updateRevision", "") };
+        return (struct pod_set){ object, "controller-revision-hash",
+                                 object_get_string(object, "status.updateRevision", "") };
     if (string_equal(kind, "DaemonSet")) {
         const char *generation = object_annotation(object, "deprecated.daemonset.template.generation");
         json_object *old_field = object_get(object, "spec.templateGeneration");
-        return (struct revision){ object, "pod-template-generation",
-                                  old_field ? json_object_get_string(old_field) : generation };
+        return (struct pod_set){ object, "pod-template-generation",
+                                 old_field ? json_object_get_string(old_field) : generation };
     }
-    return (struct revision){ object };
+    return (struct pod_set){ object };
 }
 
-bool revision_has_pod(const struct revision *revision, json_object *pod)
+bool revision_has_pod(const struct pod_set *revision, json_object *pod)
 {
     return revision->owner && is_owned_by(pod, revision->owner) && !object_is_being_deleted(pod) &&
            (!revision->label || string_equal(object_label(pod, revision->label), revision->value));

@@ -22,15 +22,15 @@ bool related_next(json_object **item, struct related_cursor *cursor);
 json_object *related_new_replica_set(const struct ready_input *input);
 
 /* The pods of one revision of a controller. */
-struct revision {
+struct pod_set {
     json_object *owner;        /* NULL if it is not known; then there are none */
     const char *label, *value; /* a label that tells its pods from the owner's others; `label` is NULL if all count */
 };
 
 /* The revision that the workload or Job is rolling out. */
-struct revision related_revision(const struct ready_input *input);
+struct pod_set related_newest_pods(const struct ready_input *input);
 /* A pod that is being deleted belongs to none. */
-bool revision_has_pod(const struct revision *revision, json_object *pod);
+bool revision_has_pod(const struct pod_set *revision, json_object *pod);
 
 /* The labels of the object's pods as a selector; NULL if it names none. */
 const char *related_pod_selector(struct arena *arena, json_object *object);

@@ -188,7 +188,7 @@ static void explain_blocked_update(const struct ready_input *input, struct ready
 {
     if (string_equal(object_get_string(input->object, "spec.podManagementPolicy", ""), "Parallel"))
         return;
-    struct revision new_pods = related_revision(input), all_pods = { input->object };
+    struct pod_set new_pods = related_newest_pods(input), all_pods = { input->object };
     related_each(pod, input, "Pod") {
         if (!revision_has_pod(&all_pods, pod) || revision_has_pod(&new_pods, pod) ||
             cause_in_pod(input, pod).trouble == TROUBLE_NONE)
@@ -216,7 +216,7 @@ struct ready_verdict check_stateful_set(const struct ready_input *input)
 
 static int64_t count_unschedulable(const struct ready_input *input)
 {
-    struct revision revision = related_revision(input);
+    struct pod_set revision = related_newest_pods(input);
     int64_t total = 0;
     related_each(pod, input, "Pod")
         total += revision_has_pod(&revision, pod) && cause_unschedulable(pod);

@@ -6,7 +6,7 @@
 #include "release/prepare/revision.h"
 #include "release/store/history.h"
 
-static bool is_same_request(const struct release *last, const struct deployment *deployment, const char *digest)
+static bool is_same_request(const struct revision *last, const struct deploy_request *deployment, const char *digest)
 {
     return last && string_equal(last->run.inputs, digest) &&
            (last->run.operation == OPERATION_INSTALL ||
@@ -14,17 +14,17 @@ static bool is_same_request(const struct release *last, const struct deployment 
 }
 
 /* An install that never got to its end, or to the end of its undoing, does not hold on to the name. */
-static bool is_cut_short_install(const struct release *last)
+static bool is_cut_short_install(const struct revision *last)
 {
     return last->status == STATUS_FAILED && last->run.state != RUN_ENDED &&
-           (last->revision == 1 || last->run.operation == OPERATION_INSTALL ||
+           (last->number == 1 || last->run.operation == OPERATION_INSTALL ||
             last->run.operation == OPERATION_UNINSTALL);
 }
 
 static int choose_operation(struct plan_input *input, const struct operation *operation,
-                            const struct deployment *deployment, struct error **error)
+                            const struct deploy_request *deployment, struct error **error)
 {
-    const struct release *last = releases_last(&operation->history);
+    const struct revision *last = revisions_last(&operation->history);
     bool is_absent = !last || last->status == STATUS_UNINSTALLED;
     bool installs = deployment->intent == DEPLOY_INSTALL || (deployment->intent == DEPLOY_EITHER && is_absent);
     input->operation = installs ? OPERATION_INSTALL : OPERATION_UPGRADE;
@@ -42,34 +42,34 @@ static int choose_operation(struct plan_input *input, const struct operation *op
     return error_set_code(error, ERROR_CONFLICT,
                           "cannot reuse a name that is still in use: revision %d of %s is %s; use "
                           "`hookrun upgrade --install`%s",
-                          last->revision, last->name, release_status_name(last->status),
+                          last->number, last->name, revision_status_name(last->status),
                           replaceable ? ", or add --replace" : "");
 }
 
 /* The revision that operation->release is an upgrade of, or NULL. */
-static struct release *base_of(const struct operation *operation, const struct plan_input *input)
+static struct revision *base_of(const struct operation *operation, const struct plan_input *input)
 {
-    struct releases prior = history_before(&operation->history, operation->release->revision);
+    struct revisions prior = history_before(&operation->history, operation->release->number);
     return input->operation == OPERATION_UPGRADE ? history_base(&prior) : NULL;
 }
 
 static int start_revision(struct operation *operation, struct plan_input *input, const char *digest,
                           struct error **error)
 {
-    struct release *release = operation->release = operation_next_revision(operation, NULL);
-    const struct release *base = base_of(operation, input), *last = base ? releases_last(&operation->history) : NULL;
-    release->first_deployed = base ? base->first_deployed : release->last_deployed;
-    release->apply_method = operation_apply_method(operation, last);
+    struct revision *revision = operation->release = operation_next_revision(operation, NULL);
+    const struct revision *base = base_of(operation, input), *last = base ? revisions_last(&operation->history) : NULL;
+    revision->first_deployed = base ? base->first_deployed : revision->last_deployed;
+    revision->apply_method = operation_apply_method(operation, last);
     operation_start_run(operation, input, digest);
-    operation_mark_pending(operation, release);
-    return revision_labels(&release->labels, operation, last, error);
+    operation_mark_pending(operation, revision);
+    return revision_labels(&revision->labels, operation, last, error);
 }
 
 /* Sets operation->release: to the revision of a run that this one continues, or to a new one that is still empty. */
-static int choose_revision(struct operation *operation, struct plan_input *input, const struct deployment *deployment,
-                           const char *digest, struct error **error)
+static int choose_revision(struct operation *operation, struct plan_input *input,
+                           const struct deploy_request *deployment, const char *digest, struct error **error)
 {
-    bool same_request = is_same_request(releases_last(&operation->history), deployment, digest);
+    bool same_request = is_same_request(revisions_last(&operation->history), deployment, digest);
     if (operation_load(operation, NULL, error) < 0 || operation_recover(operation, input, same_request, error) < 0)
         return -1;
     if (input->continues)
@@ -81,7 +81,7 @@ static int choose_revision(struct operation *operation, struct plan_input *input
 
 /* A revision that is continued keeps its manifests, so only its crds/ are read. */
 static int read_chart(struct definitions *definitions, struct operation *operation, struct plan_input *input,
-                      const struct deployment *deployment, struct error **error)
+                      const struct deploy_request *deployment, struct error **error)
 {
     struct map *values;
     if (revision_values(&values, operation, deployment, base_of(operation, input), error) < 0 ||
@@ -106,9 +106,9 @@ static bool may_have_run_tasks(struct arena *arena, const struct plan_input *inp
 /* Objects that the revision before did not have must be absent, or already marked as ours. */
 static int check_ownership(struct operation *operation, const struct plan_input *input, struct error **error)
 {
-    struct release *release = operation->release;
+    struct revision *revision = operation->release;
     cleanup_buffer struct buffer adopted = { 0 };
-    buffer_add(&adopted, text_of(release->run.adopted));
+    buffer_add(&adopted, text_of(revision->run.adopted));
     bool takes_unmarked = may_have_run_tasks(operation->arena, input);
     struct table inherited = { 0 };
     if (input->operation == OPERATION_UPGRADE && input->earlier.count)
@@ -119,36 +119,36 @@ static int check_ownership(struct operation *operation, const struct plan_input 
         if (!live || hook_stamp_is_from(object_annotation(live, HOOK_STAMP), input->run_id))
             continue;
         const struct resource *before = table_get(&inherited, text_of((*each)->key));
-        enum owner owner = ownership_of(live, release);
+        enum owner owner = ownership_of(live, revision);
         if (before && owner == OWNER_OTHER_RELEASE)
             warnings_add(&operation->warnings, "%s is taken back from %s", resource_label(*each).text,
                          ownership_describe(operation->arena, live));
         if (before)
             continue;
         bool is_taken = operation->options->take_ownership || (takes_unmarked && owner == OWNER_NOBODY);
-        if (!is_taken && ownership_check(live, release, error) < 0)
+        if (!is_taken && ownership_check(live, revision, error) < 0)
             return -1;
         if (!input->continues || owner != OWNER_THIS_RELEASE)
             ownership_note_adoption(&adopted, live);
     }
-    release->run.adopted = adopted.length ? arena_string(operation->arena, buffer_text(&adopted)) : NULL;
+    revision->run.adopted = adopted.length ? arena_string(operation->arena, buffer_text(&adopted)) : NULL;
     return 0;
 }
 
 /* The revisions whose objects this one replaces. An install has none, unless it takes over from a dead one. */
-static struct releases replaced_revisions(const struct operation *operation, const struct plan_input *input)
+static struct revisions replaced_revisions(const struct operation *operation, const struct plan_input *input)
 {
     if (input->operation == OPERATION_UPGRADE)
         return operation_earlier(operation, base_of(operation, input));
-    struct releases prior = history_before(&operation->history, operation->release->revision);
-    struct release *last = releases_last(&prior);
-    return last && is_cut_short_install(last) ? operation_earlier(operation, NULL) : (struct releases){ 0 };
+    struct revisions prior = history_before(&operation->history, operation->release->number);
+    struct revision *last = revisions_last(&prior);
+    return last && is_cut_short_install(last) ? operation_earlier(operation, NULL) : (struct revisions){ 0 };
 }
 
 static int build_plan(struct operation *operation, struct plan_input *input, struct definitions *definitions,
                       struct error **error)
 {
-    struct releases replaced = replaced_revisions(operation, input);
+    struct revisions replaced = replaced_revisions(operation, input);
     if (operation_survey(operation, input, &replaced, definitions, error) < 0 ||
         check_ownership(operation, input, error) < 0)
         return -1;
@@ -160,7 +160,7 @@ static int build_plan(struct operation *operation, struct plan_input *input, str
     return preflight_check(operation, error);
 }
 
-static int prepare(struct operation *operation, const struct deployment *deployment, const char *digest,
+static int prepare(struct operation *operation, const struct deploy_request *deployment, const char *digest,
                    struct error **error)
 {
     struct plan_input input = { .options = operation->options, .history = &operation->history };
@@ -182,7 +182,7 @@ static int undo(struct operation *operation, struct error **error)
     return error_take(error, &failure);
 }
 
-static int deploy(struct operation *operation, const struct deployment *deployment, struct error **error)
+static int deploy(struct operation *operation, const struct deploy_request *deployment, struct error **error)
 {
     const char *purpose = deployment->intent == DEPLOY_INSTALL ? "install" : "upgrade", *digest;
     bool rehearses = operation->options->dry_run != DRY_RUN_NONE;
@@ -215,7 +215,7 @@ static int deploy(struct operation *operation, const struct deployment *deployme
     return recorded && operation->options->rollback_on_failure ? undo(operation, error) : -1;
 }
 
-int operation_deploy(struct operation *operation, const struct deployment *deployment, struct error **error)
+int operation_deploy(struct operation *operation, const struct deploy_request *deployment, struct error **error)
 {
     int result = deploy(operation, deployment, error);
     operation_end(operation);

@@ -23,7 +23,7 @@ static void announce(const struct execution *execution)
     if (plan->operation == OPERATION_NONE)
         return;
     struct event event = { EVENT_STARTED, .started = { operation_name(plan->operation), plan->release->name,
-                                                       plan->release->namespace, plan->release->revision } };
+                                                       plan->release->namespace, plan->release->number } };
     vector_each(phase, &plan->phases) {
         if (is_shown(phase))
             vector_push(execution->arena, &event.started.phases, phase->name);

@@ -12,7 +12,7 @@ struct operation {
     const char *name;
 
     /* Results, as far as it got: after a failure too. */
-    struct release *release;
+    struct revision *release;
     struct plan *plan;
 
     /* private */
@@ -20,7 +20,7 @@ struct operation {
     struct lock *lock;
     bool namespace_missing, lock_forbidden; /* why there is no lock */
     bool chart_resolved;
-    struct releases history;
+    struct revisions history;
 };
 
 enum deploy_intent { DEPLOY_INSTALL, DEPLOY_UPGRADE, DEPLOY_EITHER };
@@ -32,7 +32,7 @@ enum values_reuse {
     REUSE_USER_VALUES, /* --reset-then-reuse-values */
 };
 
-struct deployment {
+struct deploy_request {
     enum deploy_intent intent;
     bool replace; /* an install may follow a revision that failed or was uninstalled */
     enum values_reuse reuse;
@@ -41,7 +41,7 @@ struct deployment {
     struct render_options render; /* the namespace, revision, capabilities and lookup are added to it */
 };
 
-int operation_deploy(struct operation *operation, const struct deployment *deployment, struct error **error);
+int operation_deploy(struct operation *operation, const struct deploy_request *deployment, struct error **error);
 
 /* Revision 0 is the one before the last. */
 int operation_rollback(struct operation *operation, int revision, struct error **error);

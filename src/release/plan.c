@@ -3,22 +3,22 @@
 #include "release/plan_phases.h"
 #include "release/store/history.h"
 
-static struct step saving(struct release *release, enum release_status status, const char *description)
+static struct step saving(struct revision *revision, enum revision_status status, const char *description)
 {
     return (struct step){ .barrier = true,
-                          .record = { release, .status = status, .description = description, release->run.state } };
+                          .record = { revision, .status = status, .description = description, revision->run.state } };
 }
 
-static struct step beginning(struct release *release, enum release_status status, const char *description)
+static struct step beginning(struct revision *revision, enum revision_status status, const char *description)
 {
-    struct step step = saving(release, status, description);
+    struct step step = saving(revision, status, description);
     step.record.state = RUN_UNDER_WAY;
     return step;
 }
 
-static struct step concluding(struct release *release, enum release_status status, const char *description)
+static struct step concluding(struct revision *revision, enum revision_status status, const char *description)
 {
-    struct step step = saving(release, status, description);
+    struct step step = saving(revision, status, description);
     step.record.state = RUN_ENDED;
     return step;
 }
@@ -31,7 +31,7 @@ static void add_record_step(const struct planner *planner, struct step step)
     vector_push(planner->arena, &plan->phases.items[plan->phases.count - 1].steps, step);
 }
 
-static void forget(const struct planner *planner, const struct releases *releases)
+static void forget(const struct planner *planner, const struct revisions *releases)
 {
     for (size_t i = 0; i < releases->count; i++)
         add_record_step(planner, (struct step){ .barrier = i == 0, .record = { releases->items[i], .forget = true } });
@@ -46,35 +46,35 @@ static const char *described(const struct planner *planner, const char *usual)
 /* What every operation starts with: earlier hooks end, and a dead run's revision is closed. */
 static void open_plan(const struct planner *planner)
 {
-    struct release *abandoned = planner->input->abandoned;
+    struct revision *abandoned = planner->input->abandoned;
     plan_settle(planner);
     if (abandoned)
         add_record_step(planner, saving(abandoned, STATUS_FAILED, "Abandoned: the run that was working on it died"));
 }
 
 /* Whether a run that died before it stored its own revision would need this one to start again. */
-static bool is_needed_to_begin(const struct plan_input *input, const struct release *old)
+static bool is_needed_to_begin(const struct plan_input *input, const struct revision *old)
 {
-    return old == input->model || old->revision == input->target.release->revision - 1;
+    return old == input->model || old->number == input->target.release->number - 1;
 }
 
 /* Helm prunes the history first, which makes room under a quota. So do we, as far as that loses nothing. */
-static void plan_beginning(const struct planner *planner, const struct releases *prior, const struct releases *excess)
+static void plan_beginning(const struct planner *planner, const struct revisions *prior, const struct revisions *excess)
 {
     const struct plan_input *input = planner->input;
-    struct releases early = { 0 }, late = { 0 };
+    struct revisions early = { 0 }, late = { 0 };
     vector_each(each, excess)
         vector_push(planner->arena, is_needed_to_begin(input, *each) ? &late : &early, *each);
     forget(planner, &early);
     add_record_step(planner, beginning(input->target.release, input->target.release->status, NULL));
     forget(planner, &late);
 
-    struct release *last = releases_last(prior);
+    struct revision *last = revisions_last(prior);
     if (input->operation == OPERATION_INSTALL && last && last->status == STATUS_UNINSTALLED)
         add_record_step(planner, saving(last, STATUS_SUPERSEDED, "superseded by new release"));
 }
 
-static bool is_superseded(const struct plan_input *input, const struct releases *prior, const struct release *old)
+static bool is_superseded(const struct plan_input *input, const struct revisions *prior, const struct revision *old)
 {
     if (old->status == STATUS_DEPLOYED)
         return input->operation != OPERATION_INSTALL || input->earlier.count > 0;
@@ -86,8 +86,8 @@ static bool is_superseded(const struct plan_input *input, const struct releases 
 static void plan_deployment(const struct planner *planner, const char *outcome)
 {
     const struct plan_input *input = planner->input;
-    struct release *release = input->target.release;
-    struct releases prior = history_before(input->history, release->revision), excess = { 0 };
+    struct revision *revision = input->target.release;
+    struct revisions prior = history_before(input->history, revision->number), excess = { 0 };
     if (input->operation != OPERATION_INSTALL)
         excess = history_excess(planner->arena, &prior, input->options->history_max);
 
@@ -102,26 +102,26 @@ static void plan_deployment(const struct planner *planner, const char *outcome)
 
     /* In this order, a run that dies in between leaves a pending revision to resume, never two deployed ones. */
     vector_each(each, &prior) {
-        if (is_superseded(input, &prior, *each) && !releases_find(&excess, (*each)->revision))
+        if (is_superseded(input, &prior, *each) && !revisions_find(&excess, (*each)->number))
             add_record_step(planner, saving(*each, STATUS_SUPERSEDED, NULL));
     }
-    add_record_step(planner, concluding(release, STATUS_DEPLOYED, outcome));
+    add_record_step(planner, concluding(revision, STATUS_DEPLOYED, outcome));
 }
 
 static void plan_removal(const struct planner *planner)
 {
     const struct plan_input *input = planner->input;
-    struct release *release = input->target.release;
+    struct revision *revision = input->target.release;
     open_plan(planner);
 
     /* The revision keeps its status while these hooks run, so that one that fails leaves the release as it was. */
     struct hook_calls hooks = hook_calls_for(planner->arena, &input->target, "pre-delete", input->run_id);
-    bool past_hooks = release->status == STATUS_UNINSTALLING && input->continues;
+    bool past_hooks = revision->status == STATUS_UNINSTALLING && input->continues;
     if (hooks.count && !input->options->no_hooks && !past_hooks) {
-        add_record_step(planner, beginning(release, release->status, NULL));
+        add_record_step(planner, beginning(revision, revision->status, NULL));
         plan_hooks(planner, "pre-delete", false);
     }
-    add_record_step(planner, beginning(release, STATUS_UNINSTALLING, "Deletion in progress (or silently failed)"));
+    add_record_step(planner, beginning(revision, STATUS_UNINSTALLING, "Deletion in progress (or silently failed)"));
     plan_delete(planner);
     plan_hooks(planner, "post-delete", true);
     plan_delete_namespace(planner);
@@ -130,9 +130,9 @@ static void plan_removal(const struct planner *planner)
 static void plan_uninstall(const struct planner *planner)
 {
     const struct plan_input *input = planner->input;
-    struct release *release = input->target.release;
-    struct releases prior = history_before(input->history, release->revision);
-    if (release->status != STATUS_UNINSTALLED)
+    struct revision *revision = input->target.release;
+    struct revisions prior = history_before(input->history, revision->number);
+    if (revision->status != STATUS_UNINSTALLED)
         plan_removal(planner);
 
     if (input->options->keep_history) {
@@ -141,21 +141,21 @@ static void plan_uninstall(const struct planner *planner)
                 add_record_step(planner, saving(*each, STATUS_SUPERSEDED, NULL));
         }
         add_record_step(planner,
-                        concluding(release, STATUS_UNINSTALLED, described(planner, "Uninstallation complete")));
+                        concluding(revision, STATUS_UNINSTALLED, described(planner, "Uninstallation complete")));
     } else {
         /* The last record goes last: until then it tells a second run what is left to do. */
         forget(planner, &prior);
-        forget(planner, &(struct releases){ &release, 1 });
+        forget(planner, &(struct revisions){ &revision, 1 });
     }
     plan_await_namespace(planner);
 }
 
 static void plan_test(const struct planner *planner)
 {
-    struct release *release = planner->input->target.release;
+    struct revision *revision = planner->input->target.release;
     plan_hooks(planner, "test", false);
     if (planner->plan->phases.count)
-        add_record_step(planner, saving(release, release->status, NULL));
+        add_record_step(planner, saving(revision, revision->status, NULL));
 }
 
 static void learn_secrets(struct mask *mask, const struct contents *contents)

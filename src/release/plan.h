@@ -44,9 +44,9 @@ struct step {
             struct text output;              /* left by the executor for `test --logs`: a Pod's whole log */
         } hook;
         struct {
-            struct release *release;
+            struct revision *release;
             bool forget;
-            enum release_status status;
+            enum revision_status status;
             const char *description; /* NULL leaves it */
             enum run_state state;
         } record;
@@ -76,7 +76,7 @@ struct phase {
 
 struct plan {
     enum operation_kind operation;
-    struct release *release; /* the revision that it makes, or works on */
+    struct revision *release; /* the revision that it makes, or works on */
     const char *run_id;
     const struct operation_options *options;
     const struct progress *progress;
@@ -91,8 +91,8 @@ struct plan_input {
     enum operation_kind operation;
     const struct operation_options *options;
     const char *run_id;
-    bool continues;                 /* an earlier run with that id was cut short */
-    const struct releases *history; /* before this operation */
+    bool continues;                  /* an earlier run with that id was cut short */
+    const struct revisions *history; /* before this operation */
     const struct progress *progress;
 
     struct contents target;
@@ -100,8 +100,8 @@ struct plan_input {
     struct resources obsolete;    /* their objects that the target lacks */
     struct resources crds;        /* from crds/ */
     struct resources leftovers;   /* hooks of earlier runs that are still running, or whose TTL is still held back */
-    struct release *abandoned;    /* a dead run's revision, which `history` already shows as failed; may be NULL */
-    const struct release *model;  /* the revision that a new rollback returns to; otherwise NULL */
+    struct revision *abandoned;   /* a dead run's revision, which `history` already shows as failed; may be NULL */
+    const struct revision *model; /* the revision that a new rollback returns to; otherwise NULL */
 };
 
 /* The plan lives in `arena`, and borrows from `input`. */

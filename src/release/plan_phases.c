@@ -70,7 +70,7 @@ void plan_hooks(const struct planner *planner, const char *event, bool tolerant)
 
     struct phase phase = { PHASE_HOOKS, event, .rereads = true, .tolerant = tolerant };
     /* Helm applies delete hooks on the server side, whatever it did with the rest. */
-    bool server_side = release_is_server_side(input->target.release) || input->operation == OPERATION_UNINSTALL;
+    bool server_side = revision_is_server_side(input->target.release) || input->operation == OPERATION_UNINSTALL;
     phase.method = server_side ? KUBE_SERVER_SIDE : KUBE_CLIENT_SIDE;
 
     struct hook_calls calls = hook_calls_for(planner->arena, &input->target, event, input->run_id);
@@ -94,7 +94,7 @@ void plan_hooks(const struct planner *planner, const char *event, bool tolerant)
 void plan_crds(const struct planner *planner)
 {
     const struct plan_input *input = planner->input;
-    bool updates = input->options->upgrade_crds || release_is_server_side(input->target.release);
+    bool updates = input->options->upgrade_crds || revision_is_server_side(input->target.release);
     struct phase phase = {
         PHASE_APPLY,
         "crds",
@@ -131,7 +131,7 @@ static struct resources definitions_first(struct arena *arena, const struct reso
 
 static enum kube_apply_method apply_method(const struct plan_input *input)
 {
-    if (release_is_server_side(input->target.release))
+    if (revision_is_server_side(input->target.release))
         return KUBE_SERVER_SIDE;
     return input->options->force_replace ? KUBE_REPLACE : KUBE_CLIENT_SIDE;
 }
@@ -157,15 +157,15 @@ static bool has_reached_last_hooks(const struct plan_input *input)
 void plan_apply(const struct planner *planner)
 {
     const struct plan_input *input = planner->input;
-    const struct release *release = input->target.release;
+    const struct revision *revision = input->target.release;
     const struct contents *base = input->earlier.count ? &input->earlier.items[0] : NULL;
     struct phase phase = {
         PHASE_APPLY,
         "apply",
         .method = apply_method(input),
         .force_conflicts = input->options->force_conflicts,
-        .migrate = input->operation != OPERATION_UPGRADE || !base || !release_is_server_side(base->release),
-        .keeps_going = input->operation == OPERATION_INSTALL && !release->run.adopted,
+        .migrate = input->operation != OPERATION_UPGRADE || !base || !revision_is_server_side(base->release),
+        .keeps_going = input->operation == OPERATION_INSTALL && !revision->run.adopted,
     };
 
     struct table previous = { 0 };

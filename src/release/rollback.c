@@ -4,20 +4,20 @@
 #include "release/store/history.h"
 #include "release/store/store.h"
 
-static void start_revision(struct operation *operation, struct plan_input *input, const struct release *target)
+static void start_revision(struct operation *operation, struct plan_input *input, const struct revision *target)
 {
-    struct release *release = operation->release = operation_next_revision(operation, target);
+    struct revision *revision = operation->release = operation_next_revision(operation, target);
     input->model = target;
-    release->first_deployed = releases_last(&operation->history)->first_deployed;
-    release->apply_method = operation_apply_method(operation, target);
-    operation_start_run(operation, input, arena_printf(operation->arena, "%d", target->revision));
-    operation_mark_pending(operation, release);
+    revision->first_deployed = revisions_last(&operation->history)->first_deployed;
+    revision->apply_method = operation_apply_method(operation, target);
+    operation_start_run(operation, input, arena_printf(operation->arena, "%d", target->number));
+    operation_mark_pending(operation, revision);
 }
 
 static int build_plan(struct operation *operation, struct plan_input *input, struct error **error)
 {
-    struct releases prior = history_before(&operation->history, operation->release->revision);
-    struct releases earlier = operation_earlier(operation, releases_last(&prior));
+    struct revisions prior = history_before(&operation->history, operation->release->number);
+    struct revisions earlier = operation_earlier(operation, revisions_last(&prior));
     if (operation_survey(operation, input, &earlier, &(struct definitions){ 0 }, error) < 0)
         return -1;
     operation->plan = plan_build(operation->arena, input);
@@ -28,7 +28,7 @@ static int roll_back(struct operation *operation, int revision, struct error **e
 {
     if (operation_begin(operation, "rollback", error) < 0)
         return -1;
-    const struct release *last = releases_last(&operation->history);
+    const struct revision *last = revisions_last(&operation->history);
     if (!last)
         return store_not_found(operation->cluster, operation->name, error);
 
@@ -36,8 +36,8 @@ static int roll_back(struct operation *operation, int revision, struct error **e
     bool same_request =
         last->run.operation == OPERATION_ROLLBACK &&
         (revision == 0 || string_equal(last->run.inputs, arena_printf(operation->arena, "%d", revision)));
-    revision = revision ? revision : last->revision - 1;
-    const struct release *target = releases_find(&operation->history, revision);
+    revision = revision ? revision : last->number - 1;
+    const struct revision *target = revisions_find(&operation->history, revision);
     struct plan_input input = { OPERATION_ROLLBACK, operation->options, .history = &operation->history };
     if (operation_load(operation, target, error) < 0 || operation_recover(operation, &input, same_request, error) < 0)
         return -1;
@@ -74,7 +74,7 @@ int operation_undo_upgrade(struct operation *operation, struct error **error)
     /* The upgrade may have pruned the history. */
     if (store_history(&undo.history, undo.arena, undo.cluster, undo.name, error) < 0)
         return -1;
-    const struct release *target = history_last_good(&undo.history);
+    const struct revision *target = history_last_good(&undo.history);
     if (!target)
         return error_set(error, "there is no earlier revision that succeeded");
     if (operation_load(&undo, target, error) < 0)

@@ -7,7 +7,7 @@ static int test(struct operation *operation, struct error **error)
 {
     if (operation_begin(operation, "test", error) < 0)
         return -1;
-    struct release *last = releases_last(&operation->history);
+    struct revision *last = revisions_last(&operation->history);
     if (!last)
         return store_not_found(operation->cluster, operation->name, error);
 
@@ -15,7 +15,7 @@ static int test(struct operation *operation, struct error **error)
     struct plan_input input = { OPERATION_TEST, operation->options, .history = &operation->history,
                                 .progress = &progress };
     struct strings events = operation_events(operation, OPERATION_TEST);
-    if (store_load(&(struct releases){ &last, 1 }, operation->arena, operation->cluster, RECORD_WHOLE, error) < 0 ||
+    if (store_load(&(struct revisions){ &last, 1 }, operation->arena, operation->cluster, RECORD_WHOLE, error) < 0 ||
         contents_read_stored(&input.target, operation->arena, operation->cluster, last, &events, error) < 0)
         return -1;
     journal_read(&progress, operation->arena, operation->cluster, last, NULL);

@@ -5,14 +5,14 @@
 #include "release/store/store.h"
 
 /* With a `claimant`, the objects that it adopted are spared. */
-static int plan_and_execute(struct operation *operation, struct plan_input *input, const struct release *claimant,
+static int plan_and_execute(struct operation *operation, struct plan_input *input, const struct revision *claimant,
                             struct error **error)
 {
-    struct release *release = operation->release;
+    struct revision *revision = operation->release;
     struct strings events = operation_events(operation, OPERATION_UNINSTALL);
-    input->target.release = release;
-    if (release->status != STATUS_UNINSTALLED &&
-        (contents_read_stored(&input->target, operation->arena, operation->cluster, release, &events, error) < 0 ||
+    input->target.release = revision;
+    if (revision->status != STATUS_UNINSTALLED &&
+        (contents_read_stored(&input->target, operation->arena, operation->cluster, revision, &events, error) < 0 ||
          resources_fetch(&input->target.resources, operation->cluster, true, error) < 0))
         return -1;
     vector_each(each, &input->target.resources)
@@ -35,9 +35,9 @@ static void start_run(struct operation *operation, struct plan_input *input)
 /* Old revisions are only deleted, so one that is corrupt does not stand in the way. */
 static int load_revisions(struct operation *operation, struct error **error)
 {
-    struct releases wanted = { 0 }, unsettled = history_unsettled(operation->arena, &operation->history);
+    struct revisions wanted = { 0 }, unsettled = history_unsettled(operation->arena, &operation->history);
     vector_each(each, &operation->history) {
-        if (*each == releases_last(&operation->history) || (*each)->status == STATUS_DEPLOYED)
+        if (*each == revisions_last(&operation->history) || (*each)->status == STATUS_DEPLOYED)
             vector_push(operation->arena, &wanted, *each);
     }
     if (store_load(&wanted, operation->arena, operation->cluster, RECORD_WHOLE, error) < 0)
@@ -50,7 +50,7 @@ static int uninstall(struct operation *operation, struct error **error)
 {
     if (operation_begin(operation, "uninstall", error) < 0)
         return -1;
-    struct release *last = releases_last(&operation->history);
+    struct revision *last = revisions_last(&operation->history);
     if (!last)
         return operation->options->ignore_not_found ? 0 : store_not_found(operation->cluster, operation->name, error);
     if (load_revisions(operation, error) < 0)
@@ -79,7 +79,7 @@ int operation_uninstall(struct operation *operation, struct error **error)
 
 int operation_undo_install(struct operation *operation, struct error **error)
 {
-    const struct release installed = *operation->release;
+    const struct revision installed = *operation->release;
     struct operation_options options = *operation->options;
     options.rollback_on_failure = false;
     struct operation undo = *operation;

@@ -29,15 +29,15 @@ struct list *list_of_bytes(struct arena *arena, struct text bytes)
  * copies. Only []interface {} gives up its room, since sorting a []string changes it in place. */
 static struct list *take_over(struct arena *arena, struct list *list)
 {
-    struct list *heir = arena_alloc(arena, sizeof *heir);
-    *heir = (struct list){ &value_type_list, list->items, list->count, list->count };
+    struct list *successor = arena_alloc(arena, sizeof *successor);
+    *successor = (struct list){ &value_type_list, list->items, list->count, list->count };
     if (list->type == &value_type_list && (list->capacity > list->count || list->room_before)) {
-        heir->capacity = list->capacity;
-        heir->room_before = list->room_before;
+        successor->capacity = list->capacity;
+        successor->room_before = list->room_before;
         list->capacity = list->count;
         list->room_before = 0;
     }
-    return heir;
+    return successor;
 }
 
 static void move_items(struct arena *arena, struct list *list, size_t room_before, size_t room_after)

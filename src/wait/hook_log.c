@@ -13,7 +13,7 @@
 #define SILENCE_PATIENCE SECONDS(3)
 #define TOTAL_PATIENCE SECONDS(30)
 
-enum run_state { RUN_QUEUED, RUN_READING, RUN_POSTPONED, RUN_READ };
+enum reading_state { RUN_QUEUED, RUN_READING, RUN_POSTPONED, RUN_READ };
 
 /* One run of one container. */
 struct container_run {
@@ -22,7 +22,7 @@ struct container_run {
     int attempt;
     bool ended;
     bool superseded; /* the container has been started again */
-    enum run_state state;
+    enum reading_state state;
     int tries;
     bool heard;
     char *failure; /* why it is postponed */

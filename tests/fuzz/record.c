@@ -12,17 +12,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void try_record(struct arena *arena, struct text stored)
 {
-    struct release release = { "app", "default", 1 }, again = release;
+    struct revision revision = { "app", "default", 1 }, again = revision;
     cleanup_buffer struct buffer written = { 0 };
     record_decode(&again, arena, stored, RECORD_SUMMARY, NULL);
-    if (record_decode(&release, arena, stored, RECORD_WHOLE, NULL) < 0 || record_encode(&written, &release, NULL) < 0)
+    if (record_decode(&revision, arena, stored, RECORD_WHOLE, NULL) < 0 || record_encode(&written, &revision, NULL) < 0)
         return;
-    if (record_decode(&again, arena, buffer_text(&written), RECORD_WHOLE, NULL) < 0 || again.status != release.status ||
-        again.hooks.count != release.hooks.count)
+    if (record_decode(&again, arena, buffer_text(&written), RECORD_WHOLE, NULL) < 0 ||
+        again.status != revision.status || again.hooks.count != revision.hooks.count)
         abort();
 
     struct resources resources = { 0 };
-    resources_parse(&resources, arena, release.manifest, "the manifest", NULL);
+    resources_parse(&resources, arena, revision.manifest, "the manifest", NULL);
     definitions_add(&(struct definitions){ 0 }, arena, &resources);
 }
 

@@ -7,25 +7,25 @@
 #include "release/store/history.h"
 #include "value/json.h"
 
-static int decode(struct release *out, struct arena *arena, struct text json, struct error **error)
+static int decode(struct revision *out, struct arena *arena, struct text json, struct error **error)
 {
     cleanup_buffer struct buffer stored = { 0 };
     base64_encode(&stored, json);
-    *out = (struct release){ "app", "default", 2 };
+    *out = (struct revision){ "app", "default", 2 };
     return record_decode(out, arena, buffer_text(&stored), RECORD_WHOLE, error);
 }
 
 static void test_a_record_of_helm_3_is_read_and_written_back(void **state)
 {
-    struct release release, again = { "app", "default", 2 };
-    assert_succeeds(decode(&release, *state, fixture_read(*state, "release/helm3-record.json"), error));
-    assert_int_equal(release.status, STATUS_DEPLOYED);
-    assert_false(release.deleted.set || release_is_server_side(&release));
-    assert_int_equal(release.hooks.items[0].definition.weight, -5);
-    assert_string_equal(value_type_name(map_get(release.config, "big")), "float64");
+    struct revision revision, again = { "app", "default", 2 };
+    assert_succeeds(decode(&revision, *state, fixture_read(*state, "release/helm3-record.json"), error));
+    assert_int_equal(revision.status, STATUS_DEPLOYED);
+    assert_false(revision.deleted.set || revision_is_server_side(&revision));
+    assert_int_equal(revision.hooks.items[0].definition.weight, -5);
+    assert_string_equal(value_type_name(map_get(revision.config, "big")), "float64");
 
     cleanup_buffer struct buffer stored = { 0 }, json = { 0 };
-    assert_succeeds(record_encode(&stored, &release, error));
+    assert_succeeds(record_encode(&stored, &revision, error));
     assert_succeeds(record_decode(&again, *state, buffer_text(&stored), RECORD_WHOLE, error));
     assert_succeeds(json_write(&json, value_map(record_to_value(*state, &again)), 0, error));
     assert_contains(buffer_string(&json), "{\"first_deployed\":\"2026-01-02T15:04:05.5+05:30\",");
@@ -45,7 +45,7 @@ static void test_corrupt_records(void **state)
         { "{\"info\":{},\"config\":[]}", "\"config\" is malformed" },
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
-        assert_fails(decode(&(struct release){ 0 }, *state, text_of(cases[i][0]), error), cases[i][1]);
+        assert_fails(decode(&(struct revision){ 0 }, *state, text_of(cases[i][0]), error), cases[i][1]);
 }
 
 static int decode_progress(struct progress *out, struct arena *arena, struct text json, struct error **error)
@@ -88,21 +88,21 @@ static void test_progress_is_capped_and_replaces_an_earlier_run(void **state)
 }
 
 /* One letter for each revision: deployed, superseded, failed or uninstalled. */
-static struct releases history_of(struct arena *arena, const char *letters)
+static struct revisions history_of(struct arena *arena, const char *letters)
 {
-    static const enum release_status statuses[] = {
+    static const enum revision_status statuses[] = {
         ['d'] = STATUS_DEPLOYED, ['s'] = STATUS_SUPERSEDED, ['f'] = STATUS_FAILED, ['u'] = STATUS_UNINSTALLED
     };
-    struct releases history = { 0 };
+    struct revisions history = { 0 };
     for (int i = 0; letters[i]; i++) {
-        struct release *release = arena_make(arena, struct release);
-        *release = (struct release){ "app", "default", i + 1, statuses[(int)letters[i]], .uid = "stored" };
-        vector_push(arena, &history, release);
+        struct revision *revision = arena_make(arena, struct revision);
+        *revision = (struct revision){ "app", "default", i + 1, statuses[(int)letters[i]], .uid = "stored" };
+        vector_push(arena, &history, revision);
     }
     return history;
 }
 
-static const char *numbers_of(struct arena *arena, struct releases releases)
+static const char *numbers_of(struct arena *arena, struct revisions releases)
 {
     struct strings numbers = { 0 };
     vector_each(each, &releases)
@@ -120,9 +120,9 @@ static void test_history(void **state)
         { "dsf", "1", "321", "3", "23" },
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
-        struct releases history = history_of(*state, cases[i].history);
-        struct release *base = history_base(&history);
-        assert_string_equal(numbers_of(*state, (struct releases){ &base, 1 }), cases[i].base);
+        struct revisions history = history_of(*state, cases[i].history);
+        struct revision *base = history_base(&history);
+        assert_string_equal(numbers_of(*state, (struct revisions){ &base, 1 }), cases[i].base);
         assert_string_equal(numbers_of(*state, history_standing(*state, &history)), cases[i].standing);
         assert_string_equal(numbers_of(*state, history_unsettled(*state, &history)), cases[i].unsettled);
         assert_string_equal(numbers_of(*state, history_excess(*state, &history, 2)), cases[i].excess_over_2);
@@ -160,7 +160,7 @@ static const char *outline(struct arena *arena, const struct plan *plan)
                 buffer_add_string(&out, step->resource->ref.name);
             else
                 buffer_printf(&out, "%d:%s", step->record.release->revision,
-                              step->record.forget ? "forget" : release_status_name(step->record.status));
+                              step->record.forget ? "forget" : revision_status_name(step->record.status));
         }
         buffer_add_byte(&out, ')');
     }
@@ -203,13 +203,13 @@ static void test_plans(void **state)
           "record(1:superseded | 2:uninstalled)" },
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
-        struct releases history = history_of(*state, cases[i].history);
-        struct release next = { "app", "default", (int)history.count + 1,
-                                cases[i].operation == OPERATION_INSTALL ? STATUS_PENDING_INSTALL
-                                                                        : STATUS_PENDING_UPGRADE };
+        struct revisions history = history_of(*state, cases[i].history);
+        struct revision next = { "app", "default", (int)history.count + 1,
+                                 cases[i].operation == OPERATION_INSTALL ? STATUS_PENDING_INSTALL
+                                                                         : STATUS_PENDING_UPGRADE };
         struct plan_input input = { cases[i].operation, &cases[i].options, "run", .history = &history,
                                     .progress = &(struct progress){ 0 } };
-        input.target.release = cases[i].operation == OPERATION_UNINSTALL ? releases_last(&history) : &next;
+        input.target.release = cases[i].operation == OPERATION_UNINSTALL ? revisions_last(&history) : &next;
         add_resource(&input.target.resources, *state, "v1", "ConfigMap", "a");
         add_resource(&input.target.resources, *state, "v1", "ConfigMap", "b");
         add_resource(&input.target.resources, *state, "example.com/v1", "Secret", "widget")->awaits_definition = true;

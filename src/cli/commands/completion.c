@@ -88,7 +88,7 @@ static void give_up(UNUSED int signal_number)
 
 static int list_releases(struct session *session, struct error **error)
 {
-    struct releases releases = { 0 };
+    struct revisions releases = { 0 };
     if (session_connect(session, error) < 0 ||
         store_list(&releases, session->arena, &session->cluster, session->cluster.namespace, NULL, error) < 0)
         return -1;

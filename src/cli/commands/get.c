@@ -8,7 +8,7 @@ struct get_options {
     struct viewing_options viewing;
     bool all_values;
     const char *template;
-    int (*print)(const struct release *release, const struct session *session, struct error **error);
+    int (*print)(const struct revision *revision, const struct session *session, struct error **error);
 };
 
 static const struct flag values_flags[] = {
@@ -24,43 +24,45 @@ static const struct flag all_flags[] = {
     { 0 },
 };
 
-static int print_values(const struct release *release, const struct session *session, struct error **error)
+static int print_values(const struct revision *revision, const struct session *session, struct error **error)
 {
     const struct get_options *options = session->options;
-    struct map *values = release->config;
-    if (options->all_values && summary_computed_values(&values, session->arena, release, error) < 0)
+    struct map *values = revision->config;
+    if (options->all_values && summary_computed_values(&values, session->arena, revision, error) < 0)
         return -1;
     if (options->viewing.output == OUTPUT_TABLE)
         print_format("%s VALUES:\n", options->all_values ? "COMPUTED" : "USER-SUPPLIED");
     return print_value(values ? value_map(values) : VALUE_NONE, options->viewing.output, error);
 }
 
-static int print_manifest(const struct release *release, UNUSED const struct session *session,
+static int print_manifest(const struct revision *revision, UNUSED const struct session *session,
                           UNUSED struct error **error)
 {
-    print_text(release->manifest);
+    print_text(revision->manifest);
     print_text(TEXT("\n"));
     return 0;
 }
 
-static int print_hooks(const struct release *release, UNUSED const struct session *session, UNUSED struct error **error)
+static int print_hooks(const struct revision *revision, UNUSED const struct session *session,
+                       UNUSED struct error **error)
 {
-    summary_print_hooks(release);
+    summary_print_hooks(revision);
     return 0;
 }
 
-static int print_notes(const struct release *release, UNUSED const struct session *session, UNUSED struct error **error)
+static int print_notes(const struct revision *revision, UNUSED const struct session *session,
+                       UNUSED struct error **error)
 {
-    if (release->notes.length)
-        summary_print_notes(release->notes);
+    if (revision->notes.length)
+        summary_print_notes(revision->notes);
     return 0;
 }
 
 /* Helm shows its own labels beside the user's, unless a revision is asked for. May be NULL. */
-static struct map *labels_of(const struct release *release, const struct session *session)
+static struct map *labels_of(const struct revision *revision, const struct session *session)
 {
     const struct get_options *options = session->options;
-    return options->viewing.revision > 0 ? release->labels : store_labels(session->arena, release);
+    return options->viewing.revision > 0 ? revision->labels : store_labels(session->arena, revision);
 }
 
 static struct text join_pairs(struct arena *arena, struct value map)
@@ -83,55 +85,55 @@ static struct text join_names(struct arena *arena, struct value list)
     return text_of(strings_join(arena, &names, ","));
 }
 
-static void print_metadata_lines(const struct release *release, const struct map *fields, struct arena *arena)
+static void print_metadata_lines(const struct revision *revision, const struct map *fields, struct arena *arena)
 {
-    summary_print_field("NAME", text_of(release->name));
+    summary_print_field("NAME", text_of(revision->name));
     summary_print_field("CHART", value_text(map_get(fields, "chart")));
     summary_print_field("VERSION", value_text(map_get(fields, "version")));
     summary_print_field("APP_VERSION", value_text(map_get(fields, "appVersion")));
     summary_print_field("ANNOTATIONS", join_pairs(arena, map_get(fields, "annotations")));
     summary_print_field("LABELS", join_pairs(arena, map_get(fields, "labels")));
     summary_print_field("DEPENDENCIES", join_names(arena, map_get(fields, "dependencies")));
-    print_format("NAMESPACE: %s\nREVISION: %d\nSTATUS: %s\n", release->namespace, release->revision,
-                 release_status_name(release->status));
+    print_format("NAMESPACE: %s\nREVISION: %d\nSTATUS: %s\n", revision->namespace, revision->number,
+                 revision_status_name(revision->status));
     summary_print_field("DEPLOYED_AT", value_text(map_get(fields, "deployedAt")));
-    print_format("APPLY_METHOD: %s-side apply%s\n", release_is_server_side(release) ? "server" : "client",
-                 string_equal(release->apply_method, "") ? " (defaulted)" : "");
+    print_format("APPLY_METHOD: %s-side apply%s\n", revision_is_server_side(revision) ? "server" : "client",
+                 string_equal(revision->apply_method, "") ? " (defaulted)" : "");
 }
 
-static int print_metadata(const struct release *release, const struct session *session, struct error **error)
+static int print_metadata(const struct revision *revision, const struct session *session, struct error **error)
 {
     const struct get_options *options = session->options;
     struct map *fields = map_new_ordered(session->arena);
-    map_set(fields, TEXT("name"), value_cstring(release->name));
-    map_set(fields, TEXT("chart"), value_string(release_chart_field(release, "name")));
-    map_set(fields, TEXT("version"), value_string(release_chart_field(release, "version")));
-    map_set(fields, TEXT("appVersion"), value_string(release_chart_field(release, "appVersion")));
-    fields_put(fields, "annotations", value_at(release->chart, "metadata.annotations"));
-    fields_put(fields, "labels", value_map(labels_of(release, session)));
-    fields_put(fields, "dependencies", value_at(release->chart, "metadata.dependencies"));
-    map_set(fields, TEXT("namespace"), value_cstring(release->namespace));
-    map_set(fields, TEXT("revision"), value_int(release->revision));
-    map_set(fields, TEXT("status"), value_cstring(release_status_name(release->status)));
-    fields_put_string(fields, "deployedAt", summary_time(session->arena, release->last_deployed, LAYOUT_RFC3339));
-    fields_put_string(fields, "applyMethod", release->apply_method);
+    map_set(fields, TEXT("name"), value_cstring(revision->name));
+    map_set(fields, TEXT("chart"), value_string(revision_chart_field(revision, "name")));
+    map_set(fields, TEXT("version"), value_string(revision_chart_field(revision, "version")));
+    map_set(fields, TEXT("appVersion"), value_string(revision_chart_field(revision, "appVersion")));
+    fields_put(fields, "annotations", value_at(revision->chart, "metadata.annotations"));
+    fields_put(fields, "labels", value_map(labels_of(revision, session)));
+    fields_put(fields, "dependencies", value_at(revision->chart, "metadata.dependencies"));
+    map_set(fields, TEXT("namespace"), value_cstring(revision->namespace));
+    map_set(fields, TEXT("revision"), value_int(revision->number));
+    map_set(fields, TEXT("status"), value_cstring(revision_status_name(revision->status)));
+    fields_put_string(fields, "deployedAt", summary_time(session->arena, revision->last_deployed, LAYOUT_RFC3339));
+    fields_put_string(fields, "applyMethod", revision->apply_method);
 
     if (options->viewing.output != OUTPUT_TABLE)
         return print_value(value_map(fields), options->viewing.output, error);
-    print_metadata_lines(release, fields, session->arena);
+    print_metadata_lines(revision, fields, session->arena);
     return 0;
 }
 
-static int print_all(const struct release *release, const struct session *session, struct error **error)
+static int print_all(const struct revision *revision, const struct session *session, struct error **error)
 {
     const struct get_options *options = session->options;
     if (!options->template || !*options->template) {
         struct summary_parts parts = { .chart = true, .values = true, .manifest = true };
         parts.color = session_uses_color(session);
-        return summary_print(release, OUTPUT_TABLE, &parts, session->arena, error);
+        return summary_print(revision, OUTPUT_TABLE, &parts, session->arena, error);
     }
     cleanup_buffer struct buffer out = { 0 };
-    if (release_template_format(&out, text_of(options->template), release, labels_of(release, session), error) < 0)
+    if (release_template_format(&out, text_of(options->template), revision, labels_of(revision, session), error) < 0)
         return -1;
     print_text(buffer_text(&out));
     return 0;
@@ -140,10 +142,10 @@ static int print_all(const struct release *release, const struct session *sessio
 static int get(struct session *session, struct error **error)
 {
     const struct get_options *options = session->options;
-    struct release *release;
-    if (session_connect(session, error) < 0 || viewing_load(&release, session, error) < 0)
+    struct revision *revision;
+    if (session_connect(session, error) < 0 || viewing_load(&revision, session, error) < 0)
         return -1;
-    return options->print(release, session, error);
+    return options->print(revision, session, error);
 }
 
 #define GET_COMMAND(word, flag_table, description)                             \

@@ -15,38 +15,38 @@ static const struct flag history_flags[] = {
     { 0 },
 };
 
-static void print_rows(const struct releases *shown, struct arena *arena)
+static void print_rows(const struct revisions *shown, struct arena *arena)
 {
     static const char *const headings[] = { "REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION", "DESCRIPTION" };
     struct strings cells = { 0 };
     strings_add(arena, &cells, headings, ARRAY_LENGTH(headings));
     vector_each(each, shown) {
-        const struct release *release = *each;
+        const struct revision *revision = *each;
         const char *row[] = {
-            arena_printf(arena, "%d", release->revision),
-            summary_time(arena, release->last_deployed, LAYOUT_ANSIC),
-            release_status_name(release->status),
-            summary_chart(arena, release),
-            arena_string(arena, release_chart_field(release, "appVersion")),
-            release->description,
+            arena_printf(arena, "%d", revision->number),
+            summary_time(arena, revision->last_deployed, LAYOUT_ANSIC),
+            revision_status_name(revision->status),
+            summary_chart(arena, revision),
+            arena_string(arena, revision_chart_field(revision, "appVersion")),
+            revision->description,
         };
         strings_add(arena, &cells, row, ARRAY_LENGTH(row));
     }
     print_table(&cells, ARRAY_LENGTH(headings), 0);
 }
 
-static struct value to_value(const struct releases *shown, struct arena *arena)
+static struct value to_value(const struct revisions *shown, struct arena *arena)
 {
     struct list *list = list_new(arena, shown->count);
     vector_each(each, shown) {
-        const struct release *release = *each;
+        const struct revision *revision = *each;
         struct map *fields = map_new_ordered(arena);
-        map_set(fields, TEXT("revision"), value_int(release->revision));
-        fields_put_time(fields, "updated", release->last_deployed);
-        map_set(fields, TEXT("status"), value_cstring(release_status_name(release->status)));
-        map_set(fields, TEXT("chart"), value_cstring(summary_chart(arena, release)));
-        map_set(fields, TEXT("app_version"), value_string(release_chart_field(release, "appVersion")));
-        map_set(fields, TEXT("description"), value_cstring(release->description));
+        map_set(fields, TEXT("revision"), value_int(revision->number));
+        fields_put_time(fields, "updated", revision->last_deployed);
+        map_set(fields, TEXT("status"), value_cstring(revision_status_name(revision->status)));
+        map_set(fields, TEXT("chart"), value_cstring(summary_chart(arena, revision)));
+        map_set(fields, TEXT("app_version"), value_string(revision_chart_field(revision, "appVersion")));
+        map_set(fields, TEXT("description"), value_cstring(revision->description));
         list_push(arena, list, value_map(fields));
     }
     return value_list(list);
@@ -57,7 +57,7 @@ static int history(struct session *session, struct error **error)
     const struct history_options *options = session->options;
     const char *name = session->invocation->operands.items[0];
     cleanup_error struct error *unreadable = NULL;
-    struct releases all = { 0 };
+    struct revisions all = { 0 };
     if (session_connect(session, error) < 0)
         return -1;
     store_history(&all, session->arena, &session->cluster, name, &unreadable);
@@ -65,7 +65,7 @@ static int history(struct session *session, struct error **error)
         return unreadable ? error_take(error, &unreadable) : store_not_found(&session->cluster, name, error);
 
     size_t count = MIN(all.count, (size_t)MAX(options->max, 0));
-    struct releases shown = { all.items + all.count - count, count };
+    struct revisions shown = { all.items + all.count - count, count };
     store_summarize(&shown, session->arena, &session->cluster, &unreadable);
     if (options->output == OUTPUT_TABLE)
         print_rows(&shown, session->arena);

@@ -54,20 +54,20 @@ static unsigned statuses_of(const struct list_options *options)
     return options->all ? 0 : statuses;
 }
 
-static void fill_row(const char *row[COLUMNS], struct arena *arena, const struct release *release, const char *layout)
+static void fill_row(const char *row[COLUMNS], struct arena *arena, const struct revision *revision, const char *layout)
 {
-    row[NAME] = release->name;
-    row[NAMESPACE] = release->namespace;
-    row[REVISION] = arena_printf(arena, "%d", release->revision);
-    row[UPDATED] = release->last_deployed.set
-                       ? summary_time(arena, release->last_deployed, layout && *layout ? layout : LAYOUT_GO)
+    row[NAME] = revision->name;
+    row[NAMESPACE] = revision->namespace;
+    row[REVISION] = arena_printf(arena, "%d", revision->number);
+    row[UPDATED] = revision->last_deployed.set
+                       ? summary_time(arena, revision->last_deployed, layout && *layout ? layout : LAYOUT_GO)
                        : "-";
-    row[STATUS] = release_status_name(release->status);
-    row[CHART] = summary_chart(arena, release);
-    row[APP_VERSION] = arena_string(arena, release_chart_field(release, "appVersion"));
+    row[STATUS] = revision_status_name(revision->status);
+    row[CHART] = summary_chart(arena, revision);
+    row[APP_VERSION] = arena_string(arena, revision_chart_field(revision, "appVersion"));
 }
 
-static void print_rows(const struct releases *shown, const struct session *session)
+static void print_rows(const struct revisions *shown, const struct session *session)
 {
     const struct list_options *options = session->options;
     struct strings cells = { 0 };
@@ -90,19 +90,19 @@ static void print_rows(const struct releases *shown, const struct session *sessi
     print_styled_table(&cells, color ? styles : NULL, COLUMNS);
 }
 
-static struct value to_value(struct arena *arena, const struct release *release, const struct list_options *options)
+static struct value to_value(struct arena *arena, const struct revision *revision, const struct list_options *options)
 {
     if (options->listing.names_only)
-        return value_cstring(release->name);
+        return value_cstring(revision->name);
     const char *row[COLUMNS];
-    fill_row(row, arena, release, options->time_format);
+    fill_row(row, arena, revision, options->time_format);
     struct map *fields = map_new_ordered(arena);
     for (size_t i = 0; i < COLUMNS; i++)
         map_set(fields, text_of(keys[i]), value_cstring(row[i]));
     return value_map(fields);
 }
 
-static int print_releases(const struct releases *shown, const struct session *session, struct error **error)
+static int print_releases(const struct revisions *shown, const struct session *session, struct error **error)
 {
     const struct list_options *options = session->options;
     if (options->output != OUTPUT_TABLE) {
@@ -135,7 +135,7 @@ static int list(struct session *session, struct error **error)
     listing.limit = (size_t)MAX(options->max, 0);
 
     cleanup_error struct error *unreadable = NULL;
-    struct releases shown;
+    struct revisions shown;
     if (listing_find(&shown, &unreadable, session->arena, &session->cluster, &listing, error) < 0 ||
         print_releases(&shown, session, error) < 0)
         return -1;

@@ -13,9 +13,9 @@ static bool is_named(const char *wanted, const char *kind, const char *name)
     return !wanted || text_is(rest, name);
 }
 
-static bool has_hook(const struct release *release, const struct progress *progress, const char *wanted)
+static bool has_hook(const struct revision *revision, const struct progress *progress, const char *wanted)
 {
-    vector_each(hook, &release->hooks) {
+    vector_each(hook, &revision->hooks) {
         if (is_named(wanted, hook->definition.kind, hook->definition.name))
             return true;
     }
@@ -34,10 +34,10 @@ static void add_once(struct strings *names, struct arena *arena, const char *kin
 }
 
 /* A hook with a generateName is known only by the name that it ran under. */
-static const char *list_hooks(struct arena *arena, const struct release *release, const struct progress *progress)
+static const char *list_hooks(struct arena *arena, const struct revision *revision, const struct progress *progress)
 {
     struct strings names = { 0 };
-    vector_each(hook, &release->hooks)
+    vector_each(hook, &revision->hooks)
         add_once(&names, arena, hook->definition.kind, hook->definition.name);
     vector_each(result, progress)
         add_once(&names, arena, result->kind, result->name);
@@ -65,13 +65,13 @@ static size_t print_logs(const struct progress *progress, const char *wanted, st
     return logged.count;
 }
 
-static const char *why_no_logs(const struct release *release, const struct progress *progress, const char *wanted)
+static const char *why_no_logs(const struct revision *revision, const struct progress *progress, const char *wanted)
 {
     vector_each(result, progress) {
         if (is_named(wanted, result->kind, result->name))
             return "nothing was logged, or the run had --hook-logs=none";
     }
-    vector_each(hook, &release->hooks) {
+    vector_each(hook, &revision->hooks) {
         if (hook->last_run.phase != HOOK_NEVER_RUN && is_named(wanted, hook->definition.kind, hook->definition.name))
             return "they are saved only when hookrun sees a hook end, and may write Secrets";
     }
@@ -82,24 +82,24 @@ static int logs(struct session *session, struct error **error)
 {
     const struct strings *operands = &session->invocation->operands;
     const char *wanted = operands->count > 1 ? operands->items[1] : NULL;
-    struct release *release;
+    struct revision *revision;
     struct progress progress;
-    if (session_connect(session, error) < 0 || viewing_load(&release, session, error) < 0 ||
-        journal_read(&progress, session->arena, &session->cluster, release, error) < 0)
+    if (session_connect(session, error) < 0 || viewing_load(&revision, session, error) < 0 ||
+        journal_read(&progress, session->arena, &session->cluster, revision, error) < 0)
         return -1;
     if (print_logs(&progress, wanted, session->arena) > 0)
         return 0;
 
-    const char *revision = arena_printf(session->arena, "revision %d of %s", release->revision, release->name);
-    const char *hooks = list_hooks(session->arena, release, &progress);
-    if (wanted && !has_hook(release, &progress, wanted))
-        return error_set_code(error, ERROR_NOT_FOUND, "%s has no hook %s; it has %s", revision, wanted,
+    const char *number = arena_printf(session->arena, "revision %d of %s", revision->number, revision->name);
+    const char *hooks = list_hooks(session->arena, revision, &progress);
+    if (wanted && !has_hook(revision, &progress, wanted))
+        return error_set_code(error, ERROR_NOT_FOUND, "%s has no hook %s; it has %s", number, wanted,
                               *hooks ? hooks : "no hooks");
     if (*hooks)
-        print_note("No saved logs in %s: %s. Its hooks are %s.", revision, why_no_logs(release, &progress, wanted),
+        print_note("No saved logs in %s: %s. Its hooks are %s.", number, why_no_logs(revision, &progress, wanted),
                    hooks);
     else
-        print_note("No saved logs in %s: it has no hooks.", revision);
+        print_note("No saved logs in %s: it has no hooks.", number);
     return 0;
 }
 

@@ -17,10 +17,10 @@ static const struct flag status_flags[] = {
 };
 
 /* Helm holds objects as Go maps, so it writes their keys in order. */
-static int print_record(const struct release *release, json_object *inventory, enum output_format format,
+static int print_record(const struct revision *revision, json_object *inventory, enum output_format format,
                         struct arena *arena, struct error **error)
 {
-    struct map *record = record_to_value(arena, release);
+    struct map *record = record_to_value(arena, revision);
     map_remove(record, TEXT("chart"));
     if (json_object_object_length(inventory))
         map_set(map_get(record, "info").map, TEXT("resources"), object_to_value(arena, inventory));
@@ -30,18 +30,18 @@ static int print_record(const struct release *release, json_object *inventory, e
 static int status(struct session *session, struct error **error)
 {
     const struct viewing_options *options = session->options;
-    struct release *release;
+    struct revision *revision;
     json_object *inventory;
     if (session_connect(session, error) < 0)
         return -1;
     cluster_discovery(&session->cluster);
-    if (viewing_load(&release, session, error) < 0 ||
-        inventory_take(&inventory, session->arena, &session->cluster, release,
+    if (viewing_load(&revision, session, error) < 0 ||
+        inventory_take(&inventory, session->arena, &session->cluster, revision,
                        options->output == OUTPUT_TABLE ? INVENTORY_TABLES : INVENTORY_OBJECTS, &session->warnings,
                        error) < 0)
         return -1;
     if (options->output != OUTPUT_TABLE)
-        return print_record(release, inventory, options->output, session->arena, error);
+        return print_record(revision, inventory, options->output, session->arena, error);
 
     cleanup_buffer struct buffer tables = { 0 };
     server_tables_format(&tables, inventory);
@@ -49,7 +49,7 @@ static int status(struct session *session, struct error **error)
         .resources = buffer_text(&tables),
         .color = session_uses_color(session),
     };
-    return summary_print(release, OUTPUT_TABLE, &parts, session->arena, error);
+    return summary_print(revision, OUTPUT_TABLE, &parts, session->arena, error);
 }
 
 static int status_run(struct invocation *invocation, struct error **error)

@@ -144,11 +144,11 @@ static void add_counts(struct page *page)
 static void print_page(struct page *page)
 {
     const struct preview *preview = page->preview;
-    const struct release *release = preview->plan->release;
+    const struct revision *revision = preview->plan->release;
     add_line(page, STYLE_PLAIN,
              arena_printf(page->arena, "Would %s %s in namespace %s: revision %d, chart %s\n",
-                          operation_name(preview->plan->operation), release->name, release->namespace,
-                          release->revision, summary_chart(page->arena, release)));
+                          operation_name(preview->plan->operation), revision->name, revision->namespace,
+                          revision->number, summary_chart(page->arena, revision)));
     for (size_t i = 0; i < preview->phases.count; i++)
         add_phase(page, &preview->phases.items[i], i + 1);
     vector_each(phase, &preview->phases) {
@@ -194,7 +194,7 @@ static struct value phase_to_value(struct arena *arena, const struct preview_pha
 
 static struct value to_value(struct arena *arena, const struct preview *preview)
 {
-    const struct release *release = preview->plan->release;
+    const struct revision *revision = preview->plan->release;
     struct list *phases = list_new(arena, preview->phases.count);
     vector_each(phase, &preview->phases)
         list_push(arena, phases, phase_to_value(arena, phase));
@@ -202,11 +202,11 @@ static struct value to_value(struct arena *arena, const struct preview *preview)
     for (size_t action = 0; action < PREVIEW_ACTIONS; action++)
         map_set(counts, text_of(preview_action_name(action)), value_int((int64_t)preview->counts[action]));
 
-    fields_put_string(fields, "name", release->name);
-    fields_put_string(fields, "namespace", release->namespace);
+    fields_put_string(fields, "name", revision->name);
+    fields_put_string(fields, "namespace", revision->namespace);
     fields_put_string(fields, "operation", operation_name(preview->plan->operation));
-    fields_put(fields, "revision", value_int(release->revision));
-    fields_put_string(fields, "chart", summary_chart(arena, release));
+    fields_put(fields, "revision", value_int(revision->number));
+    fields_put_string(fields, "chart", summary_chart(arena, revision));
     map_set(fields, TEXT("changes"), value_bool(preview_has_changes(preview)));
     map_set(fields, TEXT("phases"), value_list(phases));
     map_set(fields, TEXT("counts"), value_map(counts));

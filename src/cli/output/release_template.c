@@ -77,24 +77,25 @@ static struct value expose_files(struct arena *arena, const struct map *chart, c
     return value_list(files);
 }
 
-static int expose_chart(struct value *out, struct arena *arena, const struct release *release, struct error **error)
+static int expose_chart(struct value *out, struct arena *arena, const struct revision *revision, struct error **error)
 {
-    const struct map *chart = release->chart.kind == VALUE_MAP ? release->chart.map : NULL;
+    const struct map *chart = revision->chart.kind == VALUE_MAP ? revision->chart.map : NULL;
     struct map *metadata;
     if (shape_read(&metadata, arena, &metadata_shape, map_get(chart, "metadata"), error) < 0)
         return error_wrap(error, "reading the stored chart's metadata");
-    *out = MAKE(arena, chart_type, value_map(shape_expose(arena, &metadata_shape, metadata)),
-                expose_files(arena, chart, "templates"), expose_map(arena, release_stored_chart(arena, release).values),
-                expose_bytes(arena, map_get(chart, "schema")), expose_files(arena, chart, "files"),
-                value_string(release_chart_field(release, "name")),
-                value_string(release_chart_field(release, "appVersion")));
+    *out =
+        MAKE(arena, chart_type, value_map(shape_expose(arena, &metadata_shape, metadata)),
+             expose_files(arena, chart, "templates"), expose_map(arena, revision_stored_chart(arena, revision).values),
+             expose_bytes(arena, map_get(chart, "schema")), expose_files(arena, chart, "files"),
+             value_string(revision_chart_field(revision, "name")),
+             value_string(revision_chart_field(revision, "appVersion")));
     return 0;
 }
 
-static struct value expose_hooks(struct arena *arena, const struct release *release)
+static struct value expose_hooks(struct arena *arena, const struct revision *revision)
 {
-    struct list *hooks = list_new(arena, release->hooks.count);
-    vector_each(each, &release->hooks) {
+    struct list *hooks = list_new(arena, revision->hooks.count);
+    vector_each(each, &revision->hooks) {
         const struct manifest_hook *hook = &each->definition;
         struct value run =
             MAKE(arena, run_type, expose_time(arena, each->last_run.started),
@@ -108,27 +109,27 @@ static struct value expose_hooks(struct arena *arena, const struct release *rele
     return value_list(hooks);
 }
 
-static struct value expose_info(struct arena *arena, const struct release *release)
+static struct value expose_info(struct arena *arena, const struct revision *revision)
 {
-    return MAKE(arena, info_type, expose_time(arena, release->first_deployed),
-                expose_time(arena, release->last_deployed), expose_time(arena, release->deleted),
-                value_cstring(release->description), value_cstring(release_status_name(release->status)),
-                value_string(release->notes), expose_map(arena, NULL));
+    return MAKE(arena, info_type, expose_time(arena, revision->first_deployed),
+                expose_time(arena, revision->last_deployed), expose_time(arena, revision->deleted),
+                value_cstring(revision->description), value_cstring(revision_status_name(revision->status)),
+                value_string(revision->notes), expose_map(arena, NULL));
 }
 
-int release_template_format(struct buffer *out, struct text source, const struct release *release, struct map *labels,
+int release_template_format(struct buffer *out, struct text source, const struct revision *revision, struct map *labels,
                             struct error **error)
 {
     cleanup_arena struct arena *arena = arena_new();
     struct value chart;
-    if (expose_chart(&chart, arena, release, error) < 0)
+    if (expose_chart(&chart, arena, revision, error) < 0)
         return -1;
     struct map *top = map_new(arena);
     map_set(top, TEXT("Release"),
-            MAKE(arena, release_type, value_cstring(release->name), expose_info(arena, release), chart,
-                 expose_map(arena, release->config), value_string(release->manifest), expose_hooks(arena, release),
-                 value_int(release->revision), value_cstring(release->namespace), expose_map(arena, labels),
-                 value_cstring(release->apply_method)));
+            MAKE(arena, release_type, value_cstring(revision->name), expose_info(arena, revision), chart,
+                 expose_map(arena, revision->config), value_string(revision->manifest), expose_hooks(arena, revision),
+                 value_int(revision->number), value_cstring(revision->namespace), expose_map(arena, labels),
+                 value_cstring(revision->apply_method)));
 
     struct template_set *set = template_set_new(arena, &(struct template_options){ 0 });
     if (template_parse(set, "--template", source, error) < 0)

@@ -20,30 +20,31 @@ const char *summary_time(struct arena *arena, struct timestamp time, const char 
     return buffer_finish(&out, arena).data;
 }
 
-enum style summary_status_style(enum release_status status)
+enum style summary_status_style(enum revision_status status)
 {
-    if (release_status_is_pending(status) || status == STATUS_UNINSTALLING)
+    if (revision_status_is_pending(status) || status == STATUS_UNINSTALLING)
         return STYLE_WARNING;
     if (status == STATUS_FAILED || status == STATUS_UNKNOWN)
         return STYLE_BAD;
     return status == STATUS_DEPLOYED ? STYLE_GOOD : STYLE_PLAIN;
 }
 
-const char *summary_chart(struct arena *arena, const struct release *release)
+const char *summary_chart(struct arena *arena, const struct revision *revision)
 {
-    return arena_printf(arena, "%.*s-%.*s", TEXT_ARG(release_chart_field(release, "name")),
-                        TEXT_ARG(release_chart_field(release, "version")));
+    return arena_printf(arena, "%.*s-%.*s", TEXT_ARG(revision_chart_field(revision, "name")),
+                        TEXT_ARG(revision_chart_field(revision, "version")));
 }
 
-int summary_computed_values(struct map **out, struct arena *arena, const struct release *release, struct error **error)
+int summary_computed_values(struct map **out, struct arena *arena, const struct revision *revision,
+                            struct error **error)
 {
-    struct chart chart = release_stored_chart(arena, release);
-    return values_coalesce(out, arena, &chart, release->config ? release->config : map_new(arena), NULL, error);
+    struct chart chart = revision_stored_chart(arena, revision);
+    return values_coalesce(out, arena, &chart, revision->config ? revision->config : map_new(arena), NULL, error);
 }
 
-void summary_print_hooks(const struct release *release)
+void summary_print_hooks(const struct revision *revision)
 {
-    vector_each(hook, &release->hooks) {
+    vector_each(hook, &revision->hooks) {
         print_format("---\n# Source: %s\n", hook->definition.path);
         print_text(hook->definition.contents);
         print_text(TEXT("\n"));
@@ -77,10 +78,10 @@ void summary_print_field(const char *label, struct text value)
     print_styled(label, value, STYLE_PLAIN);
 }
 
-static void print_tests(const struct release *release, struct arena *arena)
+static void print_tests(const struct revision *revision, struct arena *arena)
 {
     bool has_tests = false;
-    vector_each(hook, &release->hooks) {
+    vector_each(hook, &revision->hooks) {
         if (!strings_contain(&hook->definition.events, "test"))
             continue;
         has_tests = true;
@@ -105,42 +106,42 @@ static int print_values(const char *heading, struct map *values, struct error **
     return 0;
 }
 
-int summary_print(const struct release *release, enum output_format format, const struct summary_parts *parts,
+int summary_print(const struct revision *revision, enum output_format format, const struct summary_parts *parts,
                   struct arena *arena, struct error **error)
 {
     if (format != OUTPUT_TABLE)
-        return print_value(value_map(record_to_value(arena, release)), format, error);
+        return print_value(value_map(record_to_value(arena, revision)), format, error);
 
-    summary_print_field("NAME", text_of(release->name));
-    if (release->last_deployed.set)
-        summary_print_field("LAST DEPLOYED", text_of(summary_time(arena, release->last_deployed, LAYOUT_ANSIC)));
-    print_styled("NAMESPACE", text_of(release->namespace), parts->color ? STYLE_BUSY : STYLE_PLAIN);
-    print_styled("STATUS", text_of(release_status_name(release->status)),
-                 parts->color ? summary_status_style(release->status) : STYLE_PLAIN);
-    print_format("REVISION: %d\n", release->revision);
+    summary_print_field("NAME", text_of(revision->name));
+    if (revision->last_deployed.set)
+        summary_print_field("LAST DEPLOYED", text_of(summary_time(arena, revision->last_deployed, LAYOUT_ANSIC)));
+    print_styled("NAMESPACE", text_of(revision->namespace), parts->color ? STYLE_BUSY : STYLE_PLAIN);
+    print_styled("STATUS", text_of(revision_status_name(revision->status)),
+                 parts->color ? summary_status_style(revision->status) : STYLE_PLAIN);
+    print_format("REVISION: %d\n", revision->number);
     if (parts->chart) {
-        summary_print_field("CHART", release_chart_field(release, "name"));
-        summary_print_field("VERSION", release_chart_field(release, "version"));
-        summary_print_field("APP_VERSION", release_chart_field(release, "appVersion"));
+        summary_print_field("CHART", revision_chart_field(revision, "name"));
+        summary_print_field("VERSION", revision_chart_field(revision, "version"));
+        summary_print_field("APP_VERSION", revision_chart_field(revision, "appVersion"));
     }
-    summary_print_field("DESCRIPTION", text_of(release->description));
+    summary_print_field("DESCRIPTION", text_of(revision->description));
     if (parts->resources.length)
         print_format("RESOURCES:\n%.*s\n", TEXT_ARG(parts->resources));
-    print_tests(release, arena);
+    print_tests(revision, arena);
 
     struct map *computed;
-    if (parts->values && (summary_computed_values(&computed, arena, release, error) < 0 ||
-                          print_values("USER-SUPPLIED VALUES", release->config, error) < 0 ||
+    if (parts->values && (summary_computed_values(&computed, arena, revision, error) < 0 ||
+                          print_values("USER-SUPPLIED VALUES", revision->config, error) < 0 ||
                           print_values("COMPUTED VALUES", computed, error) < 0))
         return -1;
     if (parts->manifest) {
         print_text(TEXT("HOOKS:\n"));
-        summary_print_hooks(release);
+        summary_print_hooks(revision);
         print_text(TEXT("MANIFEST:\n"));
-        print_text(release->manifest);
+        print_text(revision->manifest);
         print_text(TEXT("\n"));
     }
-    if (!parts->no_notes && release->notes.length)
-        summary_print_notes(text_trim(release->notes));
+    if (!parts->no_notes && revision->notes.length)
+        summary_print_notes(text_trim(revision->notes));
     return 0;
 }

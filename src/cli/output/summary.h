@@ -13,17 +13,18 @@ struct summary_parts {
 };
 
 /* The table form is the block that starts with NAME; the others are the record. */
-int summary_print(const struct release *release, enum output_format format, const struct summary_parts *parts,
+int summary_print(const struct revision *revision, enum output_format format, const struct summary_parts *parts,
                   struct arena *arena, struct error **error);
 
 /* One "LABEL: value" line, made harmless. */
 void summary_print_field(const char *label, struct text value);
-void summary_print_hooks(const struct release *release);
+void summary_print_hooks(const struct revision *revision);
 /* Byte for byte as Helm, except that a terminal gets no control characters. */
 void summary_print_notes(struct text notes);
 
 /* The user's values over the defaults that the record has. */
-int summary_computed_values(struct map **out, struct arena *arena, const struct release *release, struct error **error);
+int summary_computed_values(struct map **out, struct arena *arena, const struct revision *revision,
+                            struct error **error);
 
 /* A stored time, in the local zone if it has that zone's offset; and the same in one of Go's layouts. */
 #define LAYOUT_ANSIC "Mon Jan _2 15:04:05 2006"
@@ -32,7 +33,7 @@ int summary_computed_values(struct map **out, struct arena *arena, const struct 
 struct zoned_time summary_zoned_time(struct arena *arena, struct timestamp time);
 const char *summary_time(struct arena *arena, struct timestamp time, const char *layout);
 
-enum style summary_status_style(enum release_status status);
+enum style summary_status_style(enum revision_status status);
 
 /* "NAME-VERSION" */
-const char *summary_chart(struct arena *arena, const struct release *release);
+const char *summary_chart(struct arena *arena, const struct revision *revision);

@@ -7,29 +7,29 @@
 #define LONGEST_CAUSE 600
 
 /* A write that fails leaves the revision as the cluster has it. */
-static int save(struct execution *execution, struct release *release, enum release_status status,
+static int save(struct execution *execution, struct revision *revision, enum revision_status status,
                 const char *description, enum run_state state, struct error **error)
 {
-    struct release changed = *release;
+    struct revision changed = *revision;
     changed.status = status;
-    changed.description = description ? description : release->description;
+    changed.description = description ? description : revision->description;
     changed.run.state = state;
     if (status == STATUS_UNINSTALLING)
         changed.deleted = timestamp_now();
     if (store_save(&changed, execution->arena, execution->cluster, error) < 0)
         return -1;
-    *release = changed;
+    *revision = changed;
     return 0;
 }
 
 static int run_save(struct execution *execution, const struct step *step, struct error **error)
 {
-    struct release *release = step->record.release;
+    struct revision *revision = step->record.release;
     execution->unsaved =
-        save(execution, release, step->record.status, step->record.description, step->record.state, error) < 0;
+        save(execution, revision, step->record.status, step->record.description, step->record.state, error) < 0;
     if (execution->unsaved)
         return -1;
-    if (release != execution->plan->release)
+    if (revision != execution->plan->release)
         return 0;
     execution->begun = step->record.state == RUN_UNDER_WAY;
     /* Inherited results are stored before the revision that they came from can be forgotten. */
@@ -42,20 +42,20 @@ static void forgotten(struct kube_reply *reply, void *context)
         failures_add(context, &reply->error);
 }
 
-static void forget(struct execution *execution, const struct release *release, struct kube_batch *batch,
+static void forget(struct execution *execution, const struct revision *revision, struct kube_batch *batch,
                    struct failures *failures)
 {
-    struct kube_request request = { KUBE_DELETE,         store_ref(execution->arena, execution->cluster, release),
-                                    .uid = release->uid, .discard_reply = true,
-                                    .batch = batch,      .done = forgotten,
+    struct kube_request request = { KUBE_DELETE,          store_ref(execution->arena, execution->cluster, revision),
+                                    .uid = revision->uid, .discard_reply = true,
+                                    .batch = batch,       .done = forgotten,
                                     .context = failures };
     kube_send(execution->cluster->client, &request);
-    execution->begun &= release != execution->plan->release;
+    execution->begun &= revision != execution->plan->release;
 
     /* The garbage collector would remove the journal, but only some time after we had said that all was gone. */
-    if (release->run.id && (!release->loaded || release->hooks.count))
+    if (revision->run.id && (!revision->loaded || revision->hooks.count))
         kube_send(execution->cluster->client,
-                  &(struct kube_request){ KUBE_DELETE, journal_ref(execution->arena, release), .discard_reply = true,
+                  &(struct kube_request){ KUBE_DELETE, journal_ref(execution->arena, revision), .discard_reply = true,
                                           .batch = batch });
 }
 
@@ -95,19 +95,19 @@ static const char *subject_of(const struct plan *plan)
 int record_failure(struct execution *execution, const struct error *cause, struct error **error)
 {
     enum operation_kind operation = execution->plan->operation;
-    struct release *release = execution->plan->release;
+    struct revision *revision = execution->plan->release;
     /* A run that is left as interrupted can be continued: an uninstall that has begun deleting always can. */
-    bool continuable = error_is(cause, ERROR_INTERRUPTED) || release->status == STATUS_UNINSTALLING;
+    bool continuable = error_is(cause, ERROR_INTERRUPTED) || revision->status == STATUS_UNINSTALLING;
     enum run_state state = continuable ? RUN_INTERRUPTED : RUN_ENDED;
 
     if (operation == OPERATION_TEST)
-        return save(execution, release, release->status, NULL, release->run.state, error);
+        return save(execution, revision, revision->status, NULL, revision->run.state, error);
     if (operation == OPERATION_UNINSTALL)
-        return save(execution, release, release->status, NULL, state, error);
+        return save(execution, revision, revision->status, NULL, state, error);
     const char *description = arena_printf(execution->arena, "%s \"%s\" failed: %.*s", subject_of(execution->plan),
-                                           release->name, TEXT_ARG(headline(cause)));
-    if (save(execution, release, STATUS_FAILED, description, state, error) < 0)
+                                           revision->name, TEXT_ARG(headline(cause)));
+    if (save(execution, revision, STATUS_FAILED, description, state, error) < 0)
         return error_add(error, "\nrevision %d is still pending; run the same command again to resume it",
-                         release->revision);
+                         revision->number);
     return 0;
 }

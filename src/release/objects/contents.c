@@ -11,18 +11,18 @@ static bool has_any_event(const struct hook *hook, const struct strings *events)
     return false;
 }
 
-static int parse(struct contents *out, struct arena *arena, struct release *release, const struct strings *events,
+static int parse(struct contents *out, struct arena *arena, struct revision *revision, const struct strings *events,
                  struct error **error)
 {
-    *out = (struct contents){ release };
-    if (resources_parse(&out->resources, arena, release->manifest, "the manifest", error) < 0)
+    *out = (struct contents){ revision };
+    if (resources_parse(&out->resources, arena, revision->manifest, "the manifest", error) < 0)
         return -1;
     vector_each(each, &out->resources) {
-        ownership_mark((*each)->object, release);
-        (*each)->was_applied = release_succeeded(release) && !release->deleted.set;
+        ownership_mark((*each)->object, revision);
+        (*each)->was_applied = revision_succeeded(revision) && !revision->deleted.set;
     }
 
-    vector_each(hook, &release->hooks) {
+    vector_each(hook, &revision->hooks) {
         bool needed = has_any_event(hook, events);
         size_t first = out->hooks.count;
         if (resources_parse(&out->hooks, arena, hook->definition.contents, hook->definition.path,
@@ -35,10 +35,10 @@ static int parse(struct contents *out, struct arena *arena, struct release *rele
     return 0;
 }
 
-int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
+int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          struct definitions *definitions, const struct strings *events, struct error **error)
 {
-    if (parse(out, arena, release, events, error) < 0)
+    if (parse(out, arena, revision, events, error) < 0)
         return -1;
     vector_each(each, &out->resources) {
         if (!*object_name((*each)->object))
@@ -54,13 +54,13 @@ int contents_read_target(struct contents *out, struct arena *arena, struct clust
     return resources_map(&out->hooks, arena, cluster, definitions, MAP_LENIENT, error);
 }
 
-int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
+int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          const struct strings *events, struct error **error)
 {
-    if (parse(out, arena, release, events, error) < 0 ||
+    if (parse(out, arena, revision, events, error) < 0 ||
         resources_map(&out->resources, arena, cluster, NULL, MAP_STORED, error) < 0 ||
         resources_map(&out->hooks, arena, cluster, NULL, MAP_LENIENT, error) < 0)
-        return error_wrap(error, "revision %d", release->revision);
+        return error_wrap(error, "revision %d", revision->number);
 
     size_t kept = 0;
     vector_each(each, &out->resources) {

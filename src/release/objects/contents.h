@@ -4,7 +4,7 @@
 #include "release/objects/locate.h"
 
 struct contents {
-    struct release *release;
+    struct revision *release;
     struct resources resources; /* in manifest order, with the ownership marks that are sent but not stored */
     struct resources hooks;     /* in stored order */
 };
@@ -17,11 +17,11 @@ struct contents_list {
 /* Reads a revision that is about to be applied. Every ordinary resource must have a name, and a kind that is served or
  * in `definitions`, to which the revision's own CRDs are added. Hooks for `events` must parse; others are left out if
  * they do not. */
-int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
+int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          struct definitions *definitions, const struct strings *events, struct error **error);
 
 /* Reads a revision that was applied some time ago. Objects of kinds that are no longer served are left out. */
-int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct release *release,
+int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          const struct strings *events, struct error **error);
 
 /* Saves memory: the objects that `other` has unchanged become references to those. */

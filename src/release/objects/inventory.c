@@ -104,11 +104,11 @@ static bool is_shown(const struct entry *entry, struct table *selectors, struct 
     return true;
 }
 
-int inventory_take(json_object **out, struct arena *arena, struct cluster *cluster, const struct release *release,
+int inventory_take(json_object **out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
                    enum inventory_form form, const struct warnings *warnings, struct error **error)
 {
     struct resources resources = { 0 };
-    if (resources_read(&resources, arena, release->manifest, "the stored manifest", error) < 0 ||
+    if (resources_read(&resources, arena, revision->manifest, "the stored manifest", error) < 0 ||
         resources_map(&resources, arena, cluster, NULL, MAP_STORED, error) < 0)
         return -1;
     struct entries entries = list_entries(arena, &resources);

@@ -11,5 +11,5 @@ enum inventory_form {
 
 /* Gives arrays under headings such as "v1/Service" and "v1/Pod(related)", in the manifest's order. They belong to
  * `arena`. What does not exist is left out, and so is what cannot be read, with a warning. */
-int inventory_take(json_object **out, struct arena *arena, struct cluster *cluster, const struct release *release,
+int inventory_take(json_object **out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
                    enum inventory_form form, const struct warnings *warnings, struct error **error);

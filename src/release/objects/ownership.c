@@ -7,20 +7,20 @@
 /* Enough of a UID to tell an object from the others, and little enough for thousands to fit in an annotation. */
 #define SHORT_UID "%.8s"
 
-void ownership_mark(json_object *object, const struct release *release)
+void ownership_mark(json_object *object, const struct revision *revision)
 {
     object_set_label(object, MANAGER_LABEL, "Helm");
-    object_set_annotation(object, NAME_ANNOTATION, release->name);
-    object_set_annotation(object, NAMESPACE_ANNOTATION, release->namespace);
+    object_set_annotation(object, NAME_ANNOTATION, revision->name);
+    object_set_annotation(object, NAMESPACE_ANNOTATION, revision->namespace);
 }
 
-enum owner ownership_of(json_object *live, const struct release *release)
+enum owner ownership_of(json_object *live, const struct revision *revision)
 {
     const char *name = object_annotation(live, NAME_ANNOTATION);
     const char *namespace = object_annotation(live, NAMESPACE_ANNOTATION);
     if (!name || !namespace)
         return OWNER_NOBODY;
-    bool same = string_equal(name, release->name) && string_equal(namespace, release->namespace);
+    bool same = string_equal(name, revision->name) && string_equal(namespace, revision->namespace);
     return same ? OWNER_THIS_RELEASE : OWNER_OTHER_RELEASE;
 }
 
@@ -30,9 +30,9 @@ const char *ownership_describe(struct arena *arena, json_object *live)
                         object_annotation(live, NAMESPACE_ANNOTATION));
 }
 
-int ownership_check(json_object *live, const struct release *release, struct error **error)
+int ownership_check(json_object *live, const struct revision *revision, struct error **error)
 {
-    enum owner owner = ownership_of(live, release);
+    enum owner owner = ownership_of(live, revision);
     if (owner == OWNER_THIS_RELEASE && string_equal(object_label(live, MANAGER_LABEL), "Helm"))
         return 0;
 
@@ -53,9 +53,9 @@ void ownership_note_adoption(struct buffer *list, json_object *live)
     buffer_printf(list, "%s" SHORT_UID, list->length ? "," : "", object_uid(live));
 }
 
-bool ownership_was_adopted(json_object *live, const struct release *release)
+bool ownership_was_adopted(json_object *live, const struct revision *revision)
 {
-    const struct run *run = &release->run;
+    const struct run *run = &revision->run;
     if (run->operation == OPERATION_INSTALL || run->operation == OPERATION_UPGRADE) {
         cleanup_buffer struct buffer entry = { 0 };
         ownership_note_adoption(&entry, live);
@@ -64,5 +64,5 @@ bool ownership_was_adopted(json_object *live, const struct release *release)
     /* Helm keeps no list, nor does a rollback, so the object's age has to tell. */
     struct timestamp created;
     return timestamp_parse(&created, object_text(object_get(live, "metadata.creationTimestamp"))) &&
-           created.seconds < release->last_deployed.seconds;
+           created.seconds < revision->last_deployed.seconds;
 }

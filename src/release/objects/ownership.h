@@ -9,19 +9,19 @@
 
 enum owner { OWNER_NOBODY, OWNER_THIS_RELEASE, OWNER_OTHER_RELEASE };
 
-void ownership_mark(json_object *object, const struct release *release);
+void ownership_mark(json_object *object, const struct revision *revision);
 
 /* Whose the annotations say it is. */
-enum owner ownership_of(json_object *live, const struct release *release);
+enum owner ownership_of(json_object *live, const struct revision *revision);
 
 /* "release NAME in namespace NAMESPACE", for an object that some release owns. */
 const char *ownership_describe(struct arena *arena, json_object *live);
 
 /* Refuses an existing object that `release` may not adopt: one without all three of its marks. */
-int ownership_check(json_object *live, const struct release *release, struct error **error);
+int ownership_check(json_object *live, const struct revision *revision, struct error **error);
 
 /* Adds to the list in which a run keeps the objects that it found rather than created. */
 void ownership_note_adoption(struct buffer *list, json_object *live);
 
 /* Whether the object was there before `release`, which is loaded, laid claim to it. */
-bool ownership_was_adopted(json_object *live, const struct release *release);
+bool ownership_was_adopted(json_object *live, const struct revision *revision);

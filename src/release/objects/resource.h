@@ -12,7 +12,7 @@ struct resource {
     const char *policy;  /* its helm.sh/resource-policy, or that of the List around it; NULL if there is none */
     struct hook *hook;   /* the hook that it is, or is part of; NULL for an ordinary resource */
     bool was_applied;    /* a revision that succeeded, and was not uninstalled, lists it */
-    const struct release *claimant; /* a failed revision, if the object is to be deleted only if that created it */
+    const struct revision *claimant; /* a failed revision, if the object is to be deleted only if that created it */
 
     /* From resources_map(). The type stays NULL if the cluster does not serve the kind. */
     struct kube_ref ref;

@@ -5,18 +5,18 @@
 
 /* Adds the Jobs and Pods that a run on this revision may have created. */
 static void add_candidates(struct resources *out, struct table *seen, struct operation *operation,
-                           struct release *release)
+                           struct revision *revision)
 {
     struct contents contents;
-    if (release->hooks.count == 0 || contents_read_stored(&contents, operation->arena, operation->cluster, release,
-                                                          &(struct strings){ 0 }, NULL) < 0)
+    if (revision->hooks.count == 0 || contents_read_stored(&contents, operation->arena, operation->cluster, revision,
+                                                           &(struct strings){ 0 }, NULL) < 0)
         return;
     for (enum operation_kind kind = OPERATION_INSTALL; kind <= OPERATION_UNINSTALL; kind++) {
-        if (release->run.id && kind != release->run.operation)
+        if (revision->run.id && kind != revision->run.operation)
             continue;
         const char *events[] = { hook_event_before(kind), hook_event_after(kind) };
         for (size_t i = 0; i < ARRAY_LENGTH(events); i++) {
-            struct hook_calls calls = hook_calls_for(operation->arena, &contents, events[i], release->run.id);
+            struct hook_calls calls = hook_calls_for(operation->arena, &contents, events[i], revision->run.id);
             vector_each(call, &calls) {
                 struct resource *resource = call->resource;
                 if (!resource_is_task(resource) || !resource_is_awaited(resource) ||
@@ -31,7 +31,7 @@ static void add_candidates(struct resources *out, struct table *seen, struct ope
 
 void operation_find_leftovers(struct operation *operation, struct plan_input *input)
 {
-    struct releases unsettled = history_unsettled(operation->arena, &operation->history);
+    struct revisions unsettled = history_unsettled(operation->arena, &operation->history);
     struct resources candidates = { 0 };
     struct table seen = { 0 };
     /* A run that continues another takes up its hooks as it comes to them, unless it runs none. */

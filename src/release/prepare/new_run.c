@@ -3,26 +3,26 @@
 
 #include "base/encoding.h"
 
-struct release *operation_next_revision(const struct operation *operation, const struct release *model)
+struct revision *operation_next_revision(const struct operation *operation, const struct revision *model)
 {
-    const struct release *last = releases_last(&operation->history);
-    struct release *release = arena_make(operation->arena, struct release);
-    *release = (struct release){ operation->name, operation->cluster->namespace, last ? last->revision + 1 : 1,
-                                 .loaded = true };
-    release->first_deployed = release->last_deployed = timestamp_now();
+    const struct revision *last = revisions_last(&operation->history);
+    struct revision *revision = arena_make(operation->arena, struct revision);
+    *revision = (struct revision){ operation->name, operation->cluster->namespace, last ? last->number + 1 : 1,
+                                   .loaded = true };
+    revision->first_deployed = revision->last_deployed = timestamp_now();
     if (!model)
-        return release;
+        return revision;
 
-    release->labels = model->labels;
-    release->first_deployed = model->first_deployed;
-    release->notes = model->notes;
-    release->manifest = model->manifest;
-    release->chart = model->chart;
-    release->config = model->config;
-    release->apply_method = model->apply_method;
+    revision->labels = model->labels;
+    revision->first_deployed = model->first_deployed;
+    revision->notes = model->notes;
+    revision->manifest = model->manifest;
+    revision->chart = model->chart;
+    revision->config = model->config;
+    revision->apply_method = model->apply_method;
     vector_each(hook, &model->hooks)
-        vector_push(operation->arena, &release->hooks, *hook);
-    return release;
+        vector_push(operation->arena, &revision->hooks, *hook);
+    return revision;
 }
 
 void operation_start_run(struct operation *operation, struct plan_input *input, const char *inputs)
@@ -39,31 +39,31 @@ void operation_start_run(struct operation *operation, struct plan_input *input, 
             (struct run){ input->run_id, input->operation, inputs, .unlocked = operation->lock_forbidden };
 }
 
-void operation_mark_pending(const struct operation *operation, struct release *release)
+void operation_mark_pending(const struct operation *operation, struct revision *revision)
 {
-    if (release->run.operation == OPERATION_INSTALL) {
-        release->status = STATUS_PENDING_INSTALL;
-        release->description = "Initial install underway";
-    } else if (release->run.operation == OPERATION_UPGRADE) {
-        release->status = STATUS_PENDING_UPGRADE;
-        release->description = "Preparing upgrade";
+    if (revision->run.operation == OPERATION_INSTALL) {
+        revision->status = STATUS_PENDING_INSTALL;
+        revision->description = "Initial install underway";
+    } else if (revision->run.operation == OPERATION_UPGRADE) {
+        revision->status = STATUS_PENDING_UPGRADE;
+        revision->description = "Preparing upgrade";
     } else {
-        release->status = STATUS_PENDING_ROLLBACK;
-        release->description = arena_printf(operation->arena, "Rollback to %s", release->run.inputs);
+        revision->status = STATUS_PENDING_ROLLBACK;
+        revision->description = arena_printf(operation->arena, "Rollback to %s", revision->run.inputs);
     }
 }
 
-const char *operation_apply_method(const struct operation *operation, const struct release *model)
+const char *operation_apply_method(const struct operation *operation, const struct revision *model)
 {
     enum server_side choice = operation->options->server_side;
-    bool server_side = choice == SERVER_SIDE_AUTO ? !model || release_is_server_side(model) : choice == SERVER_SIDE_ON;
+    bool server_side = choice == SERVER_SIDE_AUTO ? !model || revision_is_server_side(model) : choice == SERVER_SIDE_ON;
     return server_side ? "ssa" : "csa";
 }
 
 int operation_check_method(const struct operation *operation, bool updates, struct error **error)
 {
     const struct operation_options *options = operation->options;
-    bool server_side = release_is_server_side(operation->release);
+    bool server_side = revision_is_server_side(operation->release);
     if (options->force_conflicts && !server_side && !options->upgrade_crds)
         return error_set(error, "--force-conflicts needs server-side apply, and this release uses client-side apply; "
                                 "add --server-side=true");

@@ -8,4 +8,4 @@
 int preflight_check(struct operation *operation, struct error **error);
 
 /* Refuses a record that the API server would refuse, naming what takes the most room. */
-int preflight_check_size(const struct release *release, struct error **error);
+int preflight_check_size(const struct revision *revision, struct error **error);

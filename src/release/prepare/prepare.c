@@ -29,7 +29,7 @@ int operation_begin(struct operation *operation, const char *purpose, struct err
     if (operation->options->dry_run == DRY_RUN_NONE && take_lock(operation, purpose, error) < 0)
         return -1;
     /* What appears in a namespace that was missing a moment ago is another run's, and we hold no lock. */
-    operation->history = (struct releases){ 0 };
+    operation->history = (struct revisions){ 0 };
     if (!operation->namespace_missing &&
         store_history(&operation->history, operation->arena, operation->cluster, operation->name, error) < 0)
         return -1;

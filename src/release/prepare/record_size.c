@@ -40,31 +40,31 @@ static int compare_largest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static int name_largest(const struct release *release, struct error **error)
+static int name_largest(const struct revision *revision, struct error **error)
 {
     cleanup_arena struct arena *arena = arena_new();
     struct parts parts = { 0 };
-    add_files(&parts, arena, value_at(release->chart, "templates"));
-    add_files(&parts, arena, value_at(release->chart, "files"));
-    add_part(&parts, arena, TEXT("the rendered manifest"), value_string(release->manifest));
-    add_part(&parts, arena, TEXT("the chart's default values"), value_at(release->chart, "values"));
-    if (release->config)
-        add_part(&parts, arena, TEXT("the values that you gave"), value_map(release->config));
+    add_files(&parts, arena, value_at(revision->chart, "templates"));
+    add_files(&parts, arena, value_at(revision->chart, "files"));
+    add_part(&parts, arena, TEXT("the rendered manifest"), value_string(revision->manifest));
+    add_part(&parts, arena, TEXT("the chart's default values"), value_at(revision->chart, "values"));
+    if (revision->config)
+        add_part(&parts, arena, TEXT("the values that you gave"), value_map(revision->config));
     vector_sort(&parts, compare_largest_first);
     for (size_t i = 0; i < MIN(parts.count, MOST_NAMED) && parts.items[i].size >= KIB; i++)
         error_add(error, "\n  %5zu KiB  %.*s", parts.items[i].size / KIB, TEXT_ARG(parts.items[i].name));
     return -1;
 }
 
-int preflight_check_size(const struct release *release, struct error **error)
+int preflight_check_size(const struct revision *revision, struct error **error)
 {
     cleanup_arena struct arena *arena = arena_new();
     cleanup_buffer struct buffer json = { 0 }, stored = { 0 };
-    if (json_write(&json, value_map(record_to_value(arena, release)), 0, error) < 0)
+    if (json_write(&json, value_map(record_to_value(arena, revision)), 0, error) < 0)
         return -1;
     if (json.length * 4 / 3 + ROOM_TO_GROW <= RECORD_LIMIT) /* even if it does not compress at all */
         return 0;
-    if (record_encode(&stored, release, error) < 0)
+    if (record_encode(&stored, revision, error) < 0)
         return -1;
     if (stored.length + ROOM_TO_GROW <= RECORD_LIMIT)
         return 0;
@@ -72,5 +72,5 @@ int preflight_check_size(const struct release *release, struct error **error)
               "the release record would take %zu KiB, and Kubernetes stores at most 1 MiB; leave files that the "
               "chart does not need out with .helmignore, or split the chart. The largest parts, compressed:",
               stored.length / KIB);
-    return name_largest(release, error);
+    return name_largest(revision, error);
 }

@@ -4,7 +4,7 @@
 #include "gocompat/duration.h"
 #include "release/store/journal.h"
 
-static int refuse_pending(const struct operation *operation, const struct release *last, struct error **error)
+static int refuse_pending(const struct operation *operation, const struct revision *last, struct error **error)
 {
     const char *reason = "Helm started it and takes no lock";
     if (last->run.id)
@@ -15,13 +15,13 @@ static int refuse_pending(const struct operation *operation, const struct releas
         error, ERROR_CONFLICT,
         "another operation (install/upgrade/rollback) is in progress: revision %d has been %s for %s, and "
         "may still be alive, as %s; if you know that it is dead, add --force-pending",
-        last->revision, release_status_name(last->status), duration_label(age).text, reason);
+        last->number, revision_status_name(last->status), duration_label(age).text, reason);
 }
 
 /* A revision that inherited a run, and died before it stored anything, has its progress in the one before. */
 static int read_progress(struct progress *out, struct operation *operation, const char *run_id, struct error **error)
 {
-    const struct releases *history = &operation->history;
+    const struct revisions *history = &operation->history;
     for (size_t i = history->count; i-- > 0 && string_equal(history->items[i]->run.id, run_id) && out->count == 0;) {
         cleanup_error struct error *failure = NULL;
         if (journal_read(out, operation->arena, operation->cluster, history->items[i], &failure) < 0)
@@ -31,38 +31,38 @@ static int read_progress(struct progress *out, struct operation *operation, cons
 }
 
 /* A revision that was recorded as failed stays so, and a new one takes over its run. */
-static struct release *heir_of(const struct operation *operation, const struct release *last)
+static struct revision *heir_of(const struct operation *operation, const struct revision *last)
 {
-    struct release *heir = operation_next_revision(operation, last);
+    struct revision *heir = operation_next_revision(operation, last);
     heir->run = last->run;
     operation_mark_pending(operation, heir);
     return heir;
 }
 
-static int continue_run(struct operation *operation, struct plan_input *input, struct release *last,
+static int continue_run(struct operation *operation, struct plan_input *input, struct revision *last,
                         struct error **error)
 {
-    bool resumes = release_status_is_pending(last->status) || last->run.operation == OPERATION_UNINSTALL;
+    bool resumes = revision_status_is_pending(last->status) || last->run.operation == OPERATION_UNINSTALL;
     reporter_say(operation->reporter, EVENT_NOTICE, "%s the %s that was cut short at revision %d",
-                 resumes ? "resuming" : "continuing", operation_name(last->run.operation), last->revision);
-    struct release *release = operation->release = resumes ? last : heir_of(operation, last);
-    release->run.unlocked = operation->lock_forbidden;
-    if (release->run.operation != OPERATION_UNINSTALL)
-        release->apply_method = operation_apply_method(operation, release);
+                 resumes ? "resuming" : "continuing", operation_name(last->run.operation), last->number);
+    struct revision *revision = operation->release = resumes ? last : heir_of(operation, last);
+    revision->run.unlocked = operation->lock_forbidden;
+    if (revision->run.operation != OPERATION_UNINSTALL)
+        revision->apply_method = operation_apply_method(operation, revision);
 
     struct progress *progress = arena_make(operation->arena, struct progress);
-    input->operation = release->run.operation;
-    input->run_id = release->run.id;
+    input->operation = revision->run.operation;
+    input->run_id = revision->run.id;
     input->continues = true;
     input->progress = progress;
-    return read_progress(progress, operation, release->run.id, error);
+    return read_progress(progress, operation, revision->run.id, error);
 }
 
-static void abandon(struct operation *operation, struct plan_input *input, struct release *last)
+static void abandon(struct operation *operation, struct plan_input *input, struct revision *last)
 {
     reporter_say(operation->reporter, EVENT_NOTICE,
-                 "revision %d was left %s by a run that is gone; it counts as failed", last->revision,
-                 release_status_name(last->status));
+                 "revision %d was left %s by a run that is gone; it counts as failed", last->number,
+                 revision_status_name(last->status));
     last->status = STATUS_FAILED;
     last->run.state = RUN_INTERRUPTED;
     input->abandoned = last;
@@ -70,19 +70,19 @@ static void abandon(struct operation *operation, struct plan_input *input, struc
 
 int operation_recover(struct operation *operation, struct plan_input *input, bool same_request, struct error **error)
 {
-    struct release *last = releases_last(&operation->history);
+    struct revision *last = revisions_last(&operation->history);
     if (!last)
         return 0;
 
     /* We hold the lock, so a run that held it while it worked on this revision is no more. */
     bool unfinished = last->run.id && last->run.state != RUN_ENDED;
     bool known_dead = unfinished && !last->run.unlocked && !operation->lock_forbidden;
-    bool pending = release_status_is_pending(last->status), forced = operation->options->force_pending;
+    bool pending = revision_status_is_pending(last->status), forced = operation->options->force_pending;
     if (pending && !known_dead && !forced)
         return refuse_pending(operation, last, error);
     if (pending && operation->options->dry_run != DRY_RUN_NONE)
-        warnings_add(&operation->warnings, "revision %d is %s; this supposes that its run is dead", last->revision,
-                     release_status_name(last->status));
+        warnings_add(&operation->warnings, "revision %d is %s; this supposes that its run is dead", last->number,
+                     revision_status_name(last->status));
     if (unfinished && same_request)
         return continue_run(operation, input, last, error);
 

@@ -33,7 +33,8 @@ static void list_files(struct buffer *listing, struct arena *arena, const struct
     buffer_printf(listing, "{%s}", strings_join(arena, &lines, "\n"));
 }
 
-int revision_digest(const char **out, struct arena *arena, const struct deployment *deployment, struct error **error)
+int revision_digest(const char **out, struct arena *arena, const struct deploy_request *deployment,
+                    struct error **error)
 {
     cleanup_arena struct arena *scratch = arena_new();
     cleanup_buffer struct buffer inputs = { 0 };
@@ -54,16 +55,16 @@ int revision_digest(const char **out, struct arena *arena, const struct deployme
 }
 
 /* --reuse-values freezes the defaults too: the new chart's are replaced by what the old revision saw. */
-static int freeze_defaults(struct chart *chart, struct operation *operation, const struct release *base,
+static int freeze_defaults(struct chart *chart, struct operation *operation, const struct revision *base,
                            struct error **error)
 {
-    struct chart old = release_stored_chart(operation->arena, base);
+    struct chart old = revision_stored_chart(operation->arena, base);
     struct map *config = base->config ? base->config : map_new(operation->arena);
     return values_coalesce(&chart->values, operation->arena, &old, config, &operation->warnings, error);
 }
 
-int revision_values(struct map **out, struct operation *operation, const struct deployment *deployment,
-                    const struct release *base, struct error **error)
+int revision_values(struct map **out, struct operation *operation, const struct deploy_request *deployment,
+                    const struct revision *base, struct error **error)
 {
     struct value values, reused;
     bool reuses = base && base->config && deployment->reuse != REUSE_NOTHING &&
@@ -118,14 +119,14 @@ static int describe_cluster(struct render_options *render, struct operation *ope
     return 0;
 }
 
-int revision_render(struct operation *operation, const struct deployment *deployment, struct map *values,
+int revision_render(struct operation *operation, const struct deploy_request *deployment, struct map *values,
                     const struct definitions *definitions, struct error **error)
 {
-    struct release *release = operation->release;
+    struct revision *revision = operation->release;
     struct render_options render = deployment->render;
-    render.namespace = release->namespace;
-    render.revision = release->revision;
-    render.is_upgrade = release->status == STATUS_PENDING_UPGRADE;
+    render.namespace = revision->namespace;
+    render.revision = revision->number;
+    render.is_upgrade = revision->status == STATUS_PENDING_UPGRADE;
     render.warnings = operation->warnings;
 
     struct foreseen_cluster foreseen = { cluster_lookup(operation->cluster), definitions };
@@ -137,16 +138,16 @@ int revision_render(struct operation *operation, const struct deployment *deploy
     struct rendering rendering = { 0 };
     if (chart_render(&rendering, operation->arena, deployment->chart, values, &render, error) < 0)
         return -1;
-    release->chart = chart_to_record(operation->arena, deployment->chart);
-    release->config = values;
-    release->manifest = rendering.manifest;
-    release->notes = rendering.notes;
+    revision->chart = chart_to_record(operation->arena, deployment->chart);
+    revision->config = values;
+    revision->manifest = rendering.manifest;
+    revision->notes = rendering.notes;
     vector_each(hook, &rendering.hooks)
-        vector_push(operation->arena, &release->hooks, (struct hook){ *hook });
+        vector_push(operation->arena, &revision->hooks, (struct hook){ *hook });
     return 0;
 }
 
-int revision_labels(struct map **out, const struct operation *operation, const struct release *last,
+int revision_labels(struct map **out, const struct operation *operation, const struct revision *last,
                     struct error **error)
 {
     *out = last && last->labels ? map_clone(operation->arena, last->labels) : map_new(operation->arena);

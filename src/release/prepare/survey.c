@@ -4,16 +4,16 @@
 #include "release/store/history.h"
 #include "release/store/store.h"
 
-int operation_load(struct operation *operation, const struct release *also, struct error **error)
+int operation_load(struct operation *operation, const struct revision *also, struct error **error)
 {
     struct arena *arena = operation->arena;
-    const struct releases *history = &operation->history;
-    struct releases standing = history_standing(arena, history), unsettled = history_unsettled(arena, history),
-                    wanted = { 0 };
+    const struct revisions *history = &operation->history;
+    struct revisions standing = history_standing(arena, history), unsettled = history_unsettled(arena, history),
+                     wanted = { 0 };
     vector_each(each, history) {
-        int revision = (*each)->revision;
-        if (*each == also || *each == releases_last(history) || (*each)->status == STATUS_DEPLOYED ||
-            releases_find(&standing, revision) || releases_find(&unsettled, revision))
+        int revision = (*each)->number;
+        if (*each == also || *each == revisions_last(history) || (*each)->status == STATUS_DEPLOYED ||
+            revisions_find(&standing, revision) || revisions_find(&unsettled, revision))
             vector_push(arena, &wanted, *each);
     }
     return store_load(&wanted, arena, operation->cluster, RECORD_WHOLE, error);
@@ -29,10 +29,10 @@ struct strings operation_events(const struct operation *operation, enum operatio
     return events;
 }
 
-struct releases operation_earlier(const struct operation *operation, struct release *first)
+struct revisions operation_earlier(const struct operation *operation, struct revision *first)
 {
-    struct releases prior = history_before(&operation->history, operation->release->revision);
-    struct releases standing = history_standing(operation->arena, &prior), earlier = { 0 };
+    struct revisions prior = history_before(&operation->history, operation->release->number);
+    struct revisions standing = history_standing(operation->arena, &prior), earlier = { 0 };
     if (first)
         vector_push(operation->arena, &earlier, first);
     vector_each(each, &standing) {
@@ -43,7 +43,7 @@ struct releases operation_earlier(const struct operation *operation, struct rele
     return earlier;
 }
 
-int operation_survey(struct operation *operation, struct plan_input *input, const struct releases *earlier,
+int operation_survey(struct operation *operation, struct plan_input *input, const struct revisions *earlier,
                      struct definitions *definitions, struct error **error)
 {
     struct arena *arena = operation->arena;

@@ -9,7 +9,7 @@
 struct journal {
     struct arena *arena;
     struct cluster *cluster;
-    const struct release *release;
+    const struct revision *revision;
     const struct warnings *warnings;
     struct progress progress;
 
@@ -22,16 +22,17 @@ struct journal {
 };
 
 /* The name has part of the record's UID, so that what a purged release of the same name left is never taken for it. */
-struct kube_ref journal_ref(struct arena *arena, const struct release *release)
+struct kube_ref journal_ref(struct arena *arena, const struct revision *revision)
 {
-    const char *name = arena_printf(arena, "sh.hookrun.v1.%s.v%d.%.8s", release->name, release->revision, release->uid);
-    return (struct kube_ref){ &kube_secrets, release->namespace, name };
+    const char *name =
+        arena_printf(arena, "sh.hookrun.v1.%s.v%d.%.8s", revision->name, revision->number, revision->uid);
+    return (struct kube_ref){ &kube_secrets, revision->namespace, name };
 }
 
-int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct release *release,
+int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
                  struct error **error)
 {
-    struct kube_ref ref = journal_ref(arena, release);
+    struct kube_ref ref = journal_ref(arena, revision);
     cleanup_object json_object *secret = NULL;
     cleanup_error struct error *failure = NULL;
     *out = (struct progress){ 0 };
@@ -49,19 +50,19 @@ int journal_read(struct progress *out, struct arena *arena, struct cluster *clus
 
 static json_object *new_secret(struct kube_ref ref, const struct journal *journal, struct text stored)
 {
-    struct kube_ref record = store_ref(journal->arena, journal->cluster, journal->release);
+    struct kube_ref record = store_ref(journal->arena, journal->cluster, journal->revision);
     json_object *owner = json_object_new_object(), *owners = json_object_new_array();
     object_set_string(owner, "apiVersion", record.type->api_version);
     object_set_string(owner, "kind", record.type->kind);
     object_set_string(owner, "name", record.name);
-    object_set_string(owner, "uid", journal->release->uid);
+    object_set_string(owner, "uid", journal->revision->uid);
     json_object_array_add(owners, owner);
 
     cleanup_buffer struct buffer encoded = { 0 };
     base64_encode(&encoded, stored);
     json_object *secret = cluster_new_object(ref);
     object_set(secret, "metadata.ownerReferences", owners);
-    object_set_label(secret, "hookrun/release", journal->release->name);
+    object_set_label(secret, "hookrun/release", journal->revision->name);
     object_set_string(secret, "type", "hookrun/journal.v1");
     object_set_string(secret, "data.journal", buffer_string(&encoded));
     return secret;
@@ -75,7 +76,7 @@ static void write_now(struct journal *journal)
     error_clear(&journal->failure);
     if (progress_encode(&stored, &journal->progress, &journal->failure) < 0)
         return;
-    struct kube_ref ref = journal_ref(journal->arena, journal->release);
+    struct kube_ref ref = journal_ref(journal->arena, journal->revision);
     cleanup_object json_object *secret = new_secret(ref, journal, buffer_text(&stored));
     journal->unsaved = false;
     kube_send(journal->cluster->client,
@@ -121,15 +122,15 @@ static void write_when_idle(void *context)
         write_now(journal);
 }
 
-struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct release *release,
+struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct revision *revision,
                              const struct progress *progress, bool continues, const struct warnings *warnings)
 {
     struct journal *journal = arena_make(arena, struct journal);
-    *journal = (struct journal){ arena, cluster, release, warnings, .timer = { write_when_idle, journal } };
+    *journal = (struct journal){ arena, cluster, revision, warnings, .timer = { write_when_idle, journal } };
     vector_each(result, progress)
         vector_push(arena, &journal->progress, *result);
     journal->unsaved = progress->count && continues;
-    journal->exists = progress->count && release->uid;
+    journal->exists = progress->count && revision->uid;
     return journal;
 }
 

@@ -6,16 +6,16 @@
 #include "release/store/progress.h"
 
 /* Reads the progress of a stored revision. It is empty if none was saved. */
-int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct release *release,
+int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
                  struct error **error);
 
 /* Where it is kept. */
-struct kube_ref journal_ref(struct arena *arena, const struct release *release);
+struct kube_ref journal_ref(struct arena *arena, const struct revision *revision);
 
 /* Starts from `progress`, which may be an earlier revision's if this run `continues` another. Nothing is written before
  * the first journal_add() or journal_flush(), by when `release` must be stored. Its memory is the arena's, but it must
  * be closed before the cluster is. */
-struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct release *release,
+struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct revision *revision,
                              const struct progress *progress, bool continues, const struct warnings *warnings);
 void journal_close(struct journal *journal);
 DEFINE_CLEANUP(struct journal, journal_close)

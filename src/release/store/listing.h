@@ -18,5 +18,5 @@ struct listing {
 
 /* Gives the last revision of each release; but when only superseded ones are asked for, all of those. Records that
  * cannot be read are left out, and named in *unreadable, without failing the call. */
-int listing_find(struct releases *out, struct error **unreadable, struct arena *arena, struct cluster *cluster,
+int listing_find(struct revisions *out, struct error **unreadable, struct arena *arena, struct cluster *cluster,
                  const struct listing *listing, struct error **error);

@@ -31,12 +31,12 @@ static int position_of(struct text name, const char *const *names, size_t count)
     return (int)count;
 }
 
-const char *release_status_name(enum release_status status)
+const char *revision_status_name(enum revision_status status)
 {
     return status_names[status];
 }
 
-enum release_status release_status_named(struct text name)
+enum revision_status revision_status_named(struct text name)
 {
     return position_of(name, status_names, ARRAY_LENGTH(status_names));
 }
@@ -71,25 +71,25 @@ int release_name_check(const char *name, struct error **error)
                      name, LONGEST_NAME);
 }
 
-struct release *releases_find(const struct releases *releases, int revision)
+struct revision *revisions_find(const struct revisions *releases, int revision)
 {
     vector_each(each, releases) {
-        if ((*each)->revision == revision)
+        if ((*each)->number == revision)
             return *each;
     }
     return NULL;
 }
 
-struct text release_chart_field(const struct release *release, const char *field)
+struct text revision_chart_field(const struct revision *revision, const char *field)
 {
-    return value_text(value_at(value_at(release->chart, "metadata"), field));
+    return value_text(value_at(value_at(revision->chart, "metadata"), field));
 }
 
-struct chart release_stored_chart(struct arena *arena, const struct release *release)
+struct chart revision_stored_chart(struct arena *arena, const struct revision *revision)
 {
-    struct value defaults = value_at(release->chart, "values");
+    struct value defaults = value_at(revision->chart, "values");
     return (struct chart){
-        .name = arena_string(arena, release_chart_field(release, "name")),
+        .name = arena_string(arena, revision_chart_field(revision, "name")),
         .metadata = map_new(arena),
         .values = defaults.kind == VALUE_MAP ? defaults.map : NULL,
     };
@@ -114,39 +114,39 @@ static struct value hook_to_value(struct arena *arena, const struct hook *hook)
     return value_map(fields);
 }
 
-struct map *record_to_value(struct arena *arena, const struct release *release)
+struct map *record_to_value(struct arena *arena, const struct revision *revision)
 {
     struct map *info = map_new_ordered(arena);
-    fields_put_time(info, "first_deployed", release->first_deployed);
-    fields_put_time(info, "last_deployed", release->last_deployed);
-    fields_put_time(info, "deleted", release->deleted);
-    fields_put_string(info, "description", release->description);
-    fields_put_string(info, "status", release_status_name(release->status));
-    fields_put(info, "notes", value_string(release->notes));
+    fields_put_time(info, "first_deployed", revision->first_deployed);
+    fields_put_time(info, "last_deployed", revision->last_deployed);
+    fields_put_time(info, "deleted", revision->deleted);
+    fields_put_string(info, "description", revision->description);
+    fields_put_string(info, "status", revision_status_name(revision->status));
+    fields_put(info, "notes", value_string(revision->notes));
 
-    struct list *hooks = list_new(arena, release->hooks.count);
-    vector_each(hook, &release->hooks)
+    struct list *hooks = list_new(arena, revision->hooks.count);
+    vector_each(hook, &revision->hooks)
         list_push(arena, hooks, hook_to_value(arena, hook));
 
     struct map *record = map_new_ordered(arena);
-    fields_put_string(record, "name", release->name);
+    fields_put_string(record, "name", revision->name);
     fields_put(record, "info", value_map(info));
-    fields_put(record, "chart", release->chart);
-    fields_put(record, "config", value_map(release->config));
-    fields_put(record, "manifest", value_string(release->manifest));
+    fields_put(record, "chart", revision->chart);
+    fields_put(record, "config", value_map(revision->config));
+    fields_put(record, "manifest", value_string(revision->manifest));
     fields_put(record, "hooks", value_list(hooks));
-    fields_put(record, "version", value_int(release->revision));
-    fields_put_string(record, "namespace", release->namespace);
-    fields_put_string(record, "apply_method", release->apply_method);
+    fields_put(record, "version", value_int(revision->number));
+    fields_put_string(record, "namespace", revision->namespace);
+    fields_put_string(record, "apply_method", revision->apply_method);
     return record;
 }
 
-int record_encode(struct buffer *out, const struct release *release, struct error **error)
+int record_encode(struct buffer *out, const struct revision *revision, struct error **error)
 {
     cleanup_arena struct arena *arena = arena_new();
     cleanup_buffer struct buffer json = { 0 }, packed = { 0 };
-    if (json_write(&json, value_map(record_to_value(arena, release)), 0, error) < 0)
-        return error_wrap(error, "encoding the record of release %s", release->name);
+    if (json_write(&json, value_map(record_to_value(arena, revision)), 0, error) < 0)
+        return error_wrap(error, "encoding the record of release %s", revision->name);
 
     gzip_compress(&packed, buffer_text(&json), GZIP_FAST);
     if (packed.length > RECORD_LIMIT / 2) {
@@ -201,38 +201,39 @@ static struct hook read_hook(struct fields_reader *reader, const struct map *fie
     return (struct hook){ definition, last_run };
 }
 
-static void read_info(struct release *release, struct fields_reader *reader, const struct map *info)
+static void read_info(struct revision *revision, struct fields_reader *reader, const struct map *info)
 {
-    release->status = release_status_named(fields_text(reader, info, "status"));
-    release->description = fields_string(reader, info, "description");
-    release->first_deployed = fields_time(reader, info, "first_deployed");
-    release->last_deployed = fields_time(reader, info, "last_deployed");
-    release->deleted = fields_time(reader, info, "deleted");
+    revision->status = revision_status_named(fields_text(reader, info, "status"));
+    revision->description = fields_string(reader, info, "description");
+    revision->first_deployed = fields_time(reader, info, "first_deployed");
+    revision->last_deployed = fields_time(reader, info, "last_deployed");
+    revision->deleted = fields_time(reader, info, "deleted");
 }
 
-static void read_chart_summary(struct release *release, struct fields_reader *reader, const struct map *chart)
+static void read_chart_summary(struct revision *revision, struct fields_reader *reader, const struct map *chart)
 {
     static const char *const kept[] = { "name", "version", "appVersion" };
     struct map *metadata = map_new_ordered(reader->arena);
     for (size_t i = 0; i < ARRAY_LENGTH(kept); i++)
         fields_put_string(metadata, kept[i], fields_string(reader, fields_map(reader, chart, "metadata"), kept[i]));
-    release->chart = value_map(map_new_ordered(reader->arena));
-    fields_put(release->chart.map, "metadata", value_map(metadata));
+    revision->chart = value_map(map_new_ordered(reader->arena));
+    fields_put(revision->chart.map, "metadata", value_map(metadata));
 }
 
-static void read_body(struct release *release, struct fields_reader *reader, const struct map *record)
+static void read_body(struct revision *revision, struct fields_reader *reader, const struct map *record)
 {
     read_values(reader, fields_map(reader, record, "chart"), "values");
-    release->chart = map_get(record, "chart");
-    release->config = read_values(reader, record, "config");
-    release->manifest = fields_text(reader, record, "manifest");
-    release->notes = fields_text(reader, fields_map(reader, record, "info"), "notes");
-    release->apply_method = map_get(record, "apply_method").kind ? fields_string(reader, record, "apply_method") : NULL;
+    revision->chart = map_get(record, "chart");
+    revision->config = read_values(reader, record, "config");
+    revision->manifest = fields_text(reader, record, "manifest");
+    revision->notes = fields_text(reader, fields_map(reader, record, "info"), "notes");
+    revision->apply_method =
+        map_get(record, "apply_method").kind ? fields_string(reader, record, "apply_method") : NULL;
 
     const struct list *hooks = fields_maps(reader, record, "hooks");
-    release->hooks.count = 0;
+    revision->hooks.count = 0;
     vector_each(hook, hooks)
-        vector_push(reader->arena, &release->hooks, read_hook(reader, hook->map));
+        vector_push(reader->arena, &revision->hooks, read_hook(reader, hook->map));
 }
 
 static int unpack(struct text *json, struct arena *arena, struct text stored, struct error **error)
@@ -247,7 +248,7 @@ static int unpack(struct text *json, struct arena *arena, struct text stored, st
     return 0;
 }
 
-int record_decode(struct release *release, struct arena *arena, struct text stored, enum record_depth depth,
+int record_decode(struct revision *revision, struct arena *arena, struct text stored, enum record_depth depth,
                   struct error **error)
 {
     cleanup_arena struct arena *scratch = arena_new();
@@ -261,11 +262,11 @@ int record_decode(struct release *release, struct arena *arena, struct text stor
         return error_set(error, "it holds no release");
 
     struct fields_reader reader = { arena };
-    read_info(release, &reader, map_get(record.map, "info").map);
+    read_info(revision, &reader, map_get(record.map, "info").map);
     if (depth == RECORD_WHOLE)
-        read_body(release, &reader, record.map);
+        read_body(revision, &reader, record.map);
     else
-        read_chart_summary(release, &reader, fields_map(&reader, record.map, "chart"));
-    release->loaded = depth == RECORD_WHOLE && !reader.malformed;
+        read_chart_summary(revision, &reader, fields_map(&reader, record.map, "chart"));
+    revision->loaded = depth == RECORD_WHOLE && !reader.malformed;
     return fields_check(&reader, error);
 }

@@ -6,7 +6,7 @@
 #include "chart/manifest.h"
 #include "value/value.h"
 
-enum release_status {
+enum revision_status {
     STATUS_UNKNOWN,
     STATUS_DEPLOYED,
     STATUS_UNINSTALLED,
@@ -18,10 +18,10 @@ enum release_status {
     STATUS_PENDING_ROLLBACK,
 };
 
-const char *release_status_name(enum release_status status);
-enum release_status release_status_named(struct text name);
+const char *revision_status_name(enum revision_status status);
+enum revision_status revision_status_named(struct text name);
 
-static inline bool release_status_is_pending(enum release_status status)
+static inline bool revision_status_is_pending(enum revision_status status)
 {
     return status >= STATUS_PENDING_INSTALL;
 }
@@ -66,11 +66,11 @@ struct run {
     const char *adopted; /* the objects that existed before it began, or NULL: see ownership.h */
 };
 
-struct release {
+struct revision {
     /* Known from the stored object's metadata, without downloading the record. */
     const char *name, *namespace;
-    int revision;
-    enum release_status status;
+    int number;
+    enum revision_status status;
     struct map *labels;                   /* the user's own; NULL if there are none */
     const char *created_at, *modified_at; /* Helm's labels of those names; either may be NULL */
     struct run run;
@@ -89,48 +89,48 @@ struct release {
 /* Refuses a name that no release can have, and that could mean something else in a selector. */
 int release_name_check(const char *name, struct error **error);
 
-struct releases {
-    struct release **items;
+struct revisions {
+    struct revision **items;
     size_t count, capacity;
 };
 
 /* The last of them, or NULL. */
-static inline struct release *releases_last(const struct releases *releases)
+static inline struct revision *revisions_last(const struct revisions *revisions)
 {
-    return releases->count ? releases->items[releases->count - 1] : NULL;
+    return revisions->count ? revisions->items[revisions->count - 1] : NULL;
 }
 
 /* The one with this revision number, or NULL. */
-struct release *releases_find(const struct releases *releases, int revision);
+struct revision *revisions_find(const struct revisions *revisions, int number);
 
-static inline bool release_succeeded(const struct release *release)
+static inline bool revision_succeeded(const struct revision *revision)
 {
-    return release->status == STATUS_DEPLOYED || release->status == STATUS_SUPERSEDED;
+    return revision->status == STATUS_DEPLOYED || revision->status == STATUS_SUPERSEDED;
 }
 
-static inline bool release_is_server_side(const struct release *release)
+static inline bool revision_is_server_side(const struct revision *revision)
 {
-    return string_equal(release->apply_method, "ssa");
+    return string_equal(revision->apply_method, "ssa");
 }
 
 /* A field of the chart's metadata, such as "appVersion"; empty if it is absent. */
-struct text release_chart_field(const struct release *release, const char *field);
+struct text revision_chart_field(const struct revision *revision, const char *field);
 
 /* As much of the chart as coalescing values needs. A record has no subcharts. */
-struct chart release_stored_chart(struct arena *arena, const struct release *release);
+struct chart revision_stored_chart(struct arena *arena, const struct revision *revision);
 
-/* The record, with Helm's fields in Helm's order. It points into `release`. */
-struct map *record_to_value(struct arena *arena, const struct release *release);
+/* The record, with Helm's fields in Helm's order. It points into `revision`. */
+struct map *record_to_value(struct arena *arena, const struct revision *revision);
 
 /* Adds the stored form: JSON, gzipped, in base64. It is packed harder if it would not fit in RECORD_LIMIT. */
 #define RECORD_LIMIT MIB
-int record_encode(struct buffer *out, const struct release *release, struct error **error);
+int record_encode(struct buffer *out, const struct revision *revision, struct error **error);
 
 enum record_depth {
     RECORD_WHOLE,
     RECORD_SUMMARY, /* only the status, description, times and chart metadata: `loaded` stays false */
 };
 
-/* Fills in `release` from the stored form. Everything is copied into `arena`. */
-int record_decode(struct release *release, struct arena *arena, struct text stored, enum record_depth depth,
+/* Fills in `revision` from the stored form. Everything is copied into `arena`. */
+int record_decode(struct revision *revision, struct arena *arena, struct text stored, enum record_depth depth,
                   struct error **error);

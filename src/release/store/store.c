@@ -31,10 +31,10 @@ bool store_label_is_reserved(struct text key)
     return false;
 }
 
-struct kube_ref store_ref(struct arena *arena, const struct cluster *cluster, const struct release *release)
+struct kube_ref store_ref(struct arena *arena, const struct cluster *cluster, const struct revision *revision)
 {
-    const char *name = arena_printf(arena, "sh.helm.release.v1.%s.v%d", release->name, release->revision);
-    return (struct kube_ref){ cluster->record_type, release->namespace, name };
+    const char *name = arena_printf(arena, "sh.helm.release.v1.%s.v%d", revision->name, revision->number);
+    return (struct kube_ref){ cluster->record_type, revision->namespace, name };
 }
 
 static int corrupt(struct kube_ref ref, struct error **error)
@@ -76,47 +76,47 @@ static void write_run(json_object *stored, const struct run *run)
         object_set_annotation(stored, RUN_ADOPTED, run->adopted);
 }
 
-static void read_identity(struct release *release, struct arena *arena, json_object *stored)
+static void read_identity(struct revision *revision, struct arena *arena, json_object *stored)
 {
-    release->uid = arena_strdup(arena, object_uid(stored));
-    release->resource_version = arena_strdup(arena, object_get_string(stored, "metadata.resourceVersion", ""));
+    revision->uid = arena_strdup(arena, object_uid(stored));
+    revision->resource_version = arena_strdup(arena, object_get_string(stored, "metadata.resourceVersion", ""));
 }
 
-static int read_metadata(struct release *release, struct arena *arena, json_object *stored, struct error **error)
+static int read_metadata(struct revision *revision, struct arena *arena, json_object *stored, struct error **error)
 {
-    int64_t revision;
-    if (!object_label(stored, "name") || !text_to_integer(&revision, text_of(object_label(stored, "version"))) ||
-        revision < 1 || revision >= INT_MAX)
+    int64_t number;
+    if (!object_label(stored, "name") || !text_to_integer(&number, text_of(object_label(stored, "version"))) ||
+        number < 1 || number >= INT_MAX)
         return error_set(error, "its name or version label is missing or malformed");
 
-    release->name = arena_strdup(arena, object_label(stored, "name"));
-    release->namespace = arena_strdup(arena, object_namespace(stored));
-    release->revision = (int)revision;
-    release->status = release_status_named(text_of(object_label(stored, "status")));
-    release->created_at = arena_strdup(arena, object_label(stored, "createdAt"));
-    release->modified_at = arena_strdup(arena, object_label(stored, "modifiedAt"));
-    release->run = read_run(arena, stored);
-    read_identity(release, arena, stored);
+    revision->name = arena_strdup(arena, object_label(stored, "name"));
+    revision->namespace = arena_strdup(arena, object_namespace(stored));
+    revision->number = (int)number;
+    revision->status = revision_status_named(text_of(object_label(stored, "status")));
+    revision->created_at = arena_strdup(arena, object_label(stored, "createdAt"));
+    revision->modified_at = arena_strdup(arena, object_label(stored, "modifiedAt"));
+    revision->run = read_run(arena, stored);
+    read_identity(revision, arena, stored);
 
-    release->labels = NULL;
+    revision->labels = NULL;
     json_object_object_foreach(object_get(stored, "metadata.labels"), key, label) {
         if (store_label_is_reserved(text_of(key)))
             continue;
-        release->labels = release->labels ? release->labels : map_new(arena);
-        map_set(release->labels, arena_text(arena, text_of(key)), object_to_value(arena, label));
+        revision->labels = revision->labels ? revision->labels : map_new(arena);
+        map_set(revision->labels, arena_text(arena, text_of(key)), object_to_value(arena, label));
     }
     return 0;
 }
 
 static int compare_releases(const void *a, const void *b)
 {
-    const struct release *first = *(struct release *const *)a, *second = *(struct release *const *)b;
+    const struct revision *first = *(struct revision *const *)a, *second = *(struct revision *const *)b;
     int order = strcmp(first->namespace, second->namespace);
     order = order ? order : strcmp(first->name, second->name);
-    return order ? order : first->revision - second->revision;
+    return order ? order : first->number - second->number;
 }
 
-int store_list(struct releases *out, struct arena *arena, struct cluster *cluster, const char *namespace,
+int store_list(struct revisions *out, struct arena *arena, struct cluster *cluster, const char *namespace,
                const char *selector, struct error **error)
 {
     struct kube_request request = {
@@ -126,16 +126,16 @@ int store_list(struct releases *out, struct arena *arena, struct cluster *cluste
         .metadata_only = true,
     };
     cleanup_object json_object *list = NULL;
-    *out = (struct releases){ 0 };
+    *out = (struct revisions){ 0 };
     if (kube_call(&list, cluster->client, &request, error) < 0)
         return -1;
 
     int result = 0;
     array_each(stored, object_get(list, "items")) {
-        struct release *release = arena_make(arena, struct release);
+        struct revision *revision = arena_make(arena, struct revision);
         struct error *failure = NULL;
-        if (read_metadata(release, arena, stored, &failure) == 0) {
-            vector_push(arena, out, release);
+        if (read_metadata(revision, arena, stored, &failure) == 0) {
+            vector_push(arena, out, revision);
             continue;
         }
         corrupt((struct kube_ref){ cluster->record_type, object_namespace(stored), object_name(stored) }, &failure);
@@ -145,7 +145,7 @@ int store_list(struct releases *out, struct arena *arena, struct cluster *cluste
     return result;
 }
 
-int store_history(struct releases *out, struct arena *arena, struct cluster *cluster, const char *name,
+int store_history(struct revisions *out, struct arena *arena, struct cluster *cluster, const char *name,
                   struct error **error)
 {
     if (release_name_check(name, error) < 0)
@@ -153,7 +153,7 @@ int store_history(struct releases *out, struct arena *arena, struct cluster *clu
     return store_list(out, arena, cluster, cluster->namespace, arena_printf(arena, "name=%s", name), error);
 }
 
-static int read_record(struct release *release, struct arena *arena, const struct kube_fetch *fetch,
+static int read_record(struct revision *revision, struct arena *arena, const struct kube_fetch *fetch,
                        enum record_depth depth, struct error **error)
 {
     struct text stored = object_text(object_get(fetch->object, "data.release"));
@@ -165,13 +165,13 @@ static int read_record(struct release *release, struct arena *arena, const struc
     }
     if (stored.length == 0)
         return error_set(error, "its \"release\" key is missing or empty");
-    if (read_metadata(release, arena, fetch->object, error) < 0)
+    if (read_metadata(revision, arena, fetch->object, error) < 0)
         return -1;
-    return record_decode(release, arena, stored, depth, error);
+    return record_decode(revision, arena, stored, depth, error);
 }
 
-static int take_record(struct release *release, struct arena *arena, struct kube_fetch *fetch, enum record_depth depth,
-                       struct error **error)
+static int take_record(struct revision *revision, struct arena *arena, struct kube_fetch *fetch,
+                       enum record_depth depth, struct error **error)
 {
     cleanup_object json_object *stored = fetch->object;
     if (fetch->error)
@@ -181,36 +181,36 @@ static int take_record(struct release *release, struct arena *arena, struct kube
         return 0;
     if (!stored)
         return error_set_code(error, ERROR_NOT_FOUND, "revision %d of release %s is gone: there is no %s %s",
-                              release->revision, release->name, fetch->ref.type->kind, fetch->ref.name);
-    if (read_record(release, arena, fetch, depth, error) == 0)
+                              revision->number, revision->name, fetch->ref.type->kind, fetch->ref.name);
+    if (read_record(revision, arena, fetch, depth, error) == 0)
         return 0;
-    release->description = NULL;
+    revision->description = NULL;
     return corrupt(fetch->ref, error);
 }
 
 /* A selector that takes in all of `releases` and little else. */
-static const char *selector_of(struct arena *arena, const struct releases *releases)
+static const char *selector_of(struct arena *arena, const struct revisions *releases)
 {
     struct strings names = { 0 }, statuses = { 0 };
     int oldest = INT_MAX, newest = 0;
     vector_each(each, releases) {
         if (names.count <= MOST_NAMES_SELECTED && !strings_contain(&names, (*each)->name))
             vector_push(arena, &names, (*each)->name);
-        if (!strings_contain(&statuses, release_status_name((*each)->status)))
-            vector_push(arena, &statuses, release_status_name((*each)->status));
-        oldest = MIN(oldest, (*each)->revision);
-        newest = MAX(newest, (*each)->revision);
+        if (!strings_contain(&statuses, revision_status_name((*each)->status)))
+            vector_push(arena, &statuses, revision_status_name((*each)->status));
+        oldest = MIN(oldest, (*each)->number);
+        newest = MAX(newest, (*each)->number);
     }
     const char *named = arena_printf(arena, ",name in (%s)", strings_join(arena, &names, ","));
     return arena_printf(arena, "owner=helm,status in (%s),version>%d,version<%d%s", strings_join(arena, &statuses, ","),
                         oldest - 1, newest + 1, names.count <= MOST_NAMES_SELECTED ? named : "");
 }
 
-int store_load(const struct releases *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
+int store_load(const struct revisions *releases, struct arena *arena, struct cluster *cluster, enum record_depth depth,
                struct error **error)
 {
     cleanup_arena struct arena *scratch = arena_new();
-    struct releases wanted = { 0 };
+    struct revisions wanted = { 0 };
     struct kube_fetch *fetches = arena_calloc(scratch, releases->count, sizeof *fetches);
     vector_each(each, releases) {
         if ((*each)->loaded)
@@ -231,7 +231,8 @@ int store_load(const struct releases *releases, struct arena *arena, struct clus
     return result;
 }
 
-void store_summarize(struct releases *releases, struct arena *arena, struct cluster *cluster, struct error **unreadable)
+void store_summarize(struct revisions *releases, struct arena *arena, struct cluster *cluster,
+                     struct error **unreadable)
 {
     struct error *failure = NULL;
     if (store_load(releases, arena, cluster, RECORD_SUMMARY, &failure) < 0)
@@ -244,20 +245,20 @@ void store_summarize(struct releases *releases, struct arena *arena, struct clus
     releases->count = kept;
 }
 
-int store_get(struct release **out, struct arena *arena, struct cluster *cluster, const char *name, int revision,
+int store_get(struct revision **out, struct arena *arena, struct cluster *cluster, const char *name, int revision,
               struct error **error)
 {
-    struct releases history;
+    struct revisions history;
     if (store_history(&history, arena, cluster, name, error) < 0)
         return -1;
-    *out = revision ? releases_find(&history, revision) : releases_last(&history);
+    *out = revision ? revisions_find(&history, revision) : revisions_last(&history);
     if (history.count == 0)
         return store_not_found(cluster, name, error);
     if (!*out)
         return error_set_code(error, ERROR_NOT_FOUND,
                               "release: not found: %s has no revision %d; see hookrun history %s", name, revision,
                               name);
-    return store_load(&(struct releases){ out, 1 }, arena, cluster, RECORD_WHOLE, error);
+    return store_load(&(struct revisions){ out, 1 }, arena, cluster, RECORD_WHOLE, error);
 }
 
 int store_not_found(const struct cluster *cluster, const char *name, struct error **error)
@@ -267,33 +268,33 @@ int store_not_found(const struct cluster *cluster, const char *name, struct erro
                           cluster->namespace);
 }
 
-struct map *store_labels(struct arena *arena, const struct release *release)
+struct map *store_labels(struct arena *arena, const struct revision *revision)
 {
-    struct map *labels = release->labels ? map_clone(arena, release->labels) : map_new(arena);
+    struct map *labels = revision->labels ? map_clone(arena, revision->labels) : map_new(arena);
     fields_put_string(labels, "owner", "helm");
-    fields_put_string(labels, "name", release->name);
-    fields_put_string(labels, "status", release_status_name(release->status));
-    fields_put_string(labels, "version", arena_printf(arena, "%d", release->revision));
-    fields_put_string(labels, "createdAt", release->created_at);
-    fields_put_string(labels, "modifiedAt", release->modified_at);
+    fields_put_string(labels, "name", revision->name);
+    fields_put_string(labels, "status", revision_status_name(revision->status));
+    fields_put_string(labels, "version", arena_printf(arena, "%d", revision->number));
+    fields_put_string(labels, "createdAt", revision->created_at);
+    fields_put_string(labels, "modifiedAt", revision->modified_at);
     return labels;
 }
 
-static void write_labels(json_object *stored, struct arena *arena, struct release *release)
+static void write_labels(json_object *stored, struct arena *arena, struct revision *revision)
 {
     const char *now = arena_printf(arena, "%" PRId64, timestamp_now().seconds);
-    release->created_at = release->uid ? NULL : now;
-    release->modified_at = release->uid ? now : NULL;
-    const struct map *labels = store_labels(arena, release);
+    revision->created_at = revision->uid ? NULL : now;
+    revision->modified_at = revision->uid ? now : NULL;
+    const struct map *labels = store_labels(arena, revision);
     map_each(label, labels)
         object_set_label(stored, arena_string(arena, label->key), arena_string(arena, value_text(label->value)));
 }
 
-static int write_record(json_object *stored, const struct kube_type *type, const struct release *release,
+static int write_record(json_object *stored, const struct kube_type *type, const struct revision *revision,
                         struct error **error)
 {
     cleanup_buffer struct buffer encoded = { 0 }, wrapped = { 0 };
-    if (record_encode(&encoded, release, error) < 0)
+    if (record_encode(&encoded, revision, error) < 0)
         return -1;
     if (type == &kube_secrets) {
         base64_encode(&wrapped, buffer_text(&encoded));
@@ -303,23 +304,23 @@ static int write_record(json_object *stored, const struct kube_type *type, const
     return 0;
 }
 
-int store_save(struct release *release, struct arena *arena, struct cluster *cluster, struct error **error)
+int store_save(struct revision *revision, struct arena *arena, struct cluster *cluster, struct error **error)
 {
-    struct kube_ref ref = store_ref(arena, cluster, release);
+    struct kube_ref ref = store_ref(arena, cluster, revision);
     cleanup_object json_object *stored = cluster_new_object(ref), *saved = NULL;
-    if (release->uid)
-        object_set_string(stored, "metadata.resourceVersion", release->resource_version);
-    write_labels(stored, arena, release);
-    write_run(stored, &release->run);
-    if (write_record(stored, ref.type, release, error) < 0)
+    if (revision->uid)
+        object_set_string(stored, "metadata.resourceVersion", revision->resource_version);
+    write_labels(stored, arena, revision);
+    write_run(stored, &revision->run);
+    if (write_record(stored, ref.type, revision, error) < 0)
         return -1;
 
-    struct kube_request request = { release->uid ? KUBE_UPDATE : KUBE_CREATE, ref, stored, .metadata_only = true };
+    struct kube_request request = { revision->uid ? KUBE_UPDATE : KUBE_CREATE, ref, stored, .metadata_only = true };
     if (kube_call(&saved, cluster->client, &request, error) == 0) {
-        read_identity(release, arena, saved);
+        read_identity(revision, arena, saved);
         return 0;
     }
     if (error && error_is(*error, ERROR_CONFLICT))
         error_add(error, "; something else, perhaps Helm, is working on this release");
-    return error_wrap(error, "storing revision %d as %s", release->revision, release_status_name(release->status));
+    return error_wrap(error, "storing revision %d as %s", revision->number, revision_status_name(revision->status));
 }
