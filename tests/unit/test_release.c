@@ -106,7 +106,7 @@ static const char *numbers_of(struct arena *arena, struct revisions releases)
 {
     struct strings numbers = { 0 };
     vector_each(each, &releases)
-        vector_push(arena, &numbers, *each ? arena_printf(arena, "%d", (*each)->revision) : "");
+        vector_push(arena, &numbers, *each ? arena_printf(arena, "%d", (*each)->number) : "");
     return strings_join(arena, &numbers, "");
 }
 
@@ -159,7 +159,7 @@ static const char *outline(struct arena *arena, const struct plan *plan)
             if (step->resource)
                 buffer_add_string(&out, step->resource->ref.name);
             else
-                buffer_printf(&out, "%d:%s", step->record.release->revision,
+                buffer_printf(&out, "%d:%s", step->record.release->number,
                               step->record.forget ? "forget" : revision_status_name(step->record.status));
         }
         buffer_add_byte(&out, ')');
