@@ -13,6 +13,7 @@ enum error_code {
     ERROR_NOT_FOUND,
     ERROR_CONFLICT,
     ERROR_FORBIDDEN,
+    ERROR_REJECTED, /* by a server, for what was sent and not for who sent it */
     ERROR_TIMEOUT,
     ERROR_INTERRUPTED,
     ERROR_TOO_LARGE,

@@ -61,12 +61,19 @@ enum kube_verb {
 };
 
 /* Borrowed for the length of the callback, which may take `error` or another reference to `object`.
- * The error names the verb and the object; 404, 403 and 409 have their error codes. */
+ * The error names the verb and the object; 404, 403 and 409 have their error codes. What validation or admission turns
+ * down with another status is ERROR_REJECTED, and so is a write whose webhook cannot be called. */
 struct kube_reply {
     int status; /* HTTP; 0 if no answer came */
     json_object *object;
     struct error *error;
 };
+
+/* Whether the cluster's rights or policies stand against a request, so that sending it again is of no use. */
+static inline bool kube_is_refusal(const struct error *error)
+{
+    return error_is(error, ERROR_FORBIDDEN) || error_is(error, ERROR_REJECTED);
+}
 
 typedef void kube_callback(struct kube_reply *reply, void *context);
 

@@ -1,6 +1,7 @@
 #include "kube/fault.h"
 
 #include "http/retry.h"
+#include "kube/status.h"
 
 #define FIRST_SILENCE SECONDS(15)
 #define SHORTEST_SILENCE SECONDS(2)
@@ -22,7 +23,6 @@ static const char *const lasting_errors[] = {
     "failed to create typed live object",
     "failed to create manager for existing fields",
     "unable to convert unstructured object",
-    "denied the request",
     "request is too large",
     "larger than max",
 };
@@ -118,7 +118,8 @@ int64_t kube_fault_judge(struct kube_exchange *exchange, const struct http_respo
 {
     int status = response->status;
     bool stream_began = exchange->receive && status / 100 == 2;
-    bool failed = !stream_began && (response->fault || http_is_passing_fault(response));
+    bool denied = kube_status_is_denial(refusal);
+    bool failed = !stream_began && !denied && (response->fault || http_is_passing_fault(response));
     note_outcome(exchange, response, failed);
     adjust_window(exchange, response);
 
@@ -127,7 +128,7 @@ int64_t kube_fault_judge(struct kube_exchange *exchange, const struct http_respo
         again =
             response->fault ? may_retry_fault(exchange, response->fault) : may_retry_refusal(exchange, status, refusal);
     else
-        again = (status == 401 || status == 403) && may_retry_denial(exchange, status);
+        again = !denied && (status == 401 || status == 403) && may_retry_denial(exchange, status);
     if (again)
         return within_patience(exchange, http_retry_delay(response, exchange->attempts.failures));
 

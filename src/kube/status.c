@@ -73,23 +73,41 @@ static const char *advice_for(int status, const char *message)
     return "";
 }
 
+bool kube_status_is_denial(json_object *refusal)
+{
+    const char *message = object_get_string(refusal, "message", "");
+    return strstr(message, "denied the request") || strstr(message, "denied request");
+}
+
+static enum error_code code_of(int status, json_object *refusal)
+{
+    if (status == 403)
+        return ERROR_FORBIDDEN;
+    if (kube_status_is_denial(refusal) || strstr(object_get_string(refusal, "message", ""), "failed calling webhook"))
+        return ERROR_REJECTED;
+    switch (status) {
+    case 404:
+        return ERROR_NOT_FOUND;
+    case 409:
+        return ERROR_CONFLICT;
+    case 400:
+    case 405:
+    case 413:
+    case 422:
+        return ERROR_REJECTED;
+    default:
+        return ERROR_FAILED;
+    }
+}
+
 static int explain_refusal(struct arena *arena, const struct kube_exchange *exchange,
                            const struct http_response *response, json_object *refusal, struct error **error)
 {
-    static const struct {
-        int status;
-        enum error_code code;
-    } codes[] = { { 403, ERROR_FORBIDDEN }, { 404, ERROR_NOT_FOUND }, { 409, ERROR_CONFLICT } };
-
-    if (response->status == 401)
+    if (response->status == 401 && !kube_status_is_denial(refusal))
         return explain_denial(exchange, error);
-    enum error_code code = ERROR_FAILED;
-    for (size_t i = 0; i < ARRAY_LENGTH(codes); i++) {
-        if (codes[i].status == response->status)
-            code = codes[i].code;
-    }
     const char *message = describe_refusal(arena, exchange, response, refusal);
-    return error_set_code(error, code, "%s%s", message, advice_for(response->status, message));
+    return error_set_code(error, code_of(response->status, refusal), "%s%s", message,
+                          advice_for(response->status, message));
 }
 
 static const char *describe_route(struct arena *arena, const struct kube_config *config)

@@ -7,6 +7,9 @@
 /* The Status object of a failure, which the caller owns; NULL if the response has none. */
 json_object *kube_status_parse(const struct http_response *response);
 
+/* Whether a webhook or an admission policy said no. A webhook may choose any status for that. */
+bool kube_status_is_denial(json_object *refusal);
+
 /* Fails unless the response is a whole 2xx. */
 int kube_status_check(const struct kube_exchange *exchange, const struct http_response *response, json_object *refusal,
                       struct error **error);

@@ -183,6 +183,8 @@ int lease_take(struct lease *out, struct arena *arena, struct cluster *cluster, 
         if (kube_call(&out->object, cluster->client, &write, &failure) == 0)
             return 0;
         bool lost_race = error_is(failure, ERROR_CONFLICT) || (queue.seen && error_is(failure, ERROR_NOT_FOUND));
+        if (kube_is_refusal(failure))
+            failure->code = ERROR_FORBIDDEN;
         if (!lost_race)
             return error_take(error, &failure);
         if (await_vacancy(&queue, out, error) < 0)
