@@ -18,7 +18,6 @@ check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
 LDADD = $(hookrun_LDADD) $(CMOCKA_LIBS)
 
-dist_man_MANS =
 CLEANFILES = $(nodist_libhookrun_a_SOURCES)
 
 # These go into the tarball whole.

@@ -1,31 +1,22 @@
-dist_man_MANS += man/hookrun-completion.1
-dist_man_MANS += man/hookrun-create.1
-dist_man_MANS += man/hookrun-dependency.1
-dist_man_MANS += man/hookrun-events.5
-dist_man_MANS += man/hookrun-formats.7
-dist_man_MANS += man/hookrun-get.1
-dist_man_MANS += man/hookrun-help.1
-dist_man_MANS += man/hookrun-history.1
-dist_man_MANS += man/hookrun-hooks.1
-dist_man_MANS += man/hookrun-hooks.7
-dist_man_MANS += man/hookrun-install.1
-dist_man_MANS += man/hookrun-kubeconfig.5
-dist_man_MANS += man/hookrun-lint.1
-dist_man_MANS += man/hookrun-list.1
-dist_man_MANS += man/hookrun-logs.1
-dist_man_MANS += man/hookrun-plan.1
-dist_man_MANS += man/hookrun-pull.1
-dist_man_MANS += man/hookrun-readiness.7
-dist_man_MANS += man/hookrun-ready.1
-dist_man_MANS += man/hookrun-registry.1
-dist_man_MANS += man/hookrun-repo.1
-dist_man_MANS += man/hookrun-rollback.1
-dist_man_MANS += man/hookrun-show.1
-dist_man_MANS += man/hookrun-status.1
-dist_man_MANS += man/hookrun-template.1
-dist_man_MANS += man/hookrun-test.1
-dist_man_MANS += man/hookrun-uninstall.1
-dist_man_MANS += man/hookrun-upgrade.1
-dist_man_MANS += man/hookrun-version.1
-dist_man_MANS += man/hookrun-wait.1
-dist_man_MANS += man/hookrun.1
+# Every man/NAME.SECTION is a page, in mdoc. "make" assembles it into manual/NAME.SECTION in the build folder, and that
+# is what is installed, linted and tested. Read one with "man build/manual/hookrun-upgrade.1".
+#
+# A command's page names every flag that the command takes, in an item such as ".It Fl f , Fl -values Ar file";
+# tests/unit/test_manual.c compares the items with --help. What several commands share is written once, in man/shared/,
+# and a line such as
+#     .so shared/hooks.mdoc
+# is replaced by that file, which may have such lines too. A file named *-items.mdoc holds bare items, for a list that
+# the page opens and closes. The others are whole subsections. shared/global.mdoc is added to each command's page unasked.
+
+WRITTEN_PAGES = $(wildcard $(srcdir)/man/*.[157])
+PAGE_PARTS = $(wildcard $(srcdir)/man/shared/*.mdoc)
+PAGES = $(WRITTEN_PAGES:$(srcdir)/man/%=manual/%)
+
+man1_MANS = $(filter %.1,$(PAGES))
+man5_MANS = $(filter %.5,$(PAGES))
+man7_MANS = $(filter %.7,$(PAGES))
+EXTRA_DIST += build-aux/assemble-page.awk $(WRITTEN_PAGES) $(PAGE_PARTS)
+CLEANFILES += $(PAGES)
+
+manual/%: $(srcdir)/man/% $(PAGE_PARTS) $(srcdir)/build-aux/assemble-page.awk
+	$(AM_V_GEN)$(MKDIR_P) manual && $(AWK) -v folder=$(srcdir)/man -f $(srcdir)/build-aux/assemble-page.awk $< >$@.tmp && mv $@.tmp $@

@@ -16,6 +16,8 @@ static const struct command *const commands[] = {
 const struct command command_root = {
     .name = "hookrun",
     .summary = "install Helm charts, run their hooks in order, and know when they are ready",
+    .examples = "hookrun create shop\n"
+                "hookrun upgrade --install shop ./shop --wait",
     .subcommands = commands,
 };
 

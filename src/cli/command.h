@@ -26,6 +26,8 @@ struct command {
     const char *const *aliases; /* ends with NULL */
     const char *summary;        /* one line, lower case, no full stop; without one the command is hidden */
     const char *operands;       /* for the usage line, such as "[NAME] CHART" */
+    const char *examples;       /* a command line or two that --help opens with, parted by newlines */
+    const char *most_used;      /* the flags that --help lists first, global ones too, such as "values set namespace" */
     size_t min_operands, max_operands;
     enum operand_kind completes;
     const char *const *choices; /* for OPERAND_CHOICE; ends with NULL */

@@ -6,6 +6,7 @@
 #define FIELD(field) offsetof(struct deployment_options, field)
 
 const struct flag deployment_flags[] = {
+    FLAGS_ABOUT(TOPIC_OUTPUT),
     OUTPUT_FLAG(struct deployment_options, output),
     { "hide-secret", FLAG_BOOL, FIELD(hide_secrets), "leave Secrets out of what --dry-run prints" },
     { .type = FLAG_GROUP, .offset = FIELD(chart), .group = chart_flags },
@@ -15,13 +16,16 @@ const struct flag deployment_flags[] = {
 
 const struct flag upgrading_flags[] = {
     { "install", FLAG_BOOL, FIELD(install), "install the release if it does not exist", 'i' },
+    FLAGS_ABOUT(TOPIC_VALUES),
     { "reset-values", FLAG_BOOL, FIELD(reset_values), "use only the values given now" },
     { "reuse-values", FLAG_BOOL, FIELD(reuse_values),
       "start from the earlier revision's values, its chart's defaults included" },
     { "reset-then-reuse-values", FLAG_BOOL, FIELD(reset_then_reuse_values),
       "start from the values that the earlier revision was given" },
+    FLAGS_ABOUT(TOPIC_GENERAL),
     CLEANUP_ON_FAIL_FLAG(struct deployment_options, release),
     HISTORY_MAX_FLAG(struct deployment_options, release),
+    FLAGS_ABOUT(TOPIC_APPLYING),
     SERVER_SIDE_FLAG(struct deployment_options, release, NULL),
     { .type = FLAG_GROUP, .group = deployment_flags },
     { 0 },

@@ -1,10 +1,7 @@
-/* Keeps the flag tables and the man pages in step. A page documents a flag with an item such as
- *     .It Fl n , Fl -namespace Ar NAME
- * The flags of a shared group may instead be on one other page, which the command's page names with .Xr. */
+/* Keeps --help and the assembled man pages in step: see man/local.mk. It runs in the build folder. */
 #include "unit.h"
 
-#include "cli/command.h"
-#include "cli/options/global_options.h"
+#include "cli/commands/help.h"
 
 #include <stdio.h>
 
@@ -42,7 +39,7 @@ static struct page read_page(struct arena *arena, const char *name)
 {
     struct page page = { name };
     struct text rest = TEXT(""), line;
-    file_read(&rest, arena, source_path(arena, arena_printf(arena, "man/%s.1", name)), MIB, NULL);
+    file_read(&rest, arena, arena_printf(arena, "manual/%s.1", name), MIB, NULL);
     while (text_split(&line, &rest, '\n')) {
         struct strings words = words_of(arena, line);
         for (size_t i = 1; i < words.count; i++) {
@@ -57,41 +54,74 @@ static struct page read_page(struct arena *arena, const char *name)
     return page;
 }
 
-static bool is_on_a_named_page(const struct check *check, const char *spelling)
+static struct command_line parse(struct arena *arena, const char *command)
 {
-    vector_each(name, &check->page.references) {
-        struct page other = read_page(check->arena, *name);
-        if (strings_contain(&other.flags, spelling))
-            return true;
-    }
-    return false;
+    struct strings words = words_of(arena, text_of(command));
+    assert_string_equal(words.items[0], "hookrun");
+    struct command_line line;
+    assert_succeeds(
+        command_line_parse(&line, arena, &command_root, &(struct strings){ words.items + 1, words.count - 1 }, error));
+    return line;
 }
 
-static void check_table(struct check *check, const struct flag *table, bool is_shared)
+/* Reads the rows that start like "  -f, --values FILE" or "      --wait[=...]". */
+static struct strings flags_in_help(struct arena *arena, const struct command_line *line)
 {
-    for (const struct flag *flag = table; flag && flag->type; flag++) {
-        if (flag->type == FLAG_GROUP) {
-            check_table(check, flag->group, true);
+    struct strings flags = { 0 };
+    for (struct text rest = help_text(line, arena), row; text_split(&row, &rest, '\n');) {
+        bool has_letter = text_has_prefix(row, TEXT("  -"));
+        if (!has_letter && !text_has_prefix(row, TEXT("      --")))
             continue;
-        }
-        if (flag->old_name)
-            vector_push(check->arena, &check->accepted, arena_printf(check->arena, "-%s", flag->old_name));
-        const char *spellings[] = { arena_printf(check->arena, "-%s", flag->name),
-                                    arena_printf(check->arena, "%c", flag->letter) };
-        for (size_t i = 0; i < ARRAY_LENGTH(spellings) && *spellings[i]; i++) {
-            vector_push(check->arena, &check->accepted, spellings[i]);
-            if (flag->type != FLAG_UNSUPPORTED && !strings_contain(&check->page.flags, spellings[i]) &&
-                !(is_shared && is_on_a_named_page(check, spellings[i])))
-                complain(check, "man/%s.1 lacks -%s\n", check->page.name, spellings[i]);
-        }
+        const char *name = row.data + strlen("  -f, -");
+        vector_push(arena, &flags, arena_string(arena, (struct text){ name, strcspn(name, " [\n") }));
+        if (has_letter)
+            vector_push(arena, &flags, arena_printf(arena, "%c", row.data[strlen("  -")]));
+    }
+    return flags;
+}
+
+static void check_flags(struct check *check, const char *command)
+{
+    struct arena *arena = check->arena;
+    struct command_line line = parse(arena, command);
+    struct strings shown = flags_in_help(arena, &line);
+    vector_each(spelling, &shown) {
+        if (!strings_contain(&check->page.flags, *spelling))
+            complain(check, "man/%s.1 lacks -%s: see man/local.mk\n", check->page.name, *spelling);
+        vector_push(arena, &check->accepted, *spelling);
+    }
+    for (size_t i = 0; i < line.own_flag_count; i++) {
+        const struct flag *flag = line.flags.items[i].flag;
+        if (flag->type != FLAG_UNSUPPORTED && !strings_contain(&shown, arena_printf(arena, "-%s", flag->name)))
+            complain(check, "%s --help lacks --%s\n", command, flag->name);
+    }
+    vector_each(bound, &line.flags) {
+        if (bound->flag->old_name)
+            vector_push(arena, &check->accepted, arena_printf(arena, "-%s", bound->flag->old_name));
+    }
+    for (struct text rest = text_of(line.command->most_used), name; text_split(&name, &rest, ' ');) {
+        if (name.length && !flag_set_find(&line.flags, name))
+            complain(check, "%s does not take --%.*s, which it calls most used\n", command, TEXT_ARG(name));
     }
 }
 
-static void check_command(struct check *check, const struct command *command)
+static void check_examples(struct arena *arena, const char *examples)
 {
-    check_table(check, command->flags, false);
-    for (const struct command *const *each = command->subcommands; each && *each; each++)
-        check_command(check, *each);
+    for (struct text rest = text_of(examples), example; examples && text_split(&example, &rest, '\n');) {
+        struct command_line line = parse(arena, arena_string(arena, example));
+        assert_succeeds(command_line_check_operands(&line, arena, error));
+    }
+}
+
+static void check_command(struct check *check, const char *parent, const struct command *command)
+{
+    const char *path = arena_printf(check->arena, "%s %s", parent, command->name);
+    check_flags(check, path);
+    check_examples(check->arena, command->examples);
+    for (const struct command *const *each = command->subcommands; each && *each; each++) {
+        if ((*each)->summary)
+            check_command(check, path, *each);
+    }
 }
 
 static size_t count_problems(struct arena *arena, const char *page, const struct command *command)
@@ -101,10 +131,11 @@ static size_t count_problems(struct arena *arena, const char *page, const struct
         complain(&check, "man/%s.1 is missing, or names no other page\n", page);
         return check.problems;
     }
-    bool is_root = command == &command_root;
-    check_table(&check, global_flags, !is_root);
-    if (!is_root)
-        check_command(&check, command);
+    check_flags(&check, "hookrun");
+    if (command == &command_root)
+        check_examples(arena, command->examples);
+    else
+        check_command(&check, "hookrun", command);
     vector_each(spelling, &check.page.flags) {
         if (!strings_contain(&check.accepted, *spelling))
             complain(&check, "man/%s.1 has -%s, which the command does not take\n", page, *spelling);

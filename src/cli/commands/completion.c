@@ -179,6 +179,7 @@ static const struct flag completion_flags[] = {
 const struct command command_completion = {
     .name = "completion",
     .summary = "print the completion script for bash, fish or zsh",
+    .examples = "hookrun completion bash",
     .operands = "SHELL",
     .min_operands = 1,
     .max_operands = 1,

@@ -19,6 +19,7 @@ static int create_run(struct invocation *invocation, struct error **error)
 const struct command command_create = {
     .name = "create",
     .summary = "write a new chart to start from",
+    .examples = "hookrun create shop",
     .operands = "NAME",
     .min_operands = 1,
     .max_operands = 1,

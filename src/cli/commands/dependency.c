@@ -122,6 +122,7 @@ const struct command command_dependency = {
     .name = "dependency",
     .aliases = (const char *const[]){ "dep", "dependencies", NULL },
     .summary = "keep a chart's charts/ folder filled",
+    .examples = "hookrun dependency update ./shop",
     .subcommands = (const struct command *const[]){ &command_dependency_build, &command_dependency_list,
                                                     &command_dependency_update, NULL },
 };

@@ -176,6 +176,8 @@ GET_COMMAND(values, values_flags, "print the values that a revision was given");
 const struct command command_get = {
     .name = "get",
     .summary = "print what is stored of a release",
+    .examples = "hookrun get values web\n"
+                "hookrun get manifest web --revision 3",
     .subcommands =
         (const struct command *const[]){ &command_get_all, &command_get_hooks, &command_get_manifest,
                                          &command_get_metadata, &command_get_notes, &command_get_values, NULL },

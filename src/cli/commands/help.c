@@ -5,6 +5,15 @@
 #define LINE_WIDTH 100
 #define COMMAND_COLUMN 14
 #define FLAG_COLUMN 36
+#define MOST_FLAGS_IN_ONE_LIST 12
+
+static const char *const topic_headings[TOPIC_COUNT] = {
+    [TOPIC_GENERAL] = "Flags",       [TOPIC_VALUES] = "Values",
+    [TOPIC_WAITING] = "Waiting",     [TOPIC_HOOKS] = "Hooks",
+    [TOPIC_APPLYING] = "Applying",   [TOPIC_LOCK] = "The lock",
+    [TOPIC_RENDERING] = "Rendering", [TOPIC_SOURCES] = "Repositories and registries",
+    [TOPIC_OUTPUT] = "Output",       [TOPIC_NO_EFFECT] = "Accepted, with no effect",
+};
 
 /* Adds `term`, then `description` wrapped into a column that starts at `column`. */
 static void add_entry(struct buffer *out, struct text term, size_t column, struct text description)
@@ -48,14 +57,63 @@ static void add_flag(struct buffer *out, const struct flag *flag)
     add_entry(out, buffer_text(&term), FLAG_COLUMN, buffer_text(&description));
 }
 
-static void add_flags(struct buffer *out, const char *heading, const struct bound_flag *flags, size_t count)
+/* Lists the flags, leaving out those that have been listed already. */
+static void add_flags(struct buffer *out, struct arena *arena, struct strings *listed, const char *heading,
+                      const struct flag_set *flags)
 {
-    if (count)
-        buffer_printf(out, "\n%s:\n", heading);
-    for (size_t i = 0; i < count; i++) {
-        if (flags[i].flag->type != FLAG_UNSUPPORTED)
-            add_flag(out, flags[i].flag);
+    size_t listed_before = listed->count;
+    vector_each(bound, flags) {
+        if (bound->flag->type == FLAG_UNSUPPORTED || strings_contain(listed, bound->flag->name))
+            continue;
+        if (listed->count == listed_before)
+            buffer_printf(out, "\n%s:\n", heading);
+        add_flag(out, bound->flag);
+        vector_push(arena, listed, bound->flag->name);
     }
+}
+
+static struct flag_set most_used_flags(struct arena *arena, const struct command_line *line)
+{
+    struct flag_set chosen = { 0 };
+    for (struct text rest = text_of(line->command->most_used), name; text_split(&name, &rest, ' ');) {
+        const struct bound_flag *bound = flag_set_find(&line->flags, name);
+        if (bound)
+            vector_push(arena, &chosen, *bound);
+    }
+    return chosen;
+}
+
+static struct flag_set flags_about(struct arena *arena, const struct flag_set *flags, enum flag_topic topic)
+{
+    struct flag_set chosen = { 0 };
+    vector_each(bound, flags) {
+        if (bound->topic == topic)
+            vector_push(arena, &chosen, *bound);
+    }
+    return chosen;
+}
+
+static void add_flag_lists(struct buffer *out, struct arena *arena, const struct command_line *line)
+{
+    const struct flag_set own = { line->flags.items, line->own_flag_count }, most_used = most_used_flags(arena, line);
+    struct strings listed = { 0 };
+    add_flags(out, arena, &listed, "Most used", &most_used);
+    if (own.count <= MOST_FLAGS_IN_ONE_LIST)
+        add_flags(out, arena, &listed, topic_headings[TOPIC_GENERAL], &own);
+    for (enum flag_topic topic = TOPIC_GENERAL; topic < TOPIC_COUNT; topic++) {
+        const struct flag_set chosen = flags_about(arena, &own, topic);
+        add_flags(out, arena, &listed, topic_headings[topic], &chosen);
+    }
+    if (line->path.count == 1)
+        add_flags(out, arena, &listed, "Global flags", &line->flags);
+}
+
+static void add_examples(struct buffer *out, const char *examples)
+{
+    buffer_printf(out, "%s:\n", strchr(examples, '\n') ? "Examples" : "Example");
+    for (struct text rest = text_of(examples), example; text_split(&example, &rest, '\n');)
+        buffer_printf(out, "  %.*s\n", TEXT_ARG(example));
+    buffer_add_byte(out, '\n');
 }
 
 static void add_subcommands(struct buffer *out, struct arena *arena, const struct command *parent)
@@ -74,12 +132,14 @@ static void add_subcommands(struct buffer *out, struct arena *arena, const struc
     }
 }
 
-void help_print(const struct command_line *line, struct arena *arena)
+struct text help_text(const struct command_line *line, struct arena *arena)
 {
     const struct command *command = line->command;
     cleanup_buffer struct buffer out = { 0 };
     if (command->summary)
         buffer_printf(&out, "%s: %s\n\n", strings_join(arena, &line->path, " "), command->summary);
+    if (command->examples)
+        add_examples(&out, command->examples);
     buffer_printf(&out, "Usage:\n  %s\n", command_line_usage(line, arena));
     if (command->aliases) {
         buffer_printf(&out, "\nAliases:\n  %s", command->name);
@@ -89,18 +149,20 @@ void help_print(const struct command_line *line, struct arena *arena)
     }
     if (command->subcommands)
         add_subcommands(&out, arena, command);
-    add_flags(&out, "Flags", line->flags.items, line->own_flag_count);
+    add_flag_lists(&out, arena, line);
 
-    if (line->path.count == 1) {
-        add_flags(&out, "Global flags", line->flags.items + line->own_flag_count,
-                  line->flags.count - line->own_flag_count);
+    if (line->path.count == 1)
         buffer_add_string(&out, "\n\"hookrun help COMMAND\" describes a command. The manual is \"man hookrun\".\n");
-    } else {
+    else
         buffer_printf(&out,
                       "\n\"hookrun help\" lists the global flags, such as -n. The manual is \"man hookrun-%s\".\n",
                       line->path.items[1]);
-    }
-    print_text(buffer_text(&out));
+    return buffer_finish(&out, arena);
+}
+
+void help_print(const struct command_line *line, struct arena *arena)
+{
+    print_text(help_text(line, arena));
 }
 
 static int help_run(struct invocation *invocation, struct error **error)
@@ -115,6 +177,7 @@ static int help_run(struct invocation *invocation, struct error **error)
 const struct command command_help = {
     .name = "help",
     .summary = "describe a command and its flags",
+    .examples = "hookrun help get values",
     .operands = "[COMMAND...]",
     .max_operands = ANY_NUMBER,
     .completes = OPERAND_COMMAND,

@@ -83,6 +83,7 @@ const struct command command_history = {
     .name = "history",
     .aliases = (const char *const[]){ "hist", NULL },
     .summary = "list the revisions of a release",
+    .examples = "hookrun history web -n shop",
     .operands = "RELEASE",
     .min_operands = 1,
     .max_operands = 1,

@@ -70,5 +70,7 @@ static const struct command command_hooks_add = {
 const struct command command_hooks = {
     .name = "hooks",
     .summary = "add ready-made hooks to a chart",
+    .examples = "hookrun hooks list\n"
+                "hookrun hooks add migrate ./shop",
     .subcommands = (const struct command *const[]){ &command_hooks_add, &command_hooks_list, NULL },
 };

@@ -3,6 +3,7 @@
 static const struct flag install_flags[] = {
     { "replace", FLAG_BOOL, offsetof(struct deployment_options, replace),
       "reuse the name of a release that failed or was uninstalled" },
+    FLAGS_ABOUT(TOPIC_APPLYING),
     SERVER_SIDE_FLAG(struct deployment_options, release, "true"),
     { .type = FLAG_GROUP, .offset = offsetof(struct deployment_options, names), .group = name_flags },
     { .type = FLAG_GROUP, .group = deployment_flags },
@@ -27,6 +28,9 @@ static int install_run(struct invocation *invocation, struct error **error)
 const struct command command_install = {
     .name = "install",
     .summary = "install a chart as a new release",
+    .examples = "hookrun install web ./web -n shop --create-namespace --wait\n"
+                "hookrun install web oci://registry.example.com/charts/web --version 2.1.0 -f production.yaml",
+    .most_used = "values set namespace create-namespace version wait timeout rollback-on-failure dry-run",
     .operands = "[NAME] CHART",
     .min_operands = 1,
     .max_operands = 2,

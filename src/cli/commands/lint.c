@@ -120,6 +120,7 @@ static int lint_run(struct invocation *invocation, struct error **error)
 const struct command command_lint = {
     .name = "lint",
     .summary = "check charts for mistakes",
+    .examples = "hookrun lint ./web --strict -f production.yaml",
     .operands = "[PATH...]",
     .max_operands = ANY_NUMBER,
     .completes = OPERAND_PATH,

@@ -151,6 +151,9 @@ const struct command command_list = {
     .name = "list",
     .aliases = (const char *const[]){ "ls", NULL },
     .summary = "list releases",
+    .examples = "hookrun list -n shop\n"
+                "hookrun list -A --failed",
+    .most_used = "namespace all-namespaces filter short output",
     .flags = list_flags,
     .options_size = sizeof(struct list_options),
     .run = list_run,

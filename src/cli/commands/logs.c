@@ -111,6 +111,8 @@ static int logs_run(struct invocation *invocation, struct error **error)
 const struct command command_logs = {
     .name = "logs",
     .summary = "print the saved logs of a revision's hooks",
+    .examples = "hookrun logs web\n"
+                "hookrun logs web web-migrate-hook --revision 3",
     .operands = "RELEASE [HOOK]",
     .min_operands = 1,
     .max_operands = 2,

@@ -64,6 +64,9 @@ static int plan_run(struct invocation *invocation, struct error **error)
 const struct command command_plan = {
     .name = "plan",
     .summary = "show what upgrade --install would do",
+    .examples = "hookrun plan web ./web --set image.tag=1.4.2\n"
+                "hookrun plan web ./web -f production.yaml --exit-code",
+    .most_used = "values set namespace version exit-code output",
     .operands = "[NAME] CHART",
     .min_operands = 1,
     .max_operands = 2,

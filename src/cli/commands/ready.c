@@ -72,6 +72,8 @@ static int ready_run(struct invocation *invocation, struct error **error)
 const struct command command_ready = {
     .name = "ready",
     .summary = "say which objects of a release or a file are ready, and why the others are not",
+    .examples = "hookrun ready web -n shop\n"
+                "hookrun ready --live -f app.yaml",
     .operands = "[RELEASE]",
     .max_operands = 1,
     .completes = OPERAND_RELEASE,

@@ -70,5 +70,6 @@ static const struct command command_registry_logout = {
 const struct command command_registry = {
     .name = "registry",
     .summary = "log in to OCI registries, and out",
+    .examples = "hookrun registry login registry.example.com -u ci --password-stdin",
     .subcommands = (const struct command *const[]){ &command_registry_login, &command_registry_logout, NULL },
 };

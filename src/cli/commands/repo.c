@@ -229,6 +229,8 @@ static const struct command command_repo_remove = {
 const struct command command_repo = {
     .name = "repo",
     .summary = "keep the list of chart repositories",
+    .examples = "hookrun repo add team https://charts.example.com\n"
+                "hookrun repo update",
     .subcommands = (const struct command *const[]){ &command_repo_add, &command_repo_list, &command_repo_remove,
                                                     &command_repo_update,
                                                     UNSUPPORTED_COMMAND("index", "use Helm to publish charts"), NULL },

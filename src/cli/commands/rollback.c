@@ -12,6 +12,7 @@ struct rollback_options {
 static const struct flag rollback_flags[] = {
     CLEANUP_ON_FAIL_FLAG(struct rollback_options, release),
     HISTORY_MAX_FLAG(struct rollback_options, release),
+    FLAGS_ABOUT(TOPIC_APPLYING),
     SERVER_SIDE_FLAG(struct rollback_options, release, NULL),
     { "recreate-pods", FLAG_UNSUPPORTED, .help = "use `kubectl rollout restart` afterwards" },
     { .type = FLAG_GROUP, .offset = offsetof(struct rollback_options, release), .group = apply_flags },
@@ -48,6 +49,9 @@ static int rollback_run(struct invocation *invocation, struct error **error)
 const struct command command_rollback = {
     .name = "rollback",
     .summary = "return a release to an earlier revision",
+    .examples = "hookrun rollback web --wait\n"
+                "hookrun rollback web 3",
+    .most_used = "namespace wait timeout dry-run",
     .operands = "RELEASE [REVISION]",
     .min_operands = 1,
     .max_operands = 2,

@@ -101,6 +101,7 @@ const struct command command_show = {
     .name = "show",
     .aliases = (const char *const[]){ "inspect", NULL },
     .summary = "print what a chart contains",
+    .examples = "hookrun show values ./web",
     .subcommands = (const struct command *const[]){ &command_show_all, &command_show_chart, &command_show_values,
                                                     &command_show_readme, &command_show_crds, NULL },
 };

@@ -60,6 +60,7 @@ static int status_run(struct invocation *invocation, struct error **error)
 const struct command command_status = {
     .name = "status",
     .summary = "show the state of a release and of its objects",
+    .examples = "hookrun status web -n shop",
     .operands = "RELEASE",
     .min_operands = 1,
     .max_operands = 1,

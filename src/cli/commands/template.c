@@ -33,9 +33,10 @@ static const struct flag template_flags[] = {
     { "release-name", FLAG_BOOL, FIELD(folder_per_release), "put the release's name after --output-dir" },
     { .type = FLAG_GROUP, .offset = FIELD(chart), .group = chart_flags },
     { .type = FLAG_GROUP, .offset = FIELD(names), .group = name_flags },
+    FLAGS_ABOUT(TOPIC_NO_EFFECT),
     { "replace", FLAG_BOOL, FIELD(replace), "accepted as by install, with no effect" },
     SERVER_SIDE_FLAG(struct template_command_options, release, "true"),
-    { .type = FLAG_GROUP, .offset = FIELD(release), .group = deploy_flags },
+    { .type = FLAG_GROUP, .offset = FIELD(release), .group = deploy_flags, .topic = TOPIC_NO_EFFECT },
     { 0 },
 };
 
@@ -217,6 +218,9 @@ static int template_run(struct invocation *invocation, struct error **error)
 const struct command command_template = {
     .name = "template",
     .summary = "render a chart and print the result",
+    .examples = "hookrun template web ./web -f production.yaml --set image.tag=1.4.2\n"
+                "hookrun template ./web -s templates/service.yaml",
+    .most_used = "values set namespace version show-only include-crds no-hooks dry-run",
     .operands = "[NAME] CHART",
     .min_operands = 1,
     .max_operands = 2,

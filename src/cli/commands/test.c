@@ -87,6 +87,9 @@ static int test_run(struct invocation *invocation, struct error **error)
 const struct command command_test = {
     .name = "test",
     .summary = "run the test hooks of a release",
+    .examples = "hookrun test web --logs\n"
+                "hookrun test web --filter name=web-connection",
+    .most_used = "namespace logs filter timeout",
     .operands = "RELEASE",
     .min_operands = 1,
     .max_operands = 1,

@@ -30,6 +30,9 @@ static int upgrade_run(struct invocation *invocation, struct error **error)
 const struct command command_upgrade = {
     .name = "upgrade",
     .summary = "move a release to a new chart or new values",
+    .examples = "hookrun upgrade --install web ./web -f production.yaml --rollback-on-failure\n"
+                "hookrun upgrade web ./web --reset-then-reuse-values --set image.tag=1.4.2 --wait",
+    .most_used = "install values set namespace version wait timeout rollback-on-failure dry-run",
     .operands = "[NAME] CHART",
     .min_operands = 1,
     .max_operands = 2,

@@ -21,6 +21,7 @@ static int version_run(struct invocation *invocation, UNUSED struct error **erro
 const struct command command_version = {
     .name = "version",
     .summary = "print the version of hookrun",
+    .examples = "hookrun version --short",
     .flags = version_flags,
     .options_size = sizeof(struct version_options),
     .run = version_run,

@@ -111,6 +111,8 @@ static int wait_run(struct invocation *invocation, struct error **error)
 const struct command command_wait = {
     .name = "wait",
     .summary = "wait until the objects of a release or a file are ready, or gone",
+    .examples = "hookrun wait web --timeout 10m\n"
+                "hookrun wait --for=delete -f app.yaml",
     .operands = "[RELEASE]",
     .max_operands = 1,
     .completes = OPERAND_RELEASE,

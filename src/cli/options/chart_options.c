@@ -11,6 +11,7 @@
 
 #define VALUES(field) offsetof(struct values_sources, field)
 const struct flag values_flags[] = {
+    FLAGS_ABOUT(TOPIC_VALUES),
     { "values", FLAG_COMMA_LIST, VALUES(files), "read values from a YAML file, a URL, or - for standard input", 'f',
       .placeholder = "FILE" },
     { "set", FLAG_LIST, VALUES(set), "set values, as in a.b=1,c[0]=x", .placeholder = "KEY=VALUE" },
@@ -27,6 +28,7 @@ const struct flag values_flags[] = {
 const struct flag chart_flags[] = {
     { .type = FLAG_GROUP, .offset = CHART(values), .group = values_flags },
     { .type = FLAG_GROUP, .offset = CHART(fetch), .group = fetch_flags },
+    FLAGS_ABOUT(TOPIC_RENDERING),
     { "dependency-update", FLAG_BOOL, CHART(dependency_update), "update the chart's dependencies if any is missing" },
     { "post-renderer", FLAG_STRING, CHART(post_renderer), "pass the rendered YAML through this program",
       .placeholder = "PROGRAM" },

@@ -7,15 +7,25 @@
 
 #define NANOSECONDS_IN_MILLISECOND 1000000
 
-void flag_set_add(struct arena *arena, struct flag_set *set, const struct flag *table, void *options)
+static void add_table(struct arena *arena, struct flag_set *set, const struct flag *table, void *options,
+                      enum flag_topic imposed)
 {
+    enum flag_topic heading = TOPIC_GENERAL;
     for (const struct flag *flag = table; flag && flag->type; flag++) {
         void *field = (char *)options + flag->offset;
-        if (flag->type == FLAG_GROUP)
-            flag_set_add(arena, set, flag->group, field);
+        enum flag_topic topic = imposed ? imposed : flag->topic;
+        if (flag->type == FLAG_HEADING)
+            heading = flag->topic;
+        else if (flag->type == FLAG_GROUP)
+            add_table(arena, set, flag->group, field, topic);
         else if (!flag_set_find(set, text_of(flag->name)))
-            vector_push(arena, set, (struct bound_flag){ flag, field });
+            vector_push(arena, set, (struct bound_flag){ flag, field, .topic = topic ? topic : heading });
     }
+}
+
+void flag_set_add(struct arena *arena, struct flag_set *set, const struct flag *table, void *options)
+{
+    add_table(arena, set, table, options, TOPIC_GENERAL);
 }
 
 struct bound_flag *flag_set_find(const struct flag_set *set, struct text name)
@@ -161,6 +171,7 @@ int flag_store(struct arena *arena, const struct bound_flag *bound, const char *
     case FLAG_COMMA_LIST:
         return parse_comma_list(bound->field, arena, value, error);
     case FLAG_GROUP:
+    case FLAG_HEADING:
     case FLAG_UNSUPPORTED:
         break;
     }

@@ -16,7 +16,29 @@ enum flag_type {
     FLAG_COMMA_LIST,  /* struct strings: each value is split at commas, as CSV */
     FLAG_GROUP,       /* a struct with a table of its own, `group`; the row has no name */
     FLAG_UNSUPPORTED, /* no field: a flag of Helm's that is refused by name, with `help` as the reason */
+    FLAG_HEADING,     /* no field and no name: see FLAGS_ABOUT() */
 };
+
+/* The headings of --help, in its order. */
+enum flag_topic {
+    TOPIC_GENERAL,
+    TOPIC_VALUES,
+    TOPIC_WAITING,
+    TOPIC_HOOKS,
+    TOPIC_APPLYING,
+    TOPIC_LOCK,
+    TOPIC_RENDERING,
+    TOPIC_SOURCES,
+    TOPIC_OUTPUT,
+    TOPIC_NO_EFFECT,
+    TOPIC_COUNT,
+};
+
+/* A row that gives its topic to the flags after it in its own table. */
+#define FLAGS_ABOUT(subject)                     \
+    {                                            \
+        .type = FLAG_HEADING, .topic = (subject) \
+    }
 
 /* A table ends with a zeroed row. Of two rows with one name, the first counts. */
 struct flag {
@@ -32,6 +54,7 @@ struct flag {
     const char *old_name;       /* Helm 3's spelling, which works too */
     const char *const *choices; /* ends with NULL */
     const struct flag *group;
+    enum flag_topic topic; /* of this flag, or of all in this group whatever its table says */
 };
 
 /* A flag, tied to the field that it fills. */
@@ -39,6 +62,7 @@ struct bound_flag {
     const struct flag *flag;
     void *field;
     bool given;
+    enum flag_topic topic;
 };
 
 struct flag_set {

@@ -18,16 +18,19 @@ const char *const server_side_words[] = { "auto", "true", "false", NULL };
 #define FIELD(field) offsetof(struct release_options, field)
 
 const struct flag hook_flags[] = {
+    FLAGS_ABOUT(TOPIC_WAITING),
     { "timeout", FLAG_DURATION, FIELD(operation.timeout), "how long each wait may take", .fallback = "5m" },
+    FLAGS_ABOUT(TOPIC_HOOKS),
     { "hook-timeout", FLAG_DURATION, FIELD(operation.hook_timeout), "how long each hook may take, if not --timeout" },
-    { "lock-timeout", FLAG_DURATION, FIELD(operation.lock_timeout),
-      "how long to queue behind another run, if not --timeout" },
     { "hook-wait", FLAG_CHOICE, FIELD(hook_wait), "wait for hooks of all kinds, or as Helm does for Jobs and Pods only",
       .fallback = "all", .choices = hook_wait_words },
     { "hook-parallelism", FLAG_INT, FIELD(operation.hook_parallelism),
       "run this many Jobs and Pods of equal weight together", .fallback = "1" },
     { "hook-logs", FLAG_CHOICE, FIELD(hook_logs), "when to show the logs of hooks; with none they are not saved either",
       .fallback = "live", .choices = hook_logs_words },
+    FLAGS_ABOUT(TOPIC_LOCK),
+    { "lock-timeout", FLAG_DURATION, FIELD(operation.lock_timeout),
+      "how long to queue behind another run, if not --timeout" },
     { "force-pending", FLAG_BOOL, FIELD(operation.force_pending),
       "take over a pending revision, and replace hooks that still run" },
     { .type = FLAG_GROUP, .offset = FIELD(judging), .group = wait_flags },
@@ -36,9 +39,12 @@ const struct flag hook_flags[] = {
 };
 
 const struct flag change_flags[] = {
+    FLAGS_ABOUT(TOPIC_WAITING),
     { "wait", FLAG_CHOICE, FIELD(wait), "wait for the release's objects too, not only for its hooks",
       .implied = "watcher", .choices = wait_words },
+    FLAGS_ABOUT(TOPIC_HOOKS),
     { "no-hooks", FLAG_BOOL, FIELD(operation.no_hooks), "skip the chart's hooks" },
+    FLAGS_ABOUT(TOPIC_GENERAL),
     { "dry-run", FLAG_CHOICE, FIELD(dry_run), "check and print, but change nothing", .implied = "client",
       .choices = dry_run_words },
     { .type = FLAG_GROUP, .group = hook_flags },
@@ -46,7 +52,9 @@ const struct flag change_flags[] = {
 };
 
 const struct flag apply_flags[] = {
+    FLAGS_ABOUT(TOPIC_WAITING),
     { "wait-for-jobs", FLAG_BOOL, FIELD(operation.wait_for_jobs), "with --wait, wait until Jobs have finished" },
+    FLAGS_ABOUT(TOPIC_APPLYING),
     { "force-conflicts", FLAG_BOOL, FIELD(operation.force_conflicts),
       "take fields from other managers in a server-side apply" },
     { "force-replace", FLAG_BOOL, FIELD(operation.force_replace), "replace objects instead of patching them",
@@ -63,11 +71,13 @@ const struct flag deploy_flags[] = {
     { "labels", FLAG_COMMA_LIST, FIELD(labels), "label the release's record", 'l', .placeholder = "KEY=VALUE" },
     { "rollback-on-failure", FLAG_BOOL, FIELD(operation.rollback_on_failure),
       "undo the operation if it fails; implies --wait", .old_name = "atomic" },
+    FLAGS_ABOUT(TOPIC_APPLYING),
     { "take-ownership", FLAG_BOOL, FIELD(operation.take_ownership), "adopt existing objects, whoever owns them" },
     { "skip-crds", FLAG_BOOL, FIELD(operation.skip_crds), "leave the chart's crds/ alone" },
     { "upgrade-crds", FLAG_BOOL, FIELD(operation.upgrade_crds), "apply the chart's crds/ over those in the cluster" },
     { "disable-openapi-validation", FLAG_BOOL, FIELD(no_client_validation),
       "skip client-side validation, as hookrun always does" },
+    FLAGS_ABOUT(TOPIC_OUTPUT),
     { "hide-notes", FLAG_BOOL, FIELD(hide_notes), "do not print the chart's notes" },
     { .type = FLAG_GROUP, .group = apply_flags },
     { 0 },

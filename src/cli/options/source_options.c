@@ -9,6 +9,7 @@
 
 #define ACCESS(field) offsetof(struct access, field)
 const struct flag certificate_flags[] = {
+    FLAGS_ABOUT(TOPIC_SOURCES),
     { "ca-file", FLAG_STRING, ACCESS(ca_file), "the authority that signed the chart server's certificate",
       .placeholder = "FILE" },
     { "cert-file", FLAG_STRING, ACCESS(cert_file), "a client certificate to show it", .placeholder = "FILE" },
@@ -17,6 +18,7 @@ const struct flag certificate_flags[] = {
 };
 
 const struct flag access_flags[] = {
+    FLAGS_ABOUT(TOPIC_SOURCES),
     { "username", FLAG_STRING, ACCESS(username), "log in to the chart server as this user", .placeholder = "NAME" },
     { "password", FLAG_STRING, ACCESS(password), "that user's password", .placeholder = "PASSWORD" },
     { .type = FLAG_GROUP, .group = certificate_flags },
@@ -34,6 +36,7 @@ const struct flag signature_flags[] = {
 
 #define FETCH(field) offsetof(struct fetch_options, field)
 const struct flag fetch_flags[] = {
+    FLAGS_ABOUT(TOPIC_SOURCES),
     { "repo", FLAG_STRING, FETCH(repository_url), "look for the chart in the repository at this URL",
       .placeholder = "URL" },
     { "version", FLAG_STRING, FETCH(version), "the version of the chart to get, or a range such as ^2.1",

@@ -5,6 +5,7 @@
 #define LARGEST_RULES_FILE (5 * MIB)
 
 const struct flag wait_flags[] = {
+    FLAGS_ABOUT(TOPIC_WAITING),
     { "stuck-timeout", FLAG_DURATION, offsetof(struct wait_options, stuck_timeout),
       "how long to bear trouble such as a failing image pull; 0 for ever", .fallback = "60s" },
     { "fail-fast", FLAG_BOOL, offsetof(struct wait_options, fail_fast),

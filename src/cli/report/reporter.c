@@ -14,6 +14,7 @@
 static const char *const progress_modes[] = { "auto", "plain", "none", NULL };
 
 const struct flag report_flags[] = {
+    FLAGS_ABOUT(TOPIC_OUTPUT),
     { "progress", FLAG_CHOICE, offsetof(struct report_options, progress),
       "how to show progress; auto is a live view on a terminal", .choices = progress_modes },
     { "events", FLAG_STRING, offsetof(struct report_options, events_path), "write what happens there as lines of JSON",
