@@ -3,7 +3,7 @@
 #include "base/utf8.h"
 #include "gocompat/duration.h"
 #include "http/url.h"
-#include "secrets/redact.h"
+#include "secrets/conceal.h"
 
 #define MAX_MESSAGE_LENGTH (4 * KIB)
 #define MAX_FOREIGN_LENGTH 200
@@ -16,14 +16,29 @@ json_object *kube_status_parse(const struct http_response *response)
     return string_equal(object_kind(status), "Status") ? steal_pointer(&status) : NULL;
 }
 
-static const char *make_safe(struct arena *arena, const struct kube_exchange *exchange, struct text text, size_t limit)
+/* The server's messages often quote the request. */
+static struct text without_secrets(struct arena *arena, const struct kube_exchange *exchange, struct text message)
 {
+    struct mask *mask = mask_new_strict(arena);
     const char *authorization = exchange->credential->authorization;
     if (authorization)
-        text = redact_word(arena, text, text_of(strchr(authorization, ' ') + 1));
-    if (exchange->secret)
-        text = redact_secret(arena, text, exchange->body);
+        mask_add_value(mask, text_of(strchr(authorization, ' ') + 1));
 
+    struct buffer unquoted = { 0 }, masked = { 0 };
+    if (exchange->secret) {
+        cleanup_object json_object *request = NULL;
+        object_parse(&request, exchange->body, NULL);
+        mask_add_data(mask, request);
+        conceal_quoted_objects(&unquoted, message);
+        message = buffer_finish(&unquoted, arena);
+    }
+    mask_apply(&masked, mask, message);
+    return buffer_finish(&masked, arena);
+}
+
+static const char *make_safe(struct arena *arena, const struct kube_exchange *exchange, struct text text, size_t limit)
+{
+    text = without_secrets(arena, exchange, text);
     struct buffer out = { 0 };
     utf8_add_printable(&out, utf8_cut(text, limit));
     if (text.length > limit)

@@ -100,3 +100,39 @@ void conceal_change(json_object *before, json_object *after, const struct mask *
     if (after)
         conceal_members(&(struct concealment){ mask, " (after)" }, after, original, false);
 }
+
+/* The length of the quoted string or bracketed value that `text` starts with; all of it if that never ends. */
+static size_t quotation_length(struct text text)
+{
+    bool in_string = false;
+    size_t depth = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        char byte = text.data[i];
+        if (in_string && byte == '\\')
+            i++;
+        else if (byte == '"')
+            in_string = !in_string;
+        else if (!in_string && byte == '{')
+            depth++;
+        else if (!in_string && byte == '}' && depth)
+            depth--;
+        if (!in_string && !depth && (byte == '"' || byte == '}'))
+            return i + 1;
+    }
+    return text.length;
+}
+
+void conceal_quoted_objects(struct buffer *out, struct text message)
+{
+    const struct text marker = TEXT("Invalid value: ");
+    for (size_t found; (found = text_find(message, marker)) != TEXT_NOT_FOUND;) {
+        buffer_add(out, text_slice(message, 0, found + marker.length));
+        message = text_from(message, found + marker.length);
+        if (text_has_prefix(message, TEXT("{")) || text_has_prefix(message, TEXT("\"{")) ||
+            text_has_prefix(message, TEXT("\"map["))) {
+            buffer_add_string(out, MASK_REPLACEMENT);
+            message = text_from(message, quotation_length(message));
+        }
+    }
+    buffer_add(out, message);
+}

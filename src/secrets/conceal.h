@@ -7,3 +7,7 @@
  * field. Either version of the object may be NULL. Where that would hide a change too, the two are marked "(before)"
  * and "(after)". */
 void conceal_change(json_object *before, json_object *after, const struct mask *mask);
+
+/* Adds a message of the server's without the whole objects that it quotes. One that it failed to decode is quoted
+ * after patching, so it has live values that no mask may know. */
+void conceal_quoted_objects(struct buffer *out, struct text message);

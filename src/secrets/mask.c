@@ -1,21 +1,18 @@
 #include "secrets/mask.h"
 
 #include "base/encoding.h"
-#include "base/table.h"
 #include "gocompat/quote.h"
+#include "secrets/embedded.h"
+#include "secrets/needles.h"
 
 #define BASE64_LINE_LENGTH 76 /* where base64(1) wraps */
-
-struct secret {
-    struct text text;
-    struct secret *next; /* with the same first MASK_MIN_LENGTH bytes */
-};
+/* Anything this long does not turn up inside another word by chance. */
+#define DISTINCT_LENGTH 8
 
 struct mask {
     struct arena *arena;
-    struct table known;    /* by the whole text */
-    struct table by_start; /* by the first MASK_MIN_LENGTH bytes */
-    size_t longest;
+    bool is_strict;
+    struct needles needles;
 };
 
 struct mask *mask_new(struct arena *arena)
@@ -25,17 +22,22 @@ struct mask *mask_new(struct arena *arena)
     return mask;
 }
 
+struct mask *mask_new_strict(struct arena *arena)
+{
+    struct mask *mask = mask_new(arena);
+    mask->is_strict = true;
+    return mask;
+}
+
+static bool is_long_enough(const struct mask *mask, struct text text)
+{
+    return text.length >= (mask->is_strict ? 1 : MASK_MIN_LENGTH);
+}
+
 static void learn(struct mask *mask, struct text text)
 {
-    if (text.length < MASK_MIN_LENGTH || table_get(&mask->known, text))
-        return;
-    struct secret *secret = arena_make(mask->arena, struct secret);
-    secret->text = arena_text(mask->arena, text);
-    struct text start = text_slice(secret->text, 0, MASK_MIN_LENGTH);
-    secret->next = table_get(&mask->by_start, start);
-    table_set(mask->arena, &mask->by_start, start, secret);
-    table_set(mask->arena, &mask->known, secret->text, secret);
-    mask->longest = MAX(mask->longest, text.length);
+    if (is_long_enough(mask, text))
+        needles_add(&mask->needles, mask->arena, text, mask->is_strict && text.length < DISTINCT_LENGTH);
 }
 
 static void learn_base64(struct mask *mask, struct text value)
@@ -50,10 +52,10 @@ static void learn_base64(struct mask *mask, struct text value)
         learn(mask, text_slice(encoded, start, MIN(start + BASE64_LINE_LENGTH, encoded.length)));
 }
 
-static void learn_value(struct mask *mask, struct text value)
+static void learn_forms(struct mask *mask, struct text value)
 {
     struct text trimmed = text_trim(value);
-    if (trimmed.length < MASK_MIN_LENGTH)
+    if (!is_long_enough(mask, trimmed))
         return;
     learn(mask, trimmed);
     for (struct text rest = trimmed, line; text_split(&line, &rest, '\n');)
@@ -75,58 +77,73 @@ static void learn_value(struct mask *mask, struct text value)
     learn(mask, text_slice(buffer_text(&quoted), 1, quoted.length - 1));
 }
 
-static void learn_field(struct mask *mask, json_object *values, bool encoded)
+void mask_add_value(struct mask *mask, struct text value)
 {
-    if (!values)
-        return;
-    json_object_object_foreach(values, key, field) {
-        (void)key;
-        if (!field)
-            continue;
-        struct text value = text_of(json_object_get_string(field));
+    cleanup_arena struct arena *scratch = arena_new();
+    struct credentials credentials = { 0 };
+    embedded_find(&credentials, scratch, value);
+    learn_forms(mask, value);
+    vector_each(credential, &credentials)
+        learn_forms(mask, *credential);
+}
+
+/* A value that is a map or a list is a mistake, which the server quotes piece by piece. */
+static void learn_field(struct mask *mask, json_object *field, bool is_encoded)
+{
+    if (object_is_map(field)) {
+        json_object_object_foreach(field, key, member) {
+            (void)key;
+            learn_field(mask, member, is_encoded);
+        }
+    } else if (object_is_array(field)) {
+        array_each(item, field)
+            learn_field(mask, item, is_encoded);
+    } else if (field) {
         cleanup_buffer struct buffer decoded = { 0 };
-        if (encoded && base64_decode(&decoded, value, NULL) == 0)
-            value = buffer_text(&decoded);
-        learn_value(mask, value);
+        struct text value = text_of(json_object_get_string(field));
+        bool is_decoded = is_encoded && base64_decode(&decoded, value, NULL) == 0;
+        mask_add_value(mask, is_decoded ? buffer_text(&decoded) : value);
+        if (mask->is_strict)
+            learn(mask, value);
     }
+}
+
+void mask_add_data(struct mask *mask, json_object *object)
+{
+    learn_field(mask, object_get(object, "data"), true);
+    learn_field(mask, object_get(object, "stringData"), false);
 }
 
 void mask_add_secret(struct mask *mask, json_object *object)
 {
-    if (!object_is(object, "", "Secret"))
-        return;
-    learn_field(mask, object_get_map(object, "data"), true);
-    learn_field(mask, object_get_map(object, "stringData"), false);
+    if (object_is(object, "", "Secret"))
+        mask_add_data(mask, object);
+    array_each(item, object_get(object, "items"))
+        mask_add_secret(mask, item);
 }
 
-/* The length of the longest value that `text` starts with, or 0. */
-static size_t match(const struct mask *mask, struct text text)
+/* Where the value that is at `start` ends, with all that overlap it: they are hidden as one. */
+static size_t end_of_values(const struct mask *mask, struct text text, size_t start)
 {
-    if (text.length < MASK_MIN_LENGTH)
-        return 0;
-    size_t length = 0;
-    const struct secret *secret = table_get(&mask->by_start, text_slice(text, 0, MASK_MIN_LENGTH));
-    for (; secret; secret = secret->next)
-        if (secret->text.length > length && text_has_prefix(text, secret->text))
-            length = secret->text.length;
-    return length;
+    size_t end = start + 1;
+    for (size_t position = start; position < end; position = needles_find(&mask->needles, text, position + 1, end))
+        end = MAX(end, position + needles_match(&mask->needles, text, position));
+    return end;
 }
 
-/* Deals with all that starts before `limit`, and returns where that ends. Values that overlap are hidden as one. */
+/* Deals with all that starts before `limit`, and returns where that ends. */
 static size_t apply_up_to(struct buffer *out, const struct mask *mask, struct text text, size_t limit)
 {
-    if (!mask || !mask->longest) {
-        buffer_add(out, text);
-        return text.length;
+    size_t done = 0;
+    while (done < limit) {
+        size_t found = mask ? needles_find(&mask->needles, text, done, limit) : limit;
+        buffer_add(out, text_slice(text, done, found));
+        if (found == limit)
+            return limit;
+        buffer_add_string(out, MASK_REPLACEMENT);
+        done = end_of_values(mask, text, found);
     }
-    size_t position = 0;
-    for (size_t hidden_until = 0; position < MAX(limit, hidden_until); position++) {
-        size_t length = match(mask, text_from(text, position));
-        if (position >= hidden_until)
-            buffer_add(out, length ? TEXT(MASK_REPLACEMENT) : text_slice(text, position, position + 1));
-        hidden_until = MAX(hidden_until, position + length);
-    }
-    return position;
+    return done;
 }
 
 void mask_apply(struct buffer *out, const struct mask *mask, struct text text)
@@ -146,10 +163,8 @@ int mask_error(struct error **error, const struct mask *mask)
 static size_t start_of_cut_value(const struct mask *mask, struct text text)
 {
     for (size_t start = 0; start + MASK_MIN_LENGTH <= text.length; start++) {
-        const struct secret *secret = table_get(&mask->by_start, text_slice(text, start, start + MASK_MIN_LENGTH));
-        for (; secret; secret = secret->next)
-            if (text_has_prefix(secret->text, text_from(text, start)))
-                return start;
+        if (needles_have_prefix(&mask->needles, text_from(text, start)))
+            return start;
     }
     return text.length;
 }
@@ -161,6 +176,6 @@ void mask_apply_cut(struct buffer *out, const struct mask *mask, struct text tex
 
 size_t mask_apply_start(struct buffer *out, const struct mask *mask, struct text text)
 {
-    size_t held = mask ? MIN(mask->longest, text.length) : 0;
+    size_t held = mask ? MIN(mask->needles.longest, text.length) : 0;
     return apply_up_to(out, mask, text, text.length - held);
 }

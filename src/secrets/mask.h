@@ -1,4 +1,4 @@
-/* mask.h: hides the values of a release's own Secrets wherever they turn up in other text. */
+/* mask.h: hides the values of Secrets, and other credentials, wherever they turn up in other text. */
 #pragma once
 
 #include "value/object.h"
@@ -8,9 +8,15 @@
 #define MASK_REPLACEMENT "***"
 
 struct mask *mask_new(struct arena *arena);
+/* For one message about the values themselves. It hides short ones too, where they are not part of a longer word. */
+struct mask *mask_new_strict(struct arena *arena);
 
-/* Learns the values in a Secret's data and stringData: each as it is, line by line, on one line, in base64,
- * percent-encoded and escaped. Any other object is ignored. */
+/* Learns a value, and the passwords and tokens inside it if it is a URL, a docker config or other settings: each as it
+ * is, line by line, on one line, in base64, percent-encoded and escaped. */
+void mask_add_value(struct mask *mask, struct text value);
+/* Learns those in data and stringData, whatever the object says it is: a patch does not say. */
+void mask_add_data(struct mask *mask, json_object *object);
+/* The same for a Secret, or the Secrets in a list. Any other object is ignored. */
 void mask_add_secret(struct mask *mask, json_object *object);
 
 /* Adds `text` to *out with each value replaced. A NULL mask hides nothing. */

@@ -260,4 +260,4 @@ def test_wrong_credentials(hookrun, configure, folder, cluster, proxy):
 
     proxy.rule = lambda request: answer(400, body=f"bad {request.headers['Authorization']}\nmore".encode())
     configure({"token": "hunter2"}, server=f"https://127.0.0.1:{proxy.port}")
-    assert_one_line(hookrun.fails("list"), "answered HTTP 400: bad Bearer (hidden)")
+    assert_one_line(hookrun.fails("list"), "answered HTTP 400: bad Bearer ***")

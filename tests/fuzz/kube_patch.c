@@ -1,7 +1,6 @@
-/* Reads a JSON object with the three sides of an apply, a schema and a server's message, and works on all of them. */
+/* Reads a JSON object with the three sides of an apply and a schema, and works on all of them. */
 #include "kube/managed.h"
 #include "kube/patch.h"
-#include "secrets/redact.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -24,6 +23,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_object_put(patch_merge(previous, desired, live));
     json_object_put(managed_migrate(live));
     managed_is_settled(live, desired);
-    redact_secret(arena, text_of(object_get_string(input, "message", "")), object_to_json(desired));
     return 0;
 }

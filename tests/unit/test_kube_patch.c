@@ -2,7 +2,6 @@
 
 #include "kube/managed.h"
 #include "kube/patch.h"
-#include "secrets/redact.h"
 #include "value/compare.h"
 
 static json_object *with_spec(struct arena *arena, json_object *spec)
@@ -139,28 +138,6 @@ static void test_migration(void **state)
     }
 }
 
-static void test_secret_values_are_hidden(void **state)
-{
-    static const struct {
-        const char *request, *message, *expected;
-    } cases[] = {
-        { "{\"stringData\":{\"pin\":1234}}", "got {Value:1234} at 12345", "got {Value:(hidden)} at 12345" },
-        { "{\"stringData\":{\"k\":\"hunter2\"}}", "bad aHVudGVyMg==", "bad (hidden)" },
-        { "{\"data\":{\"k\":\"aHVudGVyMg==\"}}", "bad hunter2", "bad (hidden)" },
-        { "{\"stringData\":{\"k\":[{\"deep\":\"a\\\"b\"}]}}", "got \"a\\\"b\"", "got \"(hidden)\"" },
-        { "{\"stringData\":{\"k\":\"a\"}}", "data is bad", "data is bad" },
-        { "{\"stringData\":{\"a\":\"admin\",\"b\":\"db://admin:hunter2@h\"}}", "bad db://admin:hunter2@h",
-          "bad (hidden)" },
-        { "{}", "patch: Invalid value: \"{\\\"data\\\":\\\"live\\\"}\": no", "patch: Invalid value: (hidden): no" },
-        { "{}", "Invalid value: \"map[data:map[k:live]]\": no", "Invalid value: (hidden): no" },
-        { "{}", "Invalid value: {\"a\":{\"b\":\"}\"}}: no", "Invalid value: (hidden): no" },
-        { "{}", "Invalid value: \"{never ends", "Invalid value: (hidden)" },
-        { "[]", "name: Invalid value: \"A\": no", "name: Invalid value: \"A\": no" },
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
-        assert_text_is(redact_secret(*state, text_of(cases[i].message), text_of(cases[i].request)), cases[i].expected);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,7 +147,6 @@ int main(void)
         unit_test_with_arena(test_merge_patches),
         unit_test_with_arena(test_settled),
         unit_test_with_arena(test_migration),
-        unit_test_with_arena(test_secret_values_are_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

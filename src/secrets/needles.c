@@ -1,0 +1,120 @@
+/* A radix tree, behind a sieve that passes few of the positions at which no needle starts. */
+#include "secrets/needles.h"
+
+/* How much of a needle's start the sieve looks at. */
+#define SIEVE_WIDTH 6
+
+enum ending { ENDS_NOTHING, ENDS_WORD, ENDS_NEEDLE };
+
+struct needle_node {
+    struct text label; /* not empty, and no sibling's has the same first byte */
+    enum ending ending;
+    struct needle_node *children, *sibling;
+};
+
+static uint32_t sieve_bit(const char *start)
+{
+    uint32_t head;
+    uint16_t tail;
+    _Static_assert(sizeof head + sizeof tail == SIEVE_WIDTH, "the sieve reads all of its width");
+    memcpy(&head, start, sizeof head);
+    memcpy(&tail, start + sizeof head, sizeof tail);
+    return (uint32_t)((((uint64_t)tail << 32 | head) * 0x9e3779b97f4a7c15) >> (64 - NEEDLES_SIEVE_BITS));
+}
+
+static bool passes_sieve(const struct needles *needles, struct text haystack, size_t position)
+{
+    if (needles->shortest < SIEVE_WIDTH)
+        return true;
+    if (haystack.length - position < SIEVE_WIDTH)
+        return false;
+    uint32_t bit = sieve_bit(haystack.data + position);
+    return needles->sieve[bit / 8] >> bit % 8 & 1;
+}
+
+/* The one of `node` and its siblings that `text` may go on in. */
+static struct needle_node *choose(struct needle_node *node, struct text text)
+{
+    while (node && text.length && node->label.data[0] != text.data[0])
+        node = node->sibling;
+    return text.length ? node : NULL;
+}
+
+static struct needle_node *first_node(const struct needles *needles, struct text text)
+{
+    return text.length ? needles->branches[(unsigned char)text.data[0]] : NULL;
+}
+
+/* Shortens the node's label to what `text` starts with too. The rest becomes its only child. */
+static void split(struct needle_node *node, struct arena *arena, struct text text)
+{
+    size_t shared = 0;
+    while (shared < MIN(node->label.length, text.length) && node->label.data[shared] == text.data[shared])
+        shared++;
+    if (shared == node->label.length)
+        return;
+    struct needle_node *rest = arena_make(arena, struct needle_node);
+    *rest = (struct needle_node){ text_from(node->label, shared), node->ending, node->children };
+    *node = (struct needle_node){ text_slice(node->label, 0, shared), ENDS_NOTHING, rest, node->sibling };
+}
+
+void needles_add(struct needles *needles, struct arena *arena, struct text text, bool is_word)
+{
+    needles->shortest = needles->longest ? MIN(needles->shortest, text.length) : text.length;
+    needles->longest = MAX(needles->longest, text.length);
+    if (text.length >= SIEVE_WIDTH) {
+        uint32_t bit = sieve_bit(text.data);
+        needles->sieve[bit / 8] |= (uint8_t)(1 << bit % 8);
+    }
+
+    struct needle_node **siblings = &needles->branches[(unsigned char)text.data[0]], *node;
+    do {
+        node = choose(*siblings, text);
+        if (node) {
+            split(node, arena, text);
+        } else {
+            node = arena_make(arena, struct needle_node);
+            *node = (struct needle_node){ arena_text(arena, text), .sibling = *siblings };
+            *siblings = node;
+        }
+        siblings = &node->children;
+        text = text_from(text, node->label.length);
+    } while (text.length);
+    node->ending = MAX(node->ending, is_word ? ENDS_WORD : ENDS_NEEDLE);
+}
+
+static bool stands_alone(struct text haystack, size_t start, size_t end)
+{
+    return (start == 0 || !ascii_is_alphanumeric(haystack.data[start - 1])) &&
+           (end == haystack.length || !ascii_is_alphanumeric(haystack.data[end]));
+}
+
+size_t needles_match(const struct needles *needles, struct text haystack, size_t position)
+{
+    size_t length = 0;
+    struct text rest = text_from(haystack, position);
+    for (const struct needle_node *node = first_node(needles, rest); node && text_take(&rest, node->label);
+         node = choose(node->children, rest)) {
+        size_t end = haystack.length - rest.length;
+        if (node->ending == ENDS_NEEDLE || (node->ending == ENDS_WORD && stands_alone(haystack, position, end)))
+            length = end - position;
+    }
+    return length;
+}
+
+size_t needles_find(const struct needles *needles, struct text haystack, size_t start, size_t limit)
+{
+    for (size_t position = start; needles->longest && position < limit; position++) {
+        if (passes_sieve(needles, haystack, position) && needles_match(needles, haystack, position))
+            return position;
+    }
+    return limit;
+}
+
+bool needles_have_prefix(const struct needles *needles, struct text text)
+{
+    const struct needle_node *node = first_node(needles, text);
+    while (node && !text_has_prefix(node->label, text))
+        node = text_take(&text, node->label) ? choose(node->children, text) : NULL;
+    return node != NULL;
+}
