@@ -8,6 +8,7 @@ libhookrun_a_SOURCES += src/value/list.c
 libhookrun_a_SOURCES += src/value/map.c
 libhookrun_a_SOURCES += src/value/number.c src/value/number.h
 libhookrun_a_SOURCES += src/value/object.c src/value/object.h
+libhookrun_a_SOURCES += src/value/quantity.c src/value/quantity.h
 libhookrun_a_SOURCES += src/value/toml.h
 libhookrun_a_SOURCES += src/value/toml_read.c
 libhookrun_a_SOURCES += src/value/toml_scalar.c src/value/toml_scalar.h
