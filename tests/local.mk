@@ -23,6 +23,7 @@ check_PROGRAMS += tests/unit/test_kube_config
 check_PROGRAMS += tests/unit/test_kube_patch
 check_PROGRAMS += tests/unit/test_manifest
 check_PROGRAMS += tests/unit/test_manual
+check_PROGRAMS += tests/unit/test_markdown
 check_PROGRAMS += tests/unit/test_mask
 check_PROGRAMS += tests/unit/test_number
 check_PROGRAMS += tests/unit/test_ready

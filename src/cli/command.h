@@ -14,6 +14,7 @@ struct invocation {
     struct strings operands;
     struct strings given; /* the names of the flags that are on the command line */
     int exit_status;      /* a command that succeeds may raise it */
+    const char *command;  /* its name */
 };
 
 /* What shell completion offers for the first operand. */

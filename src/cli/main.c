@@ -33,6 +33,7 @@ static int run(struct invocation *invocation, const struct strings *words, struc
         return -1;
     global_options_finish(line.global, arena);
 
+    invocation->command = line.command->name;
     invocation->global = line.global;
     invocation->options = line.options;
     invocation->operands = line.operands;

@@ -27,7 +27,7 @@ int session_run(struct invocation *invocation, const struct report_options *repo
         .invocation = invocation,
         .options = invocation->options,
     };
-    if (report && reporter_open(&session.reporter, loop, report, invocation->global, error) < 0)
+    if (report && reporter_open(&session.reporter, loop, report, invocation, error) < 0)
         return -1;
 
     int result = body(&session, error);

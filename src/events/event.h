@@ -15,6 +15,7 @@ enum event_type {
     EVENT_VERDICT,        /* .ref, .verdict: an awaited object was first judged, or its verdict or message changed */
     EVENT_RELEASED,       /* .ref, .reached: an object is no longer awaited */
     EVENT_LOG,            /* .ref, .log: a line from a hook, with secrets masked and control characters escaped */
+    EVENT_TEST_FOUND,     /* .message: one of the release's tests, such as "Pod/ping", whether or not it is run */
     EVENT_NOTICE,         /* .message: worth knowing, such as who holds the lock */
     EVENT_WARNING,        /* .message */
     EVENT_COMPLETED,      /* the command's last event is this one */
@@ -38,7 +39,8 @@ struct event {
             const char *operation; /* "install", "upgrade", "rollback", "uninstall", "test" or "wait" */
             const char *release, *namespace;
             int revision;
-            struct strings phases; /* the names of those that are planned */
+            struct strings phases;   /* the names of those that are planned */
+            const struct mask *mask; /* of its Secrets, or NULL; lasts until the last event */
         } started;
         struct {
             const char *name; /* a hook event such as "pre-install", or "crds", "apply", "prune", "wait", "delete" */

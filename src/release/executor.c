@@ -22,8 +22,9 @@ static void announce(const struct execution *execution)
     const struct plan *plan = execution->plan;
     if (plan->operation == OPERATION_NONE)
         return;
-    struct event event = { EVENT_STARTED, .started = { operation_name(plan->operation), plan->release->name,
-                                                       plan->release->namespace, plan->release->number } };
+    struct event event = { EVENT_STARTED,
+                           .started = { operation_name(plan->operation), plan->release->name, plan->release->namespace,
+                                        plan->release->number, .mask = plan->mask } };
     vector_each(phase, &plan->phases) {
         if (is_shown(phase))
             vector_push(execution->arena, &event.started.phases, phase->name);

@@ -15,6 +15,8 @@ static const struct flag test_flags[] = {
     { "filter", FLAG_COMMA_LIST, FIELD(filters), "run only the test name=NAME, or all but !name=NAME",
       .placeholder = "FILTER" },
     { "logs", FLAG_BOOL, FIELD(release.operation.test_logs), "print the logs of the test Pods at the end" },
+    { "junit", FLAG_STRING, FIELD(release.report.junit_path), "write the results there as JUnit XML",
+      .placeholder = "FILE" },
     { "hide-notes", FLAG_BOOL, FIELD(release.hide_notes), "do not print the chart's notes, which test never does" },
     { .type = FLAG_GROUP, .offset = FIELD(release), .group = hook_flags },
     { 0 },
@@ -32,6 +34,14 @@ static int read_filters(struct test_options *options, struct arena *arena, struc
         vector_push(arena, negated ? &operation->skipped_tests : &operation->only_tests, rest.data);
     }
     return 0;
+}
+
+static void report_tests(struct reporter *reporter, const struct revision *revision)
+{
+    vector_each(hook, &revision->hooks) {
+        if (strings_contain(&hook->definition.events, "test"))
+            reporter_say(reporter, EVENT_TEST_FOUND, "%s/%s", hook->definition.kind, hook->definition.name);
+    }
 }
 
 static void print_logs(const struct plan *plan)
@@ -63,6 +73,8 @@ static int test(struct session *session, struct error **error)
     struct operation operation = { session->arena, &session->cluster, session->reporter, &options->release.operation,
                                    invocation->operands.items[0] };
     int result = operation_test(&operation, error);
+    if (operation.release)
+        report_tests(session->reporter, operation.release);
     session_end_report(session, *error);
     if (!operation.plan)
         return result;
@@ -89,7 +101,7 @@ const struct command command_test = {
     .summary = "run the test hooks of a release",
     .examples = "hookrun test web --logs\n"
                 "hookrun test web --filter name=web-connection",
-    .most_used = "namespace logs filter timeout",
+    .most_used = "namespace logs filter junit timeout",
     .operands = "RELEASE",
     .min_operands = 1,
     .max_operands = 1,

@@ -71,6 +71,7 @@ static int run_phase(struct targets *targets, struct session *session, const str
     started.started.release = targets->release;
     started.started.namespace = kube_namespace(session->arena, &session->invocation->global->kube);
     started.started.revision = targets->revision;
+    started.started.mask = targets->mask;
     started.started.phases = (struct strings){ &name, 1, 1 };
     reporter_emit(session->reporter, &started);
 

@@ -6,6 +6,7 @@
 #include "cli/report/display.h"
 #include "cli/report/event_json.h"
 #include "cli/report/screen.h"
+#include "cli/report/transcript.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,28 +20,42 @@ const struct flag report_flags[] = {
       "how to show progress; auto is a live view on a terminal", .choices = progress_modes },
     { "events", FLAG_STRING, offsetof(struct report_options, events_path), "write what happens there as lines of JSON",
       .placeholder = "FILE" },
+    { "summary", FLAG_STRING, offsetof(struct report_options, summary_path),
+      "append the outcome there as Markdown, such as to $GITHUB_STEP_SUMMARY", .placeholder = "FILE" },
     { 0 },
+};
+
+struct report_file {
+    const char *flag, *path;
+    int descriptor; /* -1 if it was not asked for */
 };
 
 struct console {
     struct reporter reporter;
     struct timeline timeline;
-    struct display *display; /* NULL with --progress=none */
-    const char *events_path;
-    int events; /* the file, or -1 */
+    struct transcript transcript; /* kept only for `summary` and `junit` */
+    struct display *display;      /* NULL with --progress=none */
+    struct report_file events, summary, junit;
 };
+
+static void close_file(void *file)
+{
+    int *descriptor = &((struct report_file *)file)->descriptor;
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
 
 /* After a failed write the file may end in half a line, so nothing more goes into it. */
 static void write_event(struct console *console, const struct event *event, const struct timeline_item *item)
 {
     cleanup_buffer struct buffer line = { 0 };
     event_add_json(&line, event, &console->timeline, item);
-    if (file_write_all(console->events, buffer_text(&line)) == 0)
+    if (file_write_all(console->events.descriptor, buffer_text(&line)) == 0)
         return;
     const char *why = strerror(errno);
-    close(console->events);
-    console->events = -1;
-    reporter_say(&console->reporter, EVENT_WARNING, "no more events are written to %s: %s", console->events_path, why);
+    close_file(&console->events);
+    reporter_say(&console->reporter, EVENT_WARNING, "no more events are written to %s: %s", console->events.path, why);
 }
 
 static void report(struct reporter *reporter, const struct event *event)
@@ -54,7 +69,9 @@ static void report(struct reporter *reporter, const struct event *event)
         display->show(display, event, item);
     else if (event->type == EVENT_WARNING)
         print_warning("%s", event->message);
-    if (console->events >= 0)
+    if (console->summary.path || console->junit.path)
+        transcript_update(&console->transcript, event, item, clock_monotonic());
+    if (console->events.descriptor >= 0)
         write_event(console, event, item);
 }
 
@@ -69,33 +86,56 @@ static struct display *choose_display(struct timeline *timeline, struct loop *lo
 }
 
 /* Standard streams are shared and not opened again, which would write over what else goes to them. */
-static int open_events(const char *path)
+static int open_descriptor(const char *path, int mode)
 {
     if (string_equal(path, "-") || string_equal(path, "/dev/stdout"))
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (string_equal(path, "/dev/stderr"))
         return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
+}
+
+static int open_file(struct report_file *file, struct arena *arena, const char *flag, const char *path, int mode,
+                     struct error **error)
+{
+    *file = (struct report_file){ flag, path, -1 };
+    if (path && !*path)
+        return error_set_code(error, ERROR_USAGE, "%s needs the name of a file, and was given an empty one", flag);
+    if (path && (file->descriptor = open_descriptor(path, mode)) < 0)
+        return error_set_errno(error, "%s: %s %s", flag, mode == O_APPEND ? "opening" : "creating", path);
+    arena_defer(arena, close_file, file);
+    return 0;
 }
 
 int reporter_open(struct reporter **out, struct loop *loop, const struct report_options *options,
-                  const struct global_options *global, struct error **error)
+                  const struct invocation *invocation, struct error **error)
 {
-    int events = -1;
-    if (options->events_path && (events = open_events(options->events_path)) < 0)
-        return error_set_errno(error, "--events: creating %s", options->events_path);
-
-    struct arena *arena = arena_new();
+    cleanup_arena struct arena *arena = arena_new();
     struct console *console = arena_make(arena, struct console);
-    *console = (struct console){
-        .reporter = { report },
-        .timeline = { .arena = arena, .started = clock_monotonic() },
-        .events_path = options->events_path,
-        .events = events,
-    };
-    console->display = choose_display(&console->timeline, loop, options->progress, global);
+    if (open_file(&console->events, arena, "--events", options->events_path, O_TRUNC, error) < 0 ||
+        open_file(&console->summary, arena, "--summary", options->summary_path, O_APPEND, error) < 0 ||
+        open_file(&console->junit, arena, "--junit", options->junit_path, O_TRUNC, error) < 0)
+        return -1;
+
+    console->reporter = (struct reporter){ report };
+    console->timeline = (struct timeline){ .arena = steal_pointer(&arena), .started = clock_monotonic() };
+    console->transcript = (struct transcript){ &console->timeline, invocation->command };
+    console->display = choose_display(&console->timeline, loop, options->progress, invocation->global);
     *out = &console->reporter;
     return 0;
+}
+
+/* In one write, so that commands which append at the same time do not mix. The work is done by now, and a failure to
+ * tell of it does not change its outcome. */
+static void write_transcript(const struct console *console, const struct report_file *file,
+                             void (*add)(struct buffer *, const struct transcript *))
+{
+    if (!file->path)
+        return;
+    cleanup_buffer struct buffer contents = { 0 };
+    add(&contents, &console->transcript);
+    if (file_write_all(file->descriptor, buffer_text(&contents)) < 0)
+        print_warning("%s: writing %s: %s", file->flag, file->path, strerror(errno));
 }
 
 void reporter_close(struct reporter *reporter, const struct error *error)
@@ -110,7 +150,7 @@ void reporter_close(struct reporter *reporter, const struct error *error)
         if (summary.length)
             print_note("%s", buffer_string(&summary));
     }
-    if (console->events >= 0)
-        close(console->events);
+    write_transcript(console, &console->summary, transcript_add_markdown);
+    write_transcript(console, &console->junit, transcript_add_junit);
     arena_free(console->timeline.arena);
 }
