@@ -91,8 +91,9 @@ static const struct value_type kube_version_type = {
     .name = "common.KubeVersion",
     .kind = "struct",
     .methods = kube_version_methods,
+    .methods_need_address = true,
     .fields = kube_version_fields,
-    .format_pointer = format_kube_version,
+    .format = format_kube_version,
 };
 
 static const struct value_type version_set_type = {

@@ -5,6 +5,7 @@
 #include "chart/coalesce.h"
 #include "chart/metadata.h"
 #include "gocompat/semver.h"
+#include "template/format.h"
 
 /* Aliases multiply subcharts at every level. */
 #define MAX_SUBCHARTS 10000
@@ -173,6 +174,14 @@ static int select_subcharts(struct resolver *resolver, struct chart *chart, cons
     return 0;
 }
 
+/* Helm prints whatever is there, so a path that is missing is "<nil>". */
+static void copy_path(struct map *import, const struct map *written, const char *key)
+{
+    cleanup_buffer struct buffer path = { 0 };
+    format_value(&path, map_get(written, key), NULL);
+    map_set(import, text_of(key), value_string(buffer_finish(&path, import->arena)));
+}
+
 /* An import is written {child: PATH, parent: PATH}, or as the name of a map under the child's `exports`. Gives the
  * first form, or NULL for anything else. */
 static struct map *spell_out_import(struct arena *arena, struct value written)
@@ -187,8 +196,8 @@ static struct map *spell_out_import(struct arena *arena, struct value written)
         map_set(import, TEXT("parent"), value_cstring("."));
         return import;
     }
-    map_set(import, TEXT("child"), value_string(arena_text(arena, value_text(map_get(written.map, "child")))));
-    map_set(import, TEXT("parent"), value_string(arena_text(arena, value_text(map_get(written.map, "parent")))));
+    copy_path(import, written.map, "child");
+    copy_path(import, written.map, "parent");
     return import;
 }
 

@@ -97,8 +97,9 @@ static const struct shape head_shape = { "SimpleHead", "util.SimpleHead", head_f
 int manifest_read_head(struct manifest_head *out, struct arena *arena, struct text document, struct error **error)
 {
     static const struct yaml_selection in_metadata[] = { { "name" }, { "annotations" }, { 0 } };
+    static const struct yaml_selection nothing[] = { { 0 } };
     static const struct yaml_selection selection[] = {
-        { "apiVersion" }, { "kind" }, { "metadata", in_metadata }, { 0 }
+        { "apiVersion" }, { "kind" }, { "metadata", in_metadata }, { "items", nothing }, { 0 }
     };
     static const struct yaml_options options = { .keep_integers = true, .keep_floats = true, .select = selection };
 
@@ -114,6 +115,10 @@ int manifest_read_head(struct manifest_head *out, struct arena *arena, struct te
         .name = value_text(value_at(value_map(fields), "metadata.name")).data,
         .annotations = annotations.kind == VALUE_MAP ? annotations.map : NULL,
     };
+    /* The kind of a custom resource may end in "List" too, but that has a name. */
+    bool is_list =
+        string_equal(out->kind, "List") || (text_has_suffix(text_of(out->kind), TEXT("List")) && !*out->name);
+    out->lacks_items = is_list && value_at(parsed, "items").kind != VALUE_LIST;
     return 0;
 }
 

@@ -31,6 +31,7 @@ void manifest_add(struct buffer *manifest, const char *path, struct text content
 struct manifest_head {
     const char *api_version, *kind, *name;
     struct map *annotations; /* of strings that are followed by a NUL; NULL if there are none */
+    bool lacks_items;        /* it is a List, and its `items` is not a list */
 };
 
 /* Checks that the whole document is YAML. Errors are worded as Helm's. */

@@ -187,6 +187,16 @@ static int sort_documents(struct headed_documents *out, struct arena *arena, con
     return 0;
 }
 
+/* Helm refuses these only on their way to a cluster. Taken for empty, one would prune all that it held before. */
+static int check_lists(const struct headed_documents *documents, struct error **error)
+{
+    vector_each(headed, documents)
+        if (headed->head.lacks_items && !manifest_is_hook(&headed->head))
+            return error_set(error, "%s: a %s has no list of items; write `items: []` if it is meant to be empty",
+                             headed->document.path, headed->head.kind);
+    return 0;
+}
+
 static void add_hook(struct rendering *out, const struct renderer *renderer, const struct headed_document *headed)
 {
     struct arena *arena = renderer->arena;
@@ -251,6 +261,9 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
         out->invalid_yaml = join_documents(arena, options->post_renderer.count ? &documents : &files);
         return -1;
     }
+
+    if (options->capabilities.from_cluster && check_lists(&sorted, error) < 0)
+        return -1;
 
     struct chart_files crds = { 0 };
     if (options->include_crds)

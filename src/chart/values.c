@@ -20,11 +20,21 @@ static void overlay(struct map *lower, const struct map *upper)
     }
 }
 
-int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents,
-                 const struct warnings *warnings, struct error **error)
+/* Not all JSON is YAML: "\/" is not, nor is the "\uD83D\uDE00" that many programs write for an emoji. */
+static bool read_as_json(struct map **out, struct arena *arena, struct text contents)
+{
+    struct value values;
+    if (json_read(&values, arena, contents, 0, NULL) < 0 || values.kind != VALUE_MAP)
+        return false;
+    *out = values.map;
+    return true;
+}
+
+static int read_as_yaml(struct map **out, struct arena *arena, const char *name, struct text contents,
+                        const struct warnings *warnings, struct error **error)
 {
     struct yaml_documents documents = { 0 };
-    if (yaml_split(&documents, arena, utf8_from_file(arena, contents), name, error) < 0)
+    if (yaml_split(&documents, arena, contents, name, error) < 0)
         return -1;
     *out = map_new(arena);
     vector_each(document, &documents) {
@@ -38,6 +48,17 @@ int values_parse(struct map **out, struct arena *arena, const char *name, struct
             return error_set(error, "%s: values must be a map of `key: value` lines, but this is a %s", name,
                              values.kind == VALUE_LIST ? "list" : "single value");
     }
+    return 0;
+}
+
+int values_parse(struct map **out, struct arena *arena, const char *name, struct text contents,
+                 const struct warnings *warnings, struct error **error)
+{
+    cleanup_error struct error *failure = NULL;
+    contents = utf8_from_file(arena, contents);
+    if (read_as_yaml(out, arena, name, contents, warnings, &failure) < 0 &&
+        !read_as_json(out, arena, arena_text(arena, contents)))
+        return error_take(error, &failure);
     return 0;
 }
 

@@ -18,6 +18,7 @@ struct yearly_change {
 
 struct zone {
     const char *name;
+    bool is_local;
 
     /* The past: when each change took place, and the index of the setting that it brought. */
     struct text change_times, change_settings;
@@ -188,7 +189,10 @@ const struct zone *zone_local(struct arena *arena)
         zone = load_file(arena, "Local", "/etc/localtime");
     else
         zone = name[0] == '/' ? load_file(arena, name, name) : zone_load(arena, text_of(name));
-    return zone ? zone : &zone_utc;
+    struct zone *local = arena_make(arena, struct zone);
+    *local = zone ? *zone : zone_utc;
+    local->is_local = true;
+    return local;
 }
 
 const struct zone *zone_fixed(struct arena *arena, struct text name, int32_t offset)
@@ -202,6 +206,11 @@ const struct zone *zone_fixed(struct arena *arena, struct text name, int32_t off
 const char *zone_name(const struct zone *zone)
 {
     return zone->name;
+}
+
+bool zone_is_local(const struct zone *zone)
+{
+    return zone->is_local;
 }
 
 /* The time that clocks show as the change comes. */

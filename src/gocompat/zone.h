@@ -25,6 +25,8 @@ const struct zone *zone_fixed(struct arena *arena, struct text name, int32_t off
 const struct zone *zone_read(struct arena *arena, const char *name, struct text contents);
 
 const char *zone_name(const struct zone *zone);
+/* Whether it came from zone_local(). */
+bool zone_is_local(const struct zone *zone);
 struct zone_setting zone_setting_at(const struct zone *zone, int64_t seconds);
 
 /* When the zone's clocks show `wall`, which is counted as if it were UTC. */

@@ -188,6 +188,7 @@ static int push_arguments(struct template_call *call, const struct operand *dot,
                 return -1;
             has_piped = false;
         }
+        operand.value.is_addressable = false;
         vector_push(NULL, &set->values, operand.value);
         call->last_is_boxed = operand.is_boxed;
     }

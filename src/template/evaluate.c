@@ -1,4 +1,5 @@
 /* Evaluates pipelines, variables and fields. */
+#include "template/format.h"
 #include "template/interpreter.h"
 #include "template/literal.h"
 
@@ -100,7 +101,9 @@ static int select_member(struct operand *operand, struct template_set *set, cons
         return set_fail(set, "%.*s is an unexported field of struct type %s", TEXT_ARG(field_name(field)), type_name);
     if (has_arguments(site))
         return set_fail(set, "%.*s has arguments but cannot be invoked as function", TEXT_ARG(field_name(field)));
+    bool is_addressable = value->is_addressable || type_is_pointer(value->structure->type);
     *operand = (struct operand){ .value = *member };
+    operand->value.is_addressable = is_addressable;
     return 0;
 }
 
@@ -117,7 +120,7 @@ static int select_field(struct operand *operand, struct template_set *set, const
     const struct value_type *type =
         value->kind == VALUE_MAP && !value->is_named ? value->map->type : value_type_of(*value);
     const struct template_function *method = type ? find_method(type, field) : NULL;
-    if (method) {
+    if (method && (value->is_addressable || !type->methods_need_address)) {
         operand->is_boxed = false;
         return call_function(value, set, dot, method, value, site);
     }

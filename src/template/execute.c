@@ -57,7 +57,7 @@ static enum flow execute_condition(struct template_set *set, const struct operan
 static int refuse_range(struct template_set *set, const char *before, struct value value, const char *after)
 {
     cleanup_buffer struct buffer text = { 0 };
-    format_pointee(&text, value, NULL);
+    format_value(&text, value, NULL);
     return set_fail(set, "%s%s%s", before, buffer_string(&text), after);
 }
 

@@ -169,11 +169,17 @@ static bool print_scalar(const struct printer *printer, struct value value)
     }
 }
 
-static bool print_with_string_method(const struct printer *printer, struct value value)
+static bool print_with_method(const struct printer *printer, struct value value)
 {
+    const struct value_type *type = value.structure->type;
+    void (*format)(struct buffer *, struct value) = printer->verb.go_syntax ? type->format_go : type->format;
+    if (!format || type->methods_need_address || printer->is_complaining)
+        return false;
+    struct verb unquoted = printer->verb;
+    unquoted.go_syntax = false;
     cleanup_buffer struct buffer text = { 0 };
-    value.structure->type->format(&text, value);
-    return verb_print_string(printer->out, &printer->verb, buffer_text(&text));
+    format(&text, value);
+    return verb_print_string(printer->out, &unquoted, buffer_text(&text));
 }
 
 static int print_struct(struct printer *printer, struct value value)
@@ -181,8 +187,7 @@ static int print_struct(struct printer *printer, struct value value)
     const struct value_type *type = value.structure->type;
     if (value_is_complex(value))
         return print_complex(printer, value);
-    if (type->format && !printer->is_complaining && !printer->verb.go_syntax &&
-        print_with_string_method(printer, value))
+    if (print_with_method(printer, value))
         return 0;
     if (type->underlying)
         return print_scalar(printer, type->underlying(value)) ? 0 : complain(printer, value);
@@ -236,8 +241,8 @@ int format_value(struct buffer *out, struct value value, struct error **error)
 int format_pointee(struct buffer *out, struct value value, struct error **error)
 {
     const struct value_type *type = value.kind == VALUE_STRUCT ? value.structure->type : NULL;
-    if (type && type->format_pointer) {
-        type->format_pointer(out, value);
+    if (type && type->format && value.is_addressable) {
+        type->format(out, value);
         return 0;
     }
     if (!type || type->format || !type_is_pointer(type))

@@ -80,9 +80,22 @@ static struct map *add_table(struct map *parent, struct text name)
     return table;
 }
 
+/* Whether `found` is an implied table, which from now on counts as defined. */
+static bool claim_implied(const struct value *found)
+{
+    if (value_type_of(*found) != &implied_table_type)
+        return false;
+    found->map->type = &value_type_map;
+    return true;
+}
+
+enum route { BY_HEADER, BY_DOTTED_KEY };
+
 /* Goes down from *table through all but the last of `path`'s names, starting at `first`. Like Helm, and unlike the
- * specification, it lets any table be added to later, even an inline one. */
-static int descend(struct map **table, struct reader *reader, const struct toml_path *path, size_t first)
+ * specification, it lets any table be added to later, even an inline one. A dotted key defines the implied tables that
+ * it passes through. */
+static int descend(struct map **table, struct reader *reader, const struct toml_path *path, size_t first,
+                   enum route route)
 {
     for (size_t i = first; i + 1 < path->count; i++) {
         const struct value *found = map_find(*table, path->items[i]);
@@ -91,23 +104,17 @@ static int descend(struct map **table, struct reader *reader, const struct toml_
             (*table)->type = &implied_table_type;
             vector_push(reader->input.arena, &reader->implied, *table);
         } else if (found->kind == VALUE_MAP) {
+            if (route == BY_DOTTED_KEY)
+                claim_implied(found);
             *table = found->map;
         } else if (value_type_of(*found) == &table_array_type) {
             *table = found->list->items[found->list->count - 1].map;
         } else {
-            return fail_defined(&reader->input, path->items, i + 1, "has already been defined");
+            return fail_defined(&reader->input, path->items, i + 1,
+                                route == BY_HEADER ? "was already created as a hash" : "has already been defined");
         }
     }
     return 0;
-}
-
-/* Whether `found` is an implied table, which from now on counts as defined. */
-static bool claim_implied(const struct value *found)
-{
-    if (value_type_of(*found) != &implied_table_type)
-        return false;
-    found->map->type = &value_type_map;
-    return true;
 }
 
 static int read_value(struct value *out, struct reader *reader);
@@ -139,17 +146,17 @@ static int read_assignment(struct map *table, struct reader *reader)
     vector_each(name, &key)
         vector_push(input->arena, &input->path, *name);
     struct value value;
-    if (check_depth(reader, 0) < 0 || descend(&table, reader, &input->path, first) < 0 ||
+    if (check_depth(reader, 0) < 0 || descend(&table, reader, &input->path, first, BY_DOTTED_KEY) < 0 ||
         read_value(&value, reader) < 0)
         return -1;
 
-    /* Helm drops a value whose key is an implied table, without a word. */
+    /* Where the key is an implied table, Helm lets an array replace it, and drops a scalar without a word. */
     struct text name = input->path.items[input->path.count - 1];
     const struct value *found = map_find(table, name);
-    if (!found)
-        map_set(table, name, value);
-    else if (!claim_implied(found))
+    if (found && (value.kind == VALUE_MAP || !claim_implied(found)))
         return fail_defined(input, input->path.items, input->path.count, "has already been defined");
+    if (!found || value.kind == VALUE_LIST)
+        map_set(table, name, value);
     return 0;
 }
 
@@ -235,7 +242,7 @@ static int open_array_item(struct reader *reader, struct map *parent, const stru
 static int read_header(struct reader *reader)
 {
     struct toml_input *input = &reader->input;
-    bool is_array = toml_take(input, "[");
+    bool adds_item = toml_take(input, "[");
     struct toml_path key = { 0 };
     if (read_key(&key, input) < 0)
         return -1;
@@ -243,14 +250,14 @@ static int read_header(struct reader *reader)
         return toml_fail(input, "unexpected end of table name (table names cannot be empty)");
     if (!toml_take(input, "]"))
         return toml_fail(input, "expected '.' or ']' to end table name, but got %s instead", toml_next_quoted(input));
-    if (is_array && !toml_take(input, "]"))
+    if (adds_item && !toml_take(input, "]"))
         return toml_fail(input, "expected end of table array name delimiter ']', but got %s instead",
                          toml_next_quoted(input));
 
     struct map *parent = reader->root;
     input->path.count = 0;
-    if (check_depth(reader, key.count) < 0 || descend(&parent, reader, &key, 0) < 0 ||
-        (is_array ? open_array_item : open_table)(reader, parent, &key) < 0)
+    if (check_depth(reader, key.count) < 0 || descend(&parent, reader, &key, 0, BY_HEADER) < 0 ||
+        (adds_item ? open_array_item : open_table)(reader, parent, &key) < 0)
         return -1;
     input->path = key;
     return 0;

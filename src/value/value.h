@@ -28,10 +28,11 @@ enum value_int_type { GO_INT, GO_INT64, GO_UINT8, GO_UINT64 };
 
 /* A zeroed value is nil. */
 struct value {
-    uint8_t kind;     /* enum value_kind */
-    uint8_t int_type; /* enum value_int_type */
-    bool is_named;    /* a map is seen as of its `named_type` */
-    uint32_t length;  /* of a string or bytes */
+    uint8_t kind;        /* enum value_kind */
+    uint8_t int_type;    /* enum value_int_type */
+    bool is_named;       /* a map is seen as of its `named_type` */
+    bool is_addressable; /* a struct was reached through a pointer, and has not been copied since */
+    uint32_t length;     /* of a string or bytes */
     union {
         bool boolean;
         int64_t integer;
@@ -55,6 +56,7 @@ struct value_type {
     const char *kind; /* as kindOf prints it */
     /* For the interpreter, which alone looks inside. Ends with a zeroed row. */
     const struct template_function *methods;
+    bool methods_need_address; /* they and `format` belong to a pointer to the struct */
 
     /* Lists and maps: the zero of the element type, which is what a missing key gives. Nil for interface{}. */
     struct value zero;
@@ -62,7 +64,7 @@ struct value_type {
     /* Structs. Any of these may be absent. */
     const struct value_field *fields;                                /* ends with a zeroed row */
     void (*format)(struct buffer *out, struct value self);           /* its String method */
-    void (*format_pointer)(struct buffer *out, struct value self);   /* the same, if only a pointer to it has one */
+    void (*format_go)(struct buffer *out, struct value self);        /* what %#v prints */
     struct value (*marshal)(struct arena *arena, struct value self); /* what JSON writes in its place */
     struct value (*underlying)(struct value self);                   /* the number in a time.Duration or Month */
 };

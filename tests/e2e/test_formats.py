@@ -158,3 +158,20 @@ def test_damaged_json_is_refused_in_the_words_of_helm(differences):
     rng = random.Random(SEED)
     texts = [damage(rng, json.dumps(random_map(rng, 3)), JSON_PIECES) for _ in range(COUNT)]
     assert not differences("{{ $read := fromJson . }}{{ $read.Error | default (toJson $read) }}", texts)
+
+
+def random_toml(rng):
+    """Few names, so that most documents come back to a key, by a header, a dotted key or an inline table."""
+    def key():
+        return ".".join(rng.choices("ab", k=rng.choice([1, 1, 2, 2, 3])))
+
+    def line(*values):
+        return rng.choice([f"[{key()}]", *(f"{key()} = {value}" for value in values)])
+
+    return "\n".join([*(line(1, 2, "{c = 4}") for _ in range(rng.randint(1, 3))), line(5, [6], "{d = 7}")])
+
+
+def test_toml_keys_are_redefined_or_refused_as_helm_does(differences):
+    rng = random.Random(SEED)
+    assert not differences('{{ $read := fromToml . }}{{ hasKey $read "Error" | ternary "refused" (toJson $read) }}',
+                           [random_toml(rng) for _ in range(COUNT)])

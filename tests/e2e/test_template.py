@@ -20,6 +20,8 @@ types: {{ range . }}{{ typeOf . | quote }}{{ break }}{{ end }} # {{ typeOf . }} 
 # {{ $_ := set .Values.AsMap "a" 1 }}{{ $_ := set (.Values.Table "db") "b" 2 }}{{ printf "%#v" .Values }}
 {{- with .Capabilities }}
 # {{ .KubeVersion }} {{ .KubeVersion.GitVersion }} {{ toJson .KubeVersion }} {{ toString .KubeVersion }}
+# {{ (dict "k" .KubeVersion).k }} {{ default 1 .KubeVersion }} {{ tpl "{{ . }}" .KubeVersion }} {{ html .KubeVersion }}
+# {{ $k := .KubeVersion }}{{ $k }} {{ or $k 1 }} {{ (dict "c" .).c.KubeVersion }} {{ (list $k | first).Version }}
 # {{ toYamlPretty .KubeVersion | quote }} {{ toToml .KubeVersion | quote }}
 # {{ .APIVersions }} {{ .APIVersions.Has "apps/v1" }} {{ .APIVersions.Has "x/v1" }} {{ .Copy.KubeVersion.Minor }}
 # {{ semverCompare "~4.2" .HelmVersion.Version }}
@@ -120,7 +122,7 @@ def test_jsonpath_in_lists(hookrun, make_chart):
     ({"dependencies": [{"name": "a", "alias": "a b"}]}, ""), ({"dependencies": [{"name": "a"}, {"name": "a"}]}, ""),
     ({}, "words"), ({}, "a: b: c"), ({}, "kind: []"), ({}, "metadata: x"), ({}, "metadata: {annotations: {a: {}}}"),
     ({}, '{{ required "give a name" .Values.name }}'), ({}, '{{ .Values.Table "a" }}'),
-    ({}, '{{ .Values.PathValue "a" }}'),
+    ({}, '{{ .Values.PathValue "a" }}'), ({}, '{{ (dict "k" .Capabilities.KubeVersion).k.GitVersion }}'),
 ], ids=str)
 def test_a_refusal_is_in_helms_words(hookrun, helm, make_chart, metadata, template):
     chart = make_chart(files={"templates/a.yaml": template}, **metadata)
@@ -228,3 +230,23 @@ def test_a_vendors_suffix_on_the_servers_version(hookrun, helm, proxy, make_char
     ours, theirs = (run("template", chart, "--dry-run=server", "--kubeconfig", proxy.kubeconfig, status=None)
                     for run in (hookrun, helm))
     assert (ours.returncode, ours.stdout.strip()) == (theirs.returncode, theirs.stdout.strip())
+
+
+@pytest.mark.parametrize("document", ["kind: List", "kind: List\nitems:", "kind: ConfigMapList\nitems: {}"])
+def test_a_list_without_items_renders_but_is_not_installed(hookrun, helm, api, make_chart, document):
+    chart = make_chart(files={"templates/a.yaml": f"apiVersion: v1\n{document}"})
+    assert hookrun("template", chart).stdout == helm("template", chart).stdout
+    helm.fails("install", "app", chart)
+    assert "has no list of items" in hookrun.fails("install", "app", chart)
+
+
+def test_the_core_group_may_be_written_as_an_empty_one(hookrun, helm, api, make_chart):
+    def objects(*names):
+        first, *others = ({**config_map(name), "apiVersion": "/v1"} for name in names)
+        return make_chart(first, {"apiVersion": "v1", "kind": "List", "items": others})
+
+    hookrun("install", "app", objects("a", "b"))
+    assert api.get("ConfigMap", "a") and api.get("ConfigMap", "b")
+    helm("upgrade", "app", objects("a", "c"))
+    hookrun("uninstall", "app")
+    assert not any(api.get("ConfigMap", name) for name in "abc")

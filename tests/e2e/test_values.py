@@ -54,6 +54,23 @@ def test_nothing_that_is_typed_is_dropped(hookrun, make_chart):
     assert '{"a":[{"b":""}]}' in hookrun(*template, "a[0].b=").stdout
 
 
+@pytest.mark.parametrize("written, meant", [(r"\uD83D\uDE00", "😀"), (r"a\/b", "a/b")])
+def test_json_that_is_not_yaml_is_read(hookrun, helm, make_chart, tmp_path, written, meant):
+    """Helm refuses the first spelling of each."""
+    chart = make_chart(files=TYPES)
+    text = '{\n\t"a": ["%s", 1e3, null]}'
+    write_files(tmp_path, {"ours": text % written, "its": text % meant})
+    assert hookrun("template", chart, "-f", "ours").stdout == helm("template", chart, "-f", "its").stdout
+    helm.fails("template", chart, "-f", "ours")
+
+
+def test_an_import_may_lack_a_path_or_have_one_that_is_not_text(hookrun, helm, make_chart):
+    imports = [{"child": "a"}, {"parent": "p"}, {"child": 5, "parent": True}, {"child": "a", "parent": ["x"]}]
+    chart = make_chart(files=DUMP, dependencies=[{"name": "part", "version": "*", "import-values": imports}])
+    write_chart(chart / "charts" / "part", values={"a": {"x": 1}, "5": {"z": 2}})
+    assert hookrun("template", chart).stdout == helm("template", chart).stdout
+
+
 def test_values_come_from_a_url(hookrun, make_chart, tmp_path):
     write_files(tmp_path, {"remote.yaml": "a: 1"})
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:

@@ -81,6 +81,10 @@ static int add_object(struct resources *out, struct arena *arena, json_object *o
     if (!*object_kind(object) || !*object_get_string(object, "apiVersion", ""))
         return error_set(error, "a document has no %s", *object_kind(object) ? "apiVersion" : "kind");
 
+    const char *api_version = object_get_string(object, "apiVersion", "");
+    if (api_version[0] == '/' && api_version[1]) /* what a template makes of a group that is empty */
+        object_set_string(object, "apiVersion", api_version + 1);
+
     struct text kind = text_of(object_kind(object));
     if (text_has_suffix(kind, TEXT("List")) && (object_get_array(object, "items") || !*object_name(object))) {
         array_each(item, object_get(object, "items")) {

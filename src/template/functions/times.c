@@ -2,6 +2,7 @@
 #include "template/functions/times.h"
 
 #include "base/table.h"
+#include "gocompat/quote.h"
 #include "template/functions/family.h"
 
 /* Keeps arithmetic on dates far from overflow, at about a billion years either way. */
@@ -64,6 +65,23 @@ static struct tm parts_of(struct value time)
 static void time_print(struct buffer *out, struct value self)
 {
     time_layout_format(out, TEXT("2006-01-02 15:04:05.999999999 -0700 MST"), time_of(self));
+}
+
+static void time_print_go(struct buffer *out, struct value self)
+{
+    const struct zoned_time time = time_of(self);
+    const struct tm parts = parts_of(self);
+    buffer_printf(out, "time.Date(%d, time.", parts.tm_year + 1900);
+    time_layout_format(out, TEXT("January"), time);
+    buffer_printf(out, ", %d, %d, %d, %d, %d, time.", parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec,
+                  (int)time.nanoseconds);
+    if (time.zone == &zone_utc || zone_is_local(time.zone)) {
+        buffer_add_string(out, time.zone == &zone_utc ? "UTC)" : "Local)");
+        return;
+    }
+    buffer_add_string(out, "Location(");
+    quote_add(out, text_of(zone_name(time.zone)), '"');
+    buffer_add_string(out, "))");
 }
 
 static struct value time_marshal(struct arena *arena, struct value self)
@@ -266,5 +284,6 @@ const struct value_type time_type = {
     .kind = "struct",
     .methods = time_methods,
     .format = time_print,
+    .format_go = time_print_go,
     .marshal = time_marshal,
 };

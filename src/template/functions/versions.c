@@ -1,6 +1,9 @@
 /* Semantic versions, and the methods of the object that `semver` gives. */
+#include "gocompat/quote.h"
 #include "gocompat/semver.h"
 #include "template/functions/family.h"
+
+#include <inttypes.h>
 
 /* `semver` gives a pointer. The methods that make a new version give a plain struct, which has fewer methods. */
 static const struct value_type version_pointer_type, version_type;
@@ -17,6 +20,20 @@ static void version_format(struct buffer *out, struct value self)
     semver_format(out, version_of(self));
 }
 
+static void version_format_go(struct buffer *out, struct value self)
+{
+    const struct semver *version = version_of(self);
+    buffer_printf(out, "%ssemver.Version{major:0x%" PRIx64 ", minor:0x%" PRIx64 ", patch:0x%" PRIx64 ", pre:",
+                  self.structure->type == &version_pointer_type ? "&" : "", version->major, version->minor,
+                  version->patch);
+    quote_add(out, version->prerelease, '"');
+    buffer_add_string(out, ", metadata:");
+    quote_add(out, version->metadata, '"');
+    buffer_add_string(out, ", original:");
+    quote_add(out, version->original, '"');
+    buffer_add_byte(out, '}');
+}
+
 static struct value version_marshal(struct arena *arena, struct value self)
 {
     cleanup_buffer struct buffer out = { 0 };
@@ -29,6 +46,12 @@ static int give_version(struct value *result, const struct template_call *call, 
 {
     struct semver *kept = arena_make(call->arena, struct semver);
     *kept = version;
+    if (type == &version_type) {
+        cleanup_buffer struct buffer original = { 0 };
+        buffer_add_string(&original, text_has_prefix(version_of(call->self)->original, TEXT("v")) ? "v" : "");
+        semver_format(&original, &version);
+        kept->original = buffer_finish(&original, call->arena);
+    }
     return give(result, value_struct_new(call->arena, type, kept));
 }
 
@@ -133,6 +156,7 @@ static const struct value_type version_pointer_type = {
     .kind = "ptr",
     .methods = version_methods,
     .format = version_format,
+    .format_go = version_format_go,
     .marshal = version_marshal,
 };
 
@@ -141,6 +165,7 @@ static const struct value_type version_type = {
     .kind = "struct",
     .methods = version_methods + POINTER_ONLY_METHODS,
     .format = version_format,
+    .format_go = version_format_go,
     .marshal = version_marshal,
 };
 
