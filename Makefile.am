@@ -46,6 +46,7 @@ include src/kube/local.mk
 include src/ready/local.mk
 include src/events/local.mk
 include src/wait/local.mk
+include src/plugin/local.mk
 include src/source/local.mk
 include src/scaffold/local.mk
 include src/release/local.mk

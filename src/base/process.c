@@ -76,7 +76,8 @@ static int spawn(pid_t *child, const struct process *process, const struct pipe 
     posix_spawn_file_actions_init(&actions);
     if (!process->inherit_input)
         posix_spawn_file_actions_adddup2(&actions, input->read, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output->write, STDOUT_FILENO);
+    if (!process->inherit_output)
+        posix_spawn_file_actions_adddup2(&actions, output->write, STDOUT_FILENO);
 
     /* We ignore SIGPIPE and a thread may block signals; the child should inherit neither. */
     sigset_t none, broken_pipe;
@@ -157,4 +158,23 @@ int process_run(struct buffer *output, const struct process *process, struct err
     if (WIFSIGNALED(status))
         return error_set(error, "%s was ended by signal %d", program, WTERMSIG(status));
     return WEXITSTATUS(status) ? error_set(error, "%s exited with status %d", program, WEXITSTATUS(status)) : 0;
+}
+
+int process_replace(const struct process *process, struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    vector_each(setting, &process->environment) {
+        struct text name, value = text_of(*setting);
+        text_split(&name, &value, '=');
+        setenv(arena_string(arena, name), value.data, true);
+    }
+    struct strings arguments = { 0 };
+    strings_add(arena, &arguments, process->arguments.items, process->arguments.count);
+    vector_push(arena, &arguments, NULL);
+
+    /* A signal that we ignore would stay ignored. */
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(arguments.items[0], (char *const *)arguments.items);
+    return error_set_errno(error, "run %s", arguments.items[0]);
 }

@@ -13,6 +13,7 @@ struct process {
     struct strings environment; /* NAME=VALUE, on top of ours */
     struct text input;
     bool inherit_input;  /* give it our standard input instead of `input` */
+    bool inherit_output; /* give it our standard output, so that nothing is captured */
     size_t output_limit; /* 0 for 1 GiB */
     int64_t timeout;     /* in milliseconds, after which it is killed; 0 for none */
 };
@@ -20,3 +21,6 @@ struct process {
 /* Adds its standard output to *output, even when it fails; its standard error is ours. Any exit status but 0 is an
  * error, and a program that does not exist is ERROR_NOT_FOUND. Safe to call from any thread. */
 int process_run(struct buffer *output, const struct process *process, struct error **error);
+
+/* Becomes the program, with our three streams and its arguments and environment. Returns only if that fails. */
+int process_replace(const struct process *process, struct error **error);

@@ -5,7 +5,6 @@
 #include "template/function.h"
 
 /* Those of Helm 4.2.0, since charts ask for them to learn which features they may use. */
-#define HELM_VERSION "v4.2.0"
 #define HELM_GO_VERSION "go1.26.3"
 #define DEFAULT_KUBE_RELEASE "v1.36"
 
@@ -140,6 +139,12 @@ static struct value struct_of_strings(struct arena *arena, const struct value_ty
     return value;
 }
 
+struct value capabilities_build_info(struct arena *arena, const char *version)
+{
+    const char *const fields[] = { version, "", "clean", HELM_GO_VERSION, DEFAULT_KUBE_RELEASE };
+    return struct_of_strings(arena, &helm_version_type, fields);
+}
+
 static struct value api_versions_value(struct arena *arena, const struct render_capabilities *capabilities)
 {
     struct list *versions = list_new(arena, ARRAY_LENGTH(default_api_versions) + capabilities->api_versions.count);
@@ -175,10 +180,9 @@ int capabilities_value(struct value *out, struct arena *arena, const struct rend
         return -1;
 
     const char *const kube[] = { version.full, version.numbers, version.major, version.minor };
-    const char *const helm[] = { HELM_VERSION, "", "clean", HELM_GO_VERSION, DEFAULT_KUBE_RELEASE };
     *out = value_struct_new(arena, &capabilities_type, NULL);
     out->structure->fields[0] = struct_of_strings(arena, &kube_version_type, kube);
     out->structure->fields[1] = api_versions_value(arena, capabilities);
-    out->structure->fields[2] = struct_of_strings(arena, &helm_version_type, helm);
+    out->structure->fields[2] = capabilities_build_info(arena, HELM_VERSION);
     return 0;
 }

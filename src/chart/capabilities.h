@@ -3,6 +3,11 @@
 
 #include "chart/render.h"
 
+#define HELM_VERSION "v4.2.0"
+
+/* .Capabilities.HelmVersion, with this version in it. Every field is a C string. */
+struct value capabilities_build_info(struct arena *arena, const char *version);
+
 /* A Kubernetes version such as 1.34 or v1.34.3-gke.1. The strings live in `arena`. */
 struct kube_version {
     const char *full;    /* with a "v" in front */

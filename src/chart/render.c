@@ -127,6 +127,7 @@ static int post_render(struct manifest_documents *documents, const struct render
     struct arena *scratch = renderer->scratch;
     struct process process = {
         .arguments = renderer->options->post_renderer,
+        .environment = renderer->options->post_renderer_environment,
         .input = join_documents(scratch, documents),
         .output_limit = TEMPLATE_MEMORY_LIMIT,
     };

@@ -67,7 +67,7 @@ static int read_source(struct text *out, struct arena *arena, const char *path, 
 {
     const struct chart_fetcher *fetcher = context;
     struct text name = text_of(path);
-    if (!text_has_prefix(name, TEXT("http://")) && !text_has_prefix(name, TEXT("https://")))
+    if (!strstr(path, "://") || file_exists(path))
         return file_read(out, arena, text_is(text_trim(name), "-") ? "-" : path, CHART_UNPACKED_LIMIT, error);
     if (!fetcher || !fetcher->get)
         return error_set(error, "values cannot come from a URL here");

@@ -3,7 +3,7 @@
 
 #include "chart/chart.h"
 
-/* Fetches an http or https URL into `arena`. With a NULL `get`, URLs are refused. */
+/* Fetches a URL into `arena`. With a NULL `get`, URLs are refused. */
 struct chart_fetcher {
     int (*get)(struct text *out, struct arena *arena, const char *url, void *context, struct error **error);
     void *context;

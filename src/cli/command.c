@@ -4,7 +4,6 @@ static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
 #include "cli/commands/all.def"
 #undef COMMAND
-    UNSUPPORTED_COMMAND("env", "hookrun(1) lists the variables and files that hookrun reads"),
     UNSUPPORTED_COMMAND("package", "use Helm to publish charts"),
     UNSUPPORTED_COMMAND("plugin", "hookrun does not run Helm's plugins"),
     UNSUPPORTED_COMMAND("push", "use Helm to publish charts"),

@@ -64,6 +64,18 @@ static bool takes_next_word(const struct flag_set *global, const struct command 
     return bound ? !flag_implied_value(bound->flag) : !command_find(parent, next);
 }
 
+const char *const *command_line_first_name(struct arena *arena, const struct command *root, const struct strings *words)
+{
+    struct flag_set global = { 0 };
+    for (size_t i = 0; i < words->count && !string_equal(words->items[i], "--"); i++) {
+        if (!is_flag(words->items[i]))
+            return &words->items[i];
+        flag_set_add(arena, &global, global_flags, arena_make(arena, struct global_options));
+        i += i + 1 < words->count && takes_next_word(&global, root, words->items[i], words->items[i + 1]);
+    }
+    return NULL;
+}
+
 /* Follows the names of commands down from the root, and returns the other words. */
 static struct strings find_command(struct command_line *line, struct arena *arena, const struct strings *words)
 {

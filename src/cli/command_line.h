@@ -22,6 +22,10 @@ struct command_line {
 int command_line_parse(struct command_line *out, struct arena *arena, const struct command *root,
                        const struct strings *words, struct error **error);
 
+/* The one of `words` that stands where the name of a command below `root` would, or NULL. */
+const char *const *command_line_first_name(struct arena *arena, const struct command *root,
+                                           const struct strings *words);
+
 /* Fails, showing the usage line, unless the command takes that many operands. */
 int command_line_check_operands(const struct command_line *line, struct arena *arena, struct error **error);
 

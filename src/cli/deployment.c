@@ -23,6 +23,7 @@ const struct flag upgrading_flags[] = {
     { "reset-then-reuse-values", FLAG_BOOL, FIELD(reset_then_reuse_values),
       "start from the values that the earlier revision was given" },
     FLAGS_ABOUT(TOPIC_GENERAL),
+    { "recreate-pods", FLAG_UNSUPPORTED, .help = "use `kubectl rollout restart` afterwards" },
     CLEANUP_ON_FAIL_FLAG(struct deployment_options, release),
     HISTORY_MAX_FLAG(struct deployment_options, release),
     FLAGS_ABOUT(TOPIC_APPLYING),

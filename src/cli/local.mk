@@ -1,12 +1,15 @@
 libhookrun_a_SOURCES += src/cli/command.c src/cli/command.h
 libhookrun_a_SOURCES += src/cli/command_line.c src/cli/command_line.h
 libhookrun_a_SOURCES += src/cli/deployment.c src/cli/deployment.h
+libhookrun_a_SOURCES += src/cli/options/helm_variables.c src/cli/options/helm_variables.h
+libhookrun_a_SOURCES += src/cli/plugin_call.c src/cli/plugin_call.h
 libhookrun_a_SOURCES += src/cli/session.c src/cli/session.h
 libhookrun_a_SOURCES += src/cli/targets.c src/cli/targets.h
 libhookrun_a_SOURCES += src/cli/viewing.c src/cli/viewing.h
 libhookrun_a_SOURCES += src/cli/commands/completion.c
 libhookrun_a_SOURCES += src/cli/commands/create.c
 libhookrun_a_SOURCES += src/cli/commands/dependency.c
+libhookrun_a_SOURCES += src/cli/commands/env.c
 libhookrun_a_SOURCES += src/cli/commands/get.c
 libhookrun_a_SOURCES += src/cli/commands/help.c src/cli/commands/help.h
 libhookrun_a_SOURCES += src/cli/commands/history.c

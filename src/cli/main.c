@@ -1,5 +1,6 @@
 #include "cli/commands/help.h"
 #include "cli/output/print.h"
+#include "cli/plugin_call.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -18,11 +19,12 @@ static void protect_standard_streams(void)
         close(descriptor);
 }
 
-static int run(struct invocation *invocation, const struct strings *words, struct error **error)
+static int run(struct invocation *invocation, const char *program, const struct strings *words, struct error **error)
 {
     struct arena *arena = invocation->arena;
     struct command_line line;
-    if (command_line_parse(&line, arena, &command_root, words, error) < 0)
+    if (plugin_call_if_named(arena, program, words, error) < 0 ||
+        command_line_parse(&line, arena, &command_root, words, error) < 0)
         return -1;
     if (line.global->help || !line.command->run) {
         help_print(&line, arena);
@@ -31,6 +33,7 @@ static int run(struct invocation *invocation, const struct strings *words, struc
     if (command_line_check_operands(&line, arena, error) < 0 ||
         flag_set_fill_defaults(arena, &line.flags, &print_warnings, error) < 0)
         return -1;
+    line.global->program = program;
     global_options_finish(line.global, arena);
 
     invocation->command = line.command->name;
@@ -56,7 +59,7 @@ int main(int argc, char **argv)
 
     cleanup_error struct error *error = NULL;
     struct invocation invocation = { arena };
-    if (run(&invocation, &words, &error) < 0 || print_finish(&error) < 0) {
+    if (run(&invocation, argc ? argv[0] : PACKAGE, &words, &error) < 0 || print_finish(&error) < 0) {
         print_failure(error);
         return 1;
     }

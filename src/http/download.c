@@ -121,8 +121,18 @@ void download_all(struct download *downloads, size_t count, struct arena *arena,
 {
     struct transfer_state *jobs = arena_calloc(arena, count, sizeof(*jobs));
     size_t unfinished = count;
+    /* These come first, since they hold up the loop. */
+    for (size_t i = 0; i < count; i++) {
+        if (downloads[i].carry_out) {
+            downloads[i].carry_out(&downloads[i]);
+            jobs[i].ended = true;
+            unfinished--;
+        }
+    }
     for (size_t i = 0; i < count; i++) {
         struct transfer_state *state = &jobs[i];
+        if (state->ended)
+            continue;
         *state = (struct transfer_state){ &downloads[i],
                                           arena,
                                           loop,

@@ -9,6 +9,9 @@
 struct download {
     struct http_request request; /* as for http_start(), without `receive` and `done` */
     FILE *file;                  /* if set, takes the body of a 2xx response, up to the request's limit */
+    /* If set, does the whole download in place of HTTP, and fills in the body or the error. */
+    void (*carry_out)(struct download *download);
+    void *carrier; /* for `carry_out` */
 
     /* The last response, whatever its status, so that a 401 can be answered. */
     struct http_response response;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "http/url.h"
+#include "source/downloader.h"
 
 #define PEM_LIMIT (16 * MIB)
 
@@ -44,6 +45,10 @@ int client_prepare(struct download *out, const struct source_client *client, con
                    const char *url, struct error **error)
 {
     *out = (struct download){ .request = { .url = url, .tls.insecure = access->insecure } };
+    if (plugin_is_needed_for(url)) {
+        downloader_prepare(out, client, access);
+        return 0;
+    }
     struct http_tls *tls = &out->request.tls;
     if (is_given(access->cert_file) != is_given(access->key_file))
         return error_set_code(error, ERROR_USAGE, "--cert-file and --key-file go together");
@@ -99,6 +104,8 @@ int client_run(const struct source_client *client, struct download *download, st
 
 const char *client_label(const struct source_client *client, const char *url)
 {
+    if (plugin_is_needed_for(url))
+        return downloader_label(client->arena, url);
     struct url parts;
     return url_parse(&parts, client->arena, url, NULL) < 0 ? "an invalid URL" : url_label(client->arena, &parts);
 }

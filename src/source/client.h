@@ -14,7 +14,8 @@ struct source_client {
     struct arena *arena;
     struct loop *loop;
     const char *repository_config, *repository_cache, *registry_config, *content_cache;
-    int64_t timeout; /* for each round of downloads; 0 for none */
+    struct plugin_catalog *plugins; /* for URLs of other schemes than http, https and oci */
+    int64_t timeout;                /* for each round of downloads; 0 for none */
     struct warnings warnings;
     void (*show_progress)(const struct download_progress *progress, void *context); /* may be NULL */
     void *context;

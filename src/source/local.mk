@@ -1,6 +1,7 @@
 libhookrun_a_SOURCES += src/source/archive.c src/source/archive.h
 libhookrun_a_SOURCES += src/source/choice.c src/source/choice.h
 libhookrun_a_SOURCES += src/source/client.c src/source/client.h
+libhookrun_a_SOURCES += src/source/downloader.c src/source/downloader.h
 libhookrun_a_SOURCES += src/source/fetch.c src/source/fetch.h
 libhookrun_a_SOURCES += src/source/lock_file.c src/source/lock_file.h
 libhookrun_a_SOURCES += src/source/package.c src/source/package.h

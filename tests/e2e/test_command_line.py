@@ -10,9 +10,13 @@ from support.proxy import hold
 
 
 def test_version(hookrun):
-    number = hookrun("version", "--short").stdout
-    assert re.fullmatch(r"v\d+\.\d+\.\d+\n", number)
-    assert number[1:-1] in hookrun("--version").stdout
+    ours = re.match(r"hookrun (\d+\.\d+\.\d+) ", hookrun("--version").stdout)[1]
+    assert f'BuildInfo{{Version:"v4.2.0+hookrun.{ours}", ' in hookrun("version").stdout
+    assert hookrun("version", "--short").stdout == f"v4.2.0+hookrun.{ours}\n"
+    assert hookrun("version", "--template", "{{.Version}}+g{{.GitCommit}}").stdout == f"v4.2.0+hookrun.{ours}+g"
+    assert "can't evaluate field Nonsense" in hookrun.fails("version", "--template", "{{ .Nonsense }}")
+    assert hookrun("version", "-c", "--short").stdout == f"v3.19.0+hookrun.{ours}\n"
+    assert hookrun("version", "--client").stdout.startswith(f'version.BuildInfo{{Version:"v3.19.0+hookrun.{ours}", ')
 
 
 def test_every_command_has_help(hookrun):
@@ -34,7 +38,8 @@ def test_every_command_has_help(hookrun):
     ("version now", '"hookrun version" accepts no arguments'),
     ("completion", '"hookrun completion" requires 1 argument\n\nUsage:  hookrun completion SHELL [flags]'),
     ("completion powershell", "choose bash, fish or zsh"),
-    ("plugin install x", '"hookrun plugin" is not supported'),
+    ("upgrade web ./web --recreate-pods", "--recreate-pods is not supported"),
+    ("list -v 6", "--v is not supported"),
     ("\x1b[2J", "unknown command")])
 def test_a_mistake_gives_one_error(hookrun, arguments, message):
     result = hookrun(*arguments.split(), status=1)

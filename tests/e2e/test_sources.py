@@ -116,7 +116,7 @@ def test_what_is_missing_or_malformed_is_named(hookrun, site, registry, publishe
         (["web"], "name the chart as REPO/web"),
         ([f"{site.url}/none.tgz"], "HTTP 404"),
         ([f"{site.url}/index.yaml"], "index.yaml: unable to load chart archive"),
-        ([f"s3://{site.host}/web.tgz"], "s3:// is not a scheme"),
+        ([f"s3://{site.host}/web.tgz"], "no plugin downloads s3:// URLs"),
         ([web, "--version", "9.0.0"], f"9.0.0 of chart {registry.host}/charts/web not found"),
         ([web, "--version", "^9"], 'version "^9" of chart'),
         ([f"{registry.url}/nope"], "charts/nope not found"),

@@ -96,7 +96,7 @@ static int lint_run(struct invocation *invocation, struct error **error)
     };
     struct map *values;
     if (kube_version_parse(&(struct kube_version){ 0 }, arena, options->kube_version, error) < 0 ||
-        values_read(&values, arena, &options->values, &render.fetcher, &render.warnings, error) < 0)
+        values_read_given(&values, invocation, &options->values, error) < 0)
         return -1;
 
     struct strings paths = invocation->operands;

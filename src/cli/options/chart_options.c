@@ -1,9 +1,11 @@
 #include "cli/options/chart_options.h"
 
 #include "base/file.h"
+#include "cli/options/global_options.h"
 #include "cli/output/print.h"
 #include "http/download.h"
 #include "release/store/record.h"
+#include "source/downloader.h"
 #include "source/vendor.h"
 #include "template/template.h"
 
@@ -30,8 +32,8 @@ const struct flag chart_flags[] = {
     { .type = FLAG_GROUP, .offset = CHART(fetch), .group = fetch_flags },
     FLAGS_ABOUT(TOPIC_RENDERING),
     { "dependency-update", FLAG_BOOL, CHART(dependency_update), "update the chart's dependencies if any is missing" },
-    { "post-renderer", FLAG_STRING, CHART(post_renderer), "pass the rendered YAML through this program",
-      .placeholder = "PROGRAM" },
+    { "post-renderer", FLAG_STRING, CHART(post_renderer), "pass the rendered YAML through this plugin or program",
+      .placeholder = "NAME" },
     { "post-renderer-args", FLAG_LIST, CHART(post_renderer_arguments), "give the post-renderer one more argument",
       .placeholder = "ARGUMENT" },
     { "skip-schema-validation", FLAG_BOOL, CHART(skip_schema_validation),
@@ -49,8 +51,15 @@ const struct flag name_flags[] = {
     { 0 },
 };
 
-static int fetch(struct text *out, struct arena *arena, const char *url, UNUSED void *context, struct error **error)
+static int fetch(struct text *out, struct arena *arena, const char *url, void *plugins, struct error **error)
 {
+    if (plugins && plugin_is_needed_for(url)) {
+        cleanup_buffer struct buffer body = { 0 };
+        if (plugin_download(&body, plugins, &(struct plugin_request){ url, .limit = CHART_UNPACKED_LIMIT }, error) < 0)
+            return error_wrap(error, "%s", downloader_label(arena, url));
+        *out = buffer_finish(&body, arena);
+        return 0;
+    }
     struct http_response response;
     if (http_get(&response, arena, NULL, &(struct http_request){ .url = url }, error) < 0)
         return -1;
@@ -59,6 +68,13 @@ static int fetch(struct text *out, struct arena *arena, const char *url, UNUSED 
 }
 
 const struct chart_fetcher web_fetcher = { fetch };
+
+int values_read_given(struct map **out, const struct invocation *invocation, const struct values_sources *sources,
+                      struct error **error)
+{
+    const struct chart_fetcher fetcher = { fetch, invocation->global->plugins };
+    return values_read(out, invocation->arena, sources, &fetcher, &print_warnings, error);
+}
 
 static int name_from_template(const char **out, struct arena *arena, const char *source, struct error **error)
 {
@@ -153,21 +169,39 @@ static int open_installable(struct chart_input *input, const struct invocation *
     return 0;
 }
 
-static struct render_options render_options_from(struct arena *arena, const struct chart_options *options)
+/* A bare name may mean a plugin or an executable, so the user is told which it was. */
+static int choose_post_renderer(struct render_options *render, struct plugin_catalog *plugins,
+                                const struct chart_options *options, struct error **error)
 {
-    struct render_options render = {
+    const char *name = options->post_renderer;
+    const struct strings *arguments = &options->post_renderer_arguments;
+    if (!is_given(name))
+        return 0;
+    const bool is_path = strchr(name, '/');
+    const struct plugin *plugin = is_path ? NULL : catalog_find_post_renderer(plugins, name);
+    struct process process = { 0 };
+    if (!plugin) {
+        vector_push(plugins->arena, &process.arguments, name);
+        strings_add(plugins->arena, &process.arguments, arguments->items, arguments->count);
+    } else if (plugin_prepare(&process, plugins, plugin, arguments, error) < 0) {
+        return -1;
+    }
+    render->post_renderer = process.arguments;
+    render->post_renderer_environment = process.environment;
+    if (!is_path)
+        print_note("Post-rendering with the %s \"%s\"", plugin ? "plugin" : "executable", name);
+    return 0;
+}
+
+static struct render_options render_options_from(const struct chart_options *options)
+{
+    return (struct render_options){
         .fetcher = web_fetcher,
         .warnings = print_warnings,
         .skip_schema_validation = options->skip_schema_validation,
         .subchart_notes = options->subchart_notes,
         .enable_dns = options->enable_dns,
     };
-    if (options->post_renderer && *options->post_renderer) {
-        vector_push(arena, &render.post_renderer, options->post_renderer);
-        vector_each(argument, &options->post_renderer_arguments)
-            vector_push(arena, &render.post_renderer, *argument);
-    }
-    return render;
 }
 
 int chart_input_read(struct chart_input *out, const struct invocation *invocation, const struct chart_options *options,
@@ -175,7 +209,7 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
 {
     struct arena *arena = invocation->arena;
     const char *reference = invocation->operands.items[invocation->operands.count - 1];
-    *out = (struct chart_input){ .render = render_options_from(arena, options) };
+    *out = (struct chart_input){ .render = render_options_from(options) };
 
     const char **name = &out->render.release_name;
     if (choose_name(name, invocation, names ? names : &(struct name_options){ 0 }, error) < 0 ||
@@ -183,7 +217,8 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
         return -1;
     if (string_equal(reference, "-") && strings_contain(&options->values.files, "-"))
         return error_set_code(error, ERROR_USAGE, "standard input cannot be both the chart and its values");
-    if (values_read(&out->values, arena, &options->values, &out->render.fetcher, &out->render.warnings, error) < 0)
+    if (choose_post_renderer(&out->render, invocation->global->plugins, options, error) < 0 ||
+        values_read_given(&out->values, invocation, &options->values, error) < 0)
         return -1;
     if (fetch_is_local(reference, &options->fetch) && chart_path_is_rendered(reference))
         return open_rendered(out, arena, reference, error);

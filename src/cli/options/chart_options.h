@@ -46,5 +46,9 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
 int chart_open(struct chart **out, const struct source_client *client, const char *reference,
                const struct fetch_options *options, struct error **error);
 
-/* Gets values files and schemas over HTTP and HTTPS. */
+/* Reads what values_flags name, from files, over HTTP and through plugins. */
+int values_read_given(struct map **out, const struct invocation *invocation, const struct values_sources *sources,
+                      struct error **error);
+
+/* Gets schemas over HTTP and HTTPS. */
 extern const struct chart_fetcher web_fetcher;

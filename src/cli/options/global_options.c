@@ -2,20 +2,35 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "cli/options/helm_variables.h"
 
 #include <unistd.h>
 
 #ifdef __APPLE__
 #define CACHE_FOLDER "Library/Caches"
 #define CONFIG_FOLDER "Library/Preferences"
+#define DATA_FOLDER "Library"
 #else
 #define CACHE_FOLDER ".cache"
 #define CONFIG_FOLDER ".config"
+#define DATA_FOLDER ".local/share"
 #endif
 
 #define FIELD(name) offsetof(struct global_options, name)
 
 static const char *const color_modes[] = { "auto", "always", "never", NULL };
+
+/* Helm has these, hidden, from the Kubernetes client's logger. */
+#define LOGGER "hookrun lacks the Go client's logger; --debug prints more detail"
+static const struct flag logger_flags[] = {
+    { "add-dir-header", FLAG_UNSUPPORTED, .help = LOGGER },   { "alsologtostderr", FLAG_UNSUPPORTED, .help = LOGGER },
+    { "log-backtrace-at", FLAG_UNSUPPORTED, .help = LOGGER }, { "log-dir", FLAG_UNSUPPORTED, .help = LOGGER },
+    { "log-file", FLAG_UNSUPPORTED, .help = LOGGER },         { "log-file-max-size", FLAG_UNSUPPORTED, .help = LOGGER },
+    { "logtostderr", FLAG_UNSUPPORTED, .help = LOGGER },      { "one-output", FLAG_UNSUPPORTED, .help = LOGGER },
+    { "skip-headers", FLAG_UNSUPPORTED, .help = LOGGER },     { "skip-log-headers", FLAG_UNSUPPORTED, .help = LOGGER },
+    { "stderrthreshold", FLAG_UNSUPPORTED, .help = LOGGER },  { "vmodule", FLAG_UNSUPPORTED, .help = LOGGER },
+    { "v", FLAG_UNSUPPORTED, .help = LOGGER, 'v' },           { 0 },
+};
 
 const struct flag global_flags[] = {
     { "namespace", FLAG_STRING, FIELD(kube.namespace), "the namespace to work in", 'n', "NAME",
@@ -55,6 +70,7 @@ const struct flag global_flags[] = {
       .choices = color_modes },
     { "debug", FLAG_BOOL, FIELD(debug), "print more detail", .variable = "HELM_DEBUG" },
     { "help", FLAG_BOOL, FIELD(help), "describe the command", 'h' },
+    { .type = FLAG_GROUP, .group = logger_flags },
     { 0 },
 };
 
@@ -73,15 +89,26 @@ static void default_path(const char **path, struct arena *arena, const char *fol
         *path = path_join(arena, folder, name);
 }
 
+static struct strings variables_for_plugins(struct arena *arena, const void *options)
+{
+    return helm_variables(arena, options);
+}
+
 void global_options_finish(struct global_options *options, struct arena *arena)
 {
     options->driver = environment_get("HELM_DRIVER");
     options->cache_home = helm_home(arena, "HELM_CACHE_HOME", "XDG_CACHE_HOME", CACHE_FOLDER);
     options->config_home = helm_home(arena, "HELM_CONFIG_HOME", "XDG_CONFIG_HOME", CONFIG_FOLDER);
+    options->data_home = helm_home(arena, "HELM_DATA_HOME", "XDG_DATA_HOME", DATA_FOLDER);
     default_path(&options->repository_config, arena, options->config_home, "repositories.yaml");
     default_path(&options->registry_config, arena, options->config_home, "registry/config.json");
     default_path(&options->repository_cache, arena, options->cache_home, "repository");
     default_path(&options->content_cache, arena, options->cache_home, "content");
+
+    options->plugins = arena_make(arena, struct plugin_catalog);
+    *options->plugins =
+        (struct plugin_catalog){ arena, environment_get("HELM_PLUGINS"), variables_for_plugins, options };
+    default_path(&options->plugins->folders, arena, options->data_home, "plugins");
 
     /* The variable is split at commas, but the flag is not: a group's name may hold them. */
     if (options->kube.as_groups.count)

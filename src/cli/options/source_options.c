@@ -64,6 +64,7 @@ struct source_client *source_client_open(const struct invocation *invocation)
         .repository_cache = global->repository_cache,
         .registry_config = global->registry_config,
         .content_cache = global->content_cache,
+        .plugins = global->plugins,
         .warnings = print_warnings,
         .show_progress = download_meter_show,
         .context = download_meter_new(invocation->arena),

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "http/url.h"
+#include "source/downloader.h"
 #include "source/oci/registry.h"
 
 #include <ctype.h>
@@ -46,6 +47,10 @@ static const char *cache_path(const struct source_client *client, const char *na
 static int resolve(const char **out, const struct source_client *client, const struct repository *repository,
                    const char *reference, struct error **error)
 {
+    if (plugin_is_needed_for(repository->url) || plugin_is_needed_for(reference)) {
+        *out = downloader_resolve(client->arena, repository->url, reference);
+        return 0;
+    }
     struct url parts;
     if (url_parse(&parts, client->arena, repository->url, error) < 0)
         return -1;
@@ -175,9 +180,9 @@ int repository_find(struct index_entry *out, const struct source_client *client,
                       repository->name ? repository->name : client_label(client, repository->url));
 }
 
-static const char *file_name_in(struct arena *arena, const struct url *url)
+static const char *file_name_in(struct arena *arena, const char *url)
 {
-    struct text name = path_base(text_of(url->path));
+    struct text name = path_base((struct text){ url, strcspn(url, "?#") });
     for (size_t i = 0; i < name.length; i++) {
         if (!isalnum((unsigned char)name.data[i]) && (i == 0 || !text_contains_byte(TEXT("-_.+"), name.data[i])))
             return NULL;
@@ -205,14 +210,14 @@ int repository_download(struct archive *out, const struct source_client *client,
                         const struct index_entry *entry, struct error **error)
 {
     const char *url;
-    struct url parts;
-    if (resolve(&url, client, repository, entry->url, error) < 0 || url_parse(&parts, client->arena, url, error) < 0)
+    if (resolve(&url, client, repository, entry->url, error) < 0)
         return -1;
-    *out = (struct archive){ .file_name = file_name_in(client->arena, &parts) };
+    *out = (struct archive){ .file_name = file_name_in(client->arena, url) };
     if (archive_cache_find(&out->bytes, client, entry->digest))
         return 0;
 
-    const bool is_at_home = url_has_same_origin(url, repository->url);
+    const bool is_at_home =
+        (plugin_is_needed_for(url) ? downloader_has_same_origin : url_has_same_origin)(url, repository->url);
     const struct access access = is_at_home ? repository->access : access_for_strangers(&repository->access);
     if (oci_is_reference(entry->url))
         return download_from_registry(out, client, &access, entry, error);
@@ -229,5 +234,9 @@ int repository_download(struct archive *out, const struct source_client *client,
     if (download.error)
         return explain_failure(&download, error);
     out->bytes = download.response.body;
+    if (download.carry_out) {
+        downloader_accept(out->bytes, client, entry->digest, url);
+        return 0;
+    }
     return *entry->digest ? archive_accept(out->bytes, client, entry->digest, client_label(client, url), error) : 0;
 }
