@@ -1,5 +1,5 @@
 # What `hookrun hooks list` prints, in the order that the hooks run. Each has a folder here with its template, hook.yaml,
-# and its values.yaml, which holds one key. The files are also listed in src/source/local.mk.
+# and its values.yaml, which holds one key. The files are also listed in src/scaffold/local.mk.
 - name: wait-for
   events: [pre-install, pre-upgrade]
   description: Wait until TCP or HTTP dependencies answer
@@ -12,3 +12,6 @@
 - name: smoke-test
   events: [post-install, post-upgrade]
   description: Check that the application answers as it should
+- name: notify
+  events: [on-failure]
+  description: Tell a webhook that a release has failed

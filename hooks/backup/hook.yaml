@@ -1,7 +1,11 @@
 {{- /* Archives a volume before each upgrade. Its settings are under backupHook in values.yaml. */ -}}
 {{- $hook := .Values.backupHook | default dict }}
 {{- if dig "enabled" true $hook }}
-{{- $name := regexReplaceAll "[^a-z0-9]+" (printf "%s-%s" .Release.Name .Chart.Name | lower) "-" }}
+{{- $name := printf "%s-%s" .Release.Name .Chart.Name }}
+{{- if and .Chart.IsRoot (contains (printf "-%s-" .Chart.Name) (printf "-%s-" .Release.Name)) }}
+{{- $name = .Release.Name }}
+{{- end }}
+{{- $name = regexReplaceAll "[^a-z0-9]+" (lower $name) "-" }}
 {{- if gt (len $name) 47 }}
 {{- $name = printf "%s-%s" (trunc 38 $name) (sha256sum $name | trunc 8) }}
 {{- end }}

@@ -6,7 +6,8 @@ migrateHook:
   # Empty uses the chart's `image` value. Templates work, as in "{{ .Values.api.image }}:{{ .Values.api.tag }}".
   image: ""
   imagePullPolicy: ""
-  # As in a container and a pod. Templates work. On an install, what they name must exist already or be an earlier hook.
+  # As in a container and a pod. Templates work. On an install, what they name must exist already, be an earlier hook,
+  # or be named in the hook's hookrun/needs annotation.
   env: []
   envFrom: []
   serviceAccountName: ""

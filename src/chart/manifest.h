@@ -42,7 +42,8 @@ int manifest_read_head(struct manifest_head *out, struct arena *arena, struct te
 #define HOOK_DELETE_ANNOTATION "helm.sh/hook-delete-policy"
 #define HOOK_LOG_ANNOTATION "helm.sh/hook-output-log-policy"
 
-/* The words that a helm.sh/hook annotation may hold. Ends with NULL. */
+/* The words that a helm.sh/hook annotation may hold. Ends with NULL. "on-failure" is ours: Helm drops such a document
+ * from a chart, and passes over the hook in a record, where an event is any string. */
 extern const char *const manifest_hook_events[];
 
 /* A document with a helm.sh/hook annotation. The lists hold Helm's words, such as "pre-install". */
@@ -63,7 +64,7 @@ bool manifest_is_hook(const struct manifest_head *head);
 /* Fills in all of *out but its path and contents. Its name and kind are borrowed from `head`. */
 void manifest_read_hook(struct manifest_hook *out, struct arena *arena, const struct manifest_head *head);
 
-/* The first of its events that Helm does not know, for which it leaves the hook out of the release; or NULL. */
+/* The first of its events that is not known, for which the hook is left out of the release; or NULL. */
 const char *manifest_unknown_event(const struct manifest_hook *hook);
 
 /* Compare two kinds, as strcmp does, by the order in which Helm installs or uninstalls them. */

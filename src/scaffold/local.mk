@@ -1,4 +1,5 @@
 libhookrun_a_SOURCES += src/scaffold/chart_edit.c src/scaffold/chart_edit.h
+libhookrun_a_SOURCES += src/scaffold/hook_needs.c src/scaffold/hook_needs.h
 libhookrun_a_SOURCES += src/scaffold/starter.c src/scaffold/starter.h
 libhookrun_a_SOURCES += src/scaffold/stock_hooks.c src/scaffold/stock_hooks.h
 
@@ -16,6 +17,7 @@ starter_files += values.yaml
 stock_hook_files = index.yaml
 stock_hook_files += backup/hook.yaml backup/values.yaml
 stock_hook_files += migrate/hook.yaml migrate/values.yaml
+stock_hook_files += notify/hook.yaml notify/values.yaml
 stock_hook_files += smoke-test/hook.yaml smoke-test/values.yaml
 stock_hook_files += wait-for/hook.yaml wait-for/values.yaml
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "chart/schema/schema.h"
 #include "scaffold/chart_edit.h"
+#include "scaffold/hook_needs.h"
 #include "value/yaml.h"
 
 extern const struct embedded_file stock_hook_files[];
@@ -115,18 +116,20 @@ static int plan_schema(struct addition *addition, const struct chart_fetcher *fe
     return 0;
 }
 
-int stock_hooks_add(struct added_hook *out, struct arena *arena, const char *name, const char *folder,
-                    const struct chart_fetcher *fetcher, struct error **error)
+int stock_hooks_add(struct added_hook *out, struct arena *arena, const struct hook_request *request,
+                    struct error **error)
 {
+    const char *name = request->name, *folder = request->folder;
     struct text template = built_in(arena_printf(arena, "%s/hook.yaml", name));
     if (!template.length)
         return no_such_hook(arena, name, error);
 
     struct addition addition = { arena, folder, .section = built_in(arena_printf(arena, "%s/values.yaml", name)) };
     if (values_parse(&addition.values, arena, name, addition.section, NULL, error) < 0 ||
-        open_chart(&addition, error) < 0 || plan_template(&addition, name, template, error) < 0 ||
-        plan_values(&addition, error) < 0 || plan_schema(&addition, fetcher, error) < 0 ||
-        file_write_together(&addition.changes, error) < 0)
+        open_chart(&addition, error) < 0 ||
+        hook_needs_write(&template, arena, &request->needs, addition.chart, request->warnings, error) < 0 ||
+        plan_template(&addition, name, template, error) < 0 || plan_values(&addition, error) < 0 ||
+        plan_schema(&addition, request->fetcher, error) < 0 || file_write_together(&addition.changes, error) < 0)
         return error_wrap(error, "cannot add %s to %s", name, folder);
 
     *out = (struct added_hook){ .key = addition.values->entries[0].key };

@@ -1,6 +1,9 @@
 """`hookrun create`, and the ready-made hooks: in any chart, on the cluster, and really running."""
 import json
+import shutil
 import tarfile
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import yaml
@@ -39,9 +42,20 @@ def test_the_starter_installs_with_every_hook_when_restricted(tool, request, hoo
         "--set", "waitForHook.enabled=false,migrateHook.enabled=false,smokeTestHook.enabled=false", "--wait")
     assert api.get("Deployment", "shop")["status"]["readyReplicas"] == 2
     run("test", "shop")
-    order = ["shop-shop-wait-for-hook", "shop-shop-migrate-hook", "shop-migration", "shop-shop-smoke-test-hook",
-             "shop-shop-backup-hook"]
+    order = ["shop-wait-for-hook", "shop-migrate-hook", "shop-migration", "shop-smoke-test-hook",
+             "shop-backup-hook"]
     assert sorted(order, key=lambda name: jobs.created("Job", name)) == order
+
+
+def test_helm_takes_over_a_release_that_has_notify(hookrun, helm, helm3, namespace, make_chart):
+    chart = make_chart(config_map("settings"))
+    hookrun("hooks", "add", "notify", chart)
+    hookrun("lint", "--strict", chart)
+    hookrun("install", "app", chart)
+    for tool in (helm, helm3):
+        tool("upgrade", "app", chart)
+        tool("rollback", "app", "1")
+    helm("uninstall", "app")
 
 
 @pytest.mark.parametrize("name", ["My_App.2", "123", "true", "n" * 63])
@@ -68,14 +82,15 @@ def test_create_overwrites_nothing(hookrun, tmp_path):
 
 def test_the_list_describes_the_hooks_as_they_are(hookrun, helm, make_chart):
     listed = hookrun("hooks", "list", "-o", "json").json()
-    assert [hook["name"] for hook in listed] == list(KEYS)
+    assert [hook["name"] for hook in listed] == [*KEYS, "notify"]
     chart = make_chart()
     for hook in listed:
         assert set(hook) == {"name", "events", "description"}
         assert hook["description"] in hookrun("hooks", "list").stdout
         hookrun("hooks", "add", hook["name"], chart)
     rendered = hookrun("template", "r", chart)
-    assert rendered.stdout == helm("template", "r", chart).stdout
+    assert helm("template", "r", chart).documents() == [
+        job for job in rendered.documents() if job["metadata"]["name"] != "r-app-notify-hook"]
     events = {job["metadata"]["name"]: job["metadata"]["annotations"]["helm.sh/hook"] for job in rendered.documents()}
     assert events == {f"r-app-{hook['name']}-hook": ",".join(hook["events"]) for hook in listed}
 
@@ -136,6 +151,94 @@ def test_the_migration_finds_the_image(hookrun, make_chart, values, image):
         assert "set migrateHook.image" in hookrun.fails(*arguments)
     own = hookrun(*arguments, "--set-literal", "migrateHook.image=own:{{ .Chart.Version }}")
     assert container_of(own)["image"] == "own:0.1.0"
+
+
+@pytest.mark.parametrize("release, names", [
+    ("shop", ["shop", "shop-db"]),
+    ("shop-eu", ["shop-eu", "shop-eu-db"]),
+    ("shop-db", ["shop-db", "shop-db-db"]),
+    ("workshop", ["workshop-shop", "workshop-db"]),
+])
+def test_names_neither_stutter_nor_clash_with_a_subcharts(hookrun, helm, helm3, make_chart, release, names):
+    for chart in (make_chart(name="shop"), make_chart(name="shop/charts/db")):
+        for name in KEYS:
+            hookrun("hooks", "add", name, chart)
+    for tool in (hookrun, helm, helm3):
+        rendered = [job["metadata"]["name"] for job in tool("template", release, "shop").documents()]
+        assert sorted(rendered) == sorted(f"{name}-{hook}-hook" for name in names for hook in KEYS)
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_needs_are_written_into_the_hook(hookrun, helm, make_chart, name):
+    chart = make_chart(dependencies=[{"name": "postgresql", "version": "0.1.0", "alias": "db"}])
+    make_chart(name="app/charts/postgresql")
+    added = hookrun("hooks", "add", name, chart, "--needs", "chart:db, ops/Certificate.cert-manager.io/tls",
+                    "--needs", 'Secret/{{ printf "%s,%s" .Release.Name "a/b" | replace ",a/" "-" }}')
+    assert added.stderr == ""
+    job, = helm("template", "r", chart).documents()
+    assert job["metadata"]["annotations"]["hookrun/needs"] == "chart:db,ops/Certificate.cert-manager.io/tls,Secret/r-b"
+
+
+def test_a_bad_need_changes_nothing_and_an_unknown_subchart_is_warned_of(hookrun, make_chart):
+    chart = make_chart(dependencies=[{"name": "postgresql", "version": "0.1.0"}])
+    before = snapshot(chart)
+    for entry in ["", "db", "chart:", "chart:a/b", "Job/", "a/b/c/d", "Job/a,", 'Job/a"\nb: "c', "Job/{{ a", "Job/a b"]:
+        assert "chart:SUBCHART" in hookrun.fails("hooks", "add", "migrate", chart, "--needs", entry)
+    assert snapshot(chart) == before
+    warning = hookrun("hooks", "add", "migrate", chart, "--needs", "chart:postgres").stderr
+    assert "no subchart called postgres" in warning and "it has postgresql" in warning
+
+
+@pytest.fixture
+def webhook():
+    """A server that keeps the JSON posted to /ok in `messages`, and refuses other paths."""
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            if self.path == "/ok" and self.headers["Content-Type"] == "application/json":
+                server.messages.append(json.loads(body))
+            self.send_response(200 if self.path == "/ok" else 403)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.messages, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("shell", ["busybox", "sh"])
+def test_notify_sends_the_failure_as_text(hookrun, program, make_chart, webhook, tmp_path, shell):
+    """Runs the hook's script here: with BusyBox alone, and with the system's tools and curl."""
+    failure = 'Job/a: "größe" \\n \\ %s $(touch ran) `touch ran`\n\n\t```\n<!channel> & \x1b[2J'
+    environment = {"HOOKRUN_OPERATION": "upgrade", "HOOKRUN_REVISION": "7", "HOOKRUN_FAILED_PHASE": "wait",
+                   "HOOKRUN_FAILURE": failure}
+    runner = program(shell)
+    if shell == "busybox":
+        for tool in "sh awk sed tr timeout wget touch".split():
+            (tmp_path / tool).symlink_to(shutil.which("busybox"))
+        runner, environment["PATH"] = program(tmp_path / "sh"), tmp_path
+    hookrun("hooks", "add", "notify", make_chart())
+
+    def notify(url, status=0):
+        container = container_of(hookrun("template", "r", "app", "-n", "eu", "--set-literal", f"notifyHook.url={url}"))
+        variables = {variable["name"]: variable["value"] for variable in container["env"]}
+        result = runner(*container["command"][1:], env={**environment, **variables}, status=status)
+        return result.stdout + result.stderr
+
+    assert "Sent" in notify(f"{webhook.url}/ok\n")
+    assert webhook.messages == [{
+        "text": "The upgrade of r in namespace eu failed (revision 7, phase wait)\n```\n"
+                "Job/a: \"größe\" \\n \\ %s $(touch ran) 'touch ran'\n\n '''\n&lt;!channel&gt; &amp; [2J\n```",
+        "release": "r", "namespace": "eu", "operation": "upgrade", "revision": "7", "phase": "wait",
+        "failure": failure.replace("\t", " ").replace("\x1b", "")}]
+    assert failure in notify("")
+    for url in (f"{webhook.url}/token", "--token"):
+        assert "token" not in notify(url, status=1)
+    assert not (tmp_path / "ran").exists()
+
+    from_secret = container_of(hookrun("template", "r", "app", "--set", "notifyHook.urlSecret.name=chat"))
+    assert {"name": "URL", "valueFrom": {"secretKeyRef": {"name": "chat", "key": "url"}}} in from_secret["env"]
 
 
 def run_both(hookrun, tmp_path, name, cases):

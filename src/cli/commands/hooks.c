@@ -37,11 +37,21 @@ static int list_run(struct invocation *invocation, struct error **error)
     return 0;
 }
 
+static const struct flag add_flags[] = {
+    { "needs", FLAG_LIST, offsetof(struct hook_request, needs),
+      "run the hook only once this is ready: chart:SUBCHART, or KIND/NAME", .placeholder = "ENTRY" },
+    { 0 },
+};
+
 static int add_run(struct invocation *invocation, struct error **error)
 {
-    const char *name = invocation->operands.items[0], *folder = invocation->operands.items[1];
+    struct hook_request *request = invocation->options;
+    request->name = invocation->operands.items[0];
+    request->folder = invocation->operands.items[1];
+    request->fetcher = &web_fetcher;
+    request->warnings = &print_warnings;
     struct added_hook added;
-    if (stock_hooks_add(&added, invocation->arena, name, folder, &web_fetcher, error) < 0)
+    if (stock_hooks_add(&added, invocation->arena, request, error) < 0)
         return -1;
     vector_each(path, &added.paths)
         print_format("Wrote %s\n", *path);
@@ -61,9 +71,12 @@ static const struct command command_hooks_list = {
 static const struct command command_hooks_add = {
     .name = "add",
     .summary = "copy a ready-made hook and its values into a chart",
+    .examples = "hookrun hooks add migrate ./shop --needs chart:postgresql",
     .operands = "HOOK CHART",
     .min_operands = 2,
     .max_operands = 2,
+    .flags = add_flags,
+    .options_size = sizeof(struct hook_request),
     .run = add_run,
 };
 
