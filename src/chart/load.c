@@ -29,7 +29,7 @@ static int missing_metadata(const struct chart_files *files, struct error **erro
     vector_each(file, files)
         if (chart_is_misnamed_metadata(file->name))
             return error_set(error, "Chart.yaml file is missing: rename %s to Chart.yaml", file->name);
-    return error_set(error, "Chart.yaml file is missing");
+    return error_set(error, "Chart.yaml file is missing: every chart has one at its top");
 }
 
 static int load_metadata(struct chart *chart, struct arena *arena, struct error **error)

@@ -24,18 +24,24 @@ static void consider(struct suggestion *suggestion, const char *name)
 static int unknown_command(const struct command_line *line, struct arena *arena, const char *word, struct error **error)
 {
     struct suggestion suggestion = { text_of(word) };
+    struct strings names = { 0 };
     for (const struct command *const *command = line->command->subcommands; *command; command++) {
         if ((*command)->summary)
-            consider(&suggestion, (*command)->name);
+            vector_push(arena, &names, (*command)->name);
     }
+    vector_each(name, &names)
+        consider(&suggestion, *name);
     const char *path = strings_join(arena, &line->path, " ");
     if (suggestion.best)
         return usage_error(error, "unknown command \"%s\" for \"%s\"; did you mean \"%s\"?", word, path,
                            suggestion.best);
+    if (line->path.count > 1)
+        return usage_error(error, "unknown command \"%s\" for \"%s\"; one of these comes next: %s", word, path,
+                           strings_join(arena, &names, ", "));
     return usage_error(error, "unknown command \"%s\" for \"%s\"; \"%s --help\" lists them", word, path, path);
 }
 
-static int unknown_flag(const struct command_line *line, struct text name, struct error **error)
+static int unknown_flag(const struct command_line *line, struct arena *arena, struct text name, struct error **error)
 {
     struct suggestion suggestion = { name };
     vector_each(bound, &line->flags) {
@@ -44,7 +50,8 @@ static int unknown_flag(const struct command_line *line, struct text name, struc
     }
     if (suggestion.best)
         return usage_error(error, "unknown flag: --%.*s; did you mean --%s?", TEXT_ARG(name), suggestion.best);
-    return usage_error(error, "unknown flag: --%.*s", TEXT_ARG(name));
+    return usage_error(error, "unknown flag: --%.*s; \"%s --help\" lists them", TEXT_ARG(name),
+                       strings_join(arena, &line->path, " "));
 }
 
 static bool is_flag(const char *word)
@@ -156,7 +163,7 @@ static int parse_long_flag(struct parser *parser, const char *word, struct error
         return usage_error(error, "bad flag syntax: --%.*s", TEXT_ARG(name));
     struct bound_flag *bound = flag_set_find(&parser->line->flags, name);
     if (!bound)
-        return unknown_flag(parser->line, name, error);
+        return unknown_flag(parser->line, parser->arena, name, error);
     const char *end = name.data + name.length;
     return take_flag(parser, bound, *end ? end + 1 : NULL, error);
 }
@@ -171,7 +178,8 @@ static int parse_short_flags(struct parser *parser, const char *word, struct err
         if (!bound && flag_set_find(&parser->line->flags, name))
             return usage_error(error, "unknown shorthand flag: '%c'; did you mean --%.*s?", *letter, TEXT_ARG(name));
         if (!bound)
-            return usage_error(error, "unknown shorthand flag: '%c' in -%.*s", *letter, TEXT_ARG(name));
+            return usage_error(error, "unknown shorthand flag: '%c' in -%.*s; \"%s --help\" lists them", *letter,
+                               TEXT_ARG(name), strings_join(parser->arena, &parser->line->path, " "));
 
         if (letter[1] == '=' && letter[2])
             return take_flag(parser, bound, letter + 2, error);
@@ -225,6 +233,16 @@ const char *command_line_usage(const struct command_line *line, struct arena *ar
                         operands ? operands : "");
 }
 
+static bool has_stray_setting(const struct command_line *line)
+{
+    const struct bound_flag *set = flag_set_find(&line->flags, TEXT("set"));
+    vector_each(operand, &line->operands) {
+        if (set && strchr(*operand, '='))
+            return true;
+    }
+    return false;
+}
+
 int command_line_check_operands(const struct command_line *line, struct arena *arena, struct error **error)
 {
     size_t count = line->operands.count, least = line->command->min_operands, most = line->command->max_operands;
@@ -237,6 +255,10 @@ int command_line_check_operands(const struct command_line *line, struct arena *a
                              : "accepts no arguments";
     if (count > most && line->probably_meant)
         rule = arena_printf(arena, "%s; did you mean %s?", rule, line->probably_meant);
-    return usage_error(error, "\"%s\" %s\n\nUsage:  %s", strings_join(arena, &line->path, " "), rule,
-                       command_line_usage(line, arena));
+    else if (count > most && has_stray_setting(line))
+        rule = arena_printf(arena, "%s; each KEY=VALUE needs a --set before it", rule);
+    error_set_code(error, ERROR_USAGE, "\"%s\" %s\n\nUsage:  %s", strings_join(arena, &line->path, " "), rule,
+                   command_line_usage(line, arena));
+    const char *examples = line->command->examples;
+    return examples ? error_add(error, "\nAs in:  %.*s", (int)strcspn(examples, "\n"), examples) : -1;
 }

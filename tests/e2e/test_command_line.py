@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.charts import hook_pod
 from support.proxy import hold
 
 
@@ -37,6 +38,13 @@ def test_every_command_has_help(hookrun):
     ("version --shrot", "unknown flag: --shrot; did you mean --short?"),
     ("version now", '"hookrun version" accepts no arguments'),
     ("completion", '"hookrun completion" requires 1 argument\n\nUsage:  hookrun completion SHELL [flags]'),
+    ("plan web", "give its chart too: `hookrun plan web CHART`"),
+    ("plan web ./nowhere", 'path "./nowhere" not found; a chart is a folder'),
+    ("plan", "\nAs in:  hookrun plan web ./web"),
+    ("upgrade ./web web", "the release's name comes first"),
+    ("upgrade web ./web --set a=1 b=2", "each KEY=VALUE needs a --set"),
+    ("list --frobnicate", '"hookrun list --help" lists them'),
+    ("get web", "one of these comes next: all, hooks, manifest"),
     ("completion powershell", "choose bash, fish or zsh"),
     ("upgrade web ./web --recreate-pods", "--recreate-pods is not supported"),
     ("list -v 6", "--v is not supported"),
@@ -45,6 +53,17 @@ def test_a_mistake_gives_one_error(hookrun, arguments, message):
     result = hookrun(*arguments.split(), status=1)
     assert result.stdout == "" and result.stderr.startswith("Error: ") and result.stderr.count("Error") == 1
     assert message in result.stderr and "\x1b" not in result.stderr
+
+
+def test_what_a_namespace_or_release_lacks_is_said_with_the_way_on(hookrun, namespace, make_chart):
+    chart = make_chart(hook_pod("ping", "test"))
+    hookrun("install", chart)
+    assert hookrun.fails("status", "op").startswith(
+        f'Error: release: not found: namespace {namespace} has no release named "op"; `hookrun list -A`')
+    assert "app has no revision 9; its only revision is 1" in hookrun.fails("status", "app", "--revision=9")
+    hookrun("upgrade", chart)
+    assert "lists those that it has, from 1 to 2" in hookrun.fails("get", "values", "app", "--revision=9")
+    assert "app has no test named pong; it has ping" in hookrun("test", "app", "--filter", "name=pong").stderr
 
 
 def test_a_bad_variable_is_only_a_warning(hookrun):

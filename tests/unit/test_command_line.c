@@ -113,7 +113,7 @@ static void test_mistakes(void **state)
 {
     static const char *const cases[][2] = {
         { "smaple", "unknown command \"smaple\" for \"tool\"; did you mean \"sample\"?" },
-        { "group nothing --help", "for \"tool group\"; \"tool group --help\" lists them" },
+        { "group nothing --help", "for \"tool group\"; one of these comes next: sample" },
         { "group old --anything", "\"tool group old\" is not supported: it is gone" },
         { "sample --timout=1s", "unknown flag: --timout; did you mean --timeout?" },
         { "sample --name x", "did you mean --namespace?" },

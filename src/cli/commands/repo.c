@@ -124,7 +124,8 @@ static int update_run(struct invocation *invocation, struct error **error)
         filter(&chosen, invocation, &list, invocation->operands.count > 0, error) < 0)
         return -1;
     if (!chosen.count)
-        return error_set(error, "no repositories found. You must add one before updating");
+        return error_set(error,
+                         "no repositories found. You must add one before updating, with `hookrun repo add NAME URL`");
 
     repository_refresh_all(client, &chosen);
     int result = 0;

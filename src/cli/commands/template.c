@@ -86,7 +86,10 @@ static int print_chosen(struct arena *arena, struct text manifest, const struct 
             }
         }
         if (chosen.length == before)
-            return error_set(error, "could not find template %s in chart", *pattern);
+            return error_set(error,
+                             "could not find template %s in chart; give its path, as in templates/service.yaml, "
+                             "and values with which it renders something",
+                             *pattern);
     }
     print_text(buffer_text(&chosen));
     return 0;

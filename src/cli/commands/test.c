@@ -36,11 +36,19 @@ static int read_filters(struct test_options *options, struct arena *arena, struc
     return 0;
 }
 
-static void report_tests(struct reporter *reporter, const struct revision *revision)
+static void report_tests(struct session *session, const struct revision *revision, const struct strings *wanted)
 {
+    struct strings names = { 0 };
     vector_each(hook, &revision->hooks) {
-        if (strings_contain(&hook->definition.events, "test"))
-            reporter_say(reporter, EVENT_TEST_FOUND, "%s/%s", hook->definition.kind, hook->definition.name);
+        if (!strings_contain(&hook->definition.events, "test"))
+            continue;
+        reporter_say(session->reporter, EVENT_TEST_FOUND, "%s/%s", hook->definition.kind, hook->definition.name);
+        vector_push(session->arena, &names, hook->definition.name);
+    }
+    vector_each(name, wanted) {
+        if (!strings_contain(&names, *name))
+            warnings_add(&session->warnings, "--filter: %s has no test named %s; it has %s", revision->name, *name,
+                         names.count ? strings_join(session->arena, &names, ", ") : "none");
     }
 }
 
@@ -74,7 +82,7 @@ static int test(struct session *session, struct error **error)
                                    invocation->operands.items[0] };
     int result = operation_test(&operation, error);
     if (operation.release)
-        report_tests(session->reporter, operation.release);
+        report_tests(session, operation.release, &options->release.operation.only_tests);
     session_end_report(session, *error);
     if (!operation.plan)
         return result;

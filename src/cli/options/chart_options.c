@@ -11,6 +11,8 @@
 
 #include <inttypes.h>
 
+#define CHART_FORMS "a chart is a folder, an archive, REPO/NAME, or an https:// or oci:// address"
+
 #define VALUES(field) offsetof(struct values_sources, field)
 const struct flag values_flags[] = {
     FLAGS_ABOUT(TOPIC_VALUES),
@@ -121,7 +123,7 @@ int chart_open(struct chart **out, const struct source_client *client, const cha
     if (!fetch_is_local(reference, options))
         return fetch_chart(out, &(struct archive){ 0 }, client, reference, options, error);
     if (!file_exists(reference))
-        return error_set_code(error, ERROR_NOT_FOUND, "path \"%s\" not found", reference);
+        return error_set_code(error, ERROR_NOT_FOUND, "path \"%s\" not found; " CHART_FORMS, reference);
     return chart_load(out, client->arena, reference, &client->warnings, error);
 }
 
@@ -204,6 +206,20 @@ static struct render_options render_options_from(const struct chart_options *opt
     };
 }
 
+/* A lone operand is the chart, but one that is a mere word and no path was more likely meant as the release. */
+static int check_chart_is_given(const struct invocation *invocation, const struct fetch_options *options,
+                                struct error **error)
+{
+    const char *word = invocation->operands.items[0];
+    if (invocation->operands.count > 1 || !fetch_is_local(word, options) || file_exists(word) ||
+        release_name_check(word, NULL) < 0)
+        return 0;
+    return error_set_code(error, ERROR_NOT_FOUND,
+                          "path \"%s\" not found; if that is the release, give its chart too: "
+                          "`hookrun %s %s CHART`, where " CHART_FORMS,
+                          word, invocation->command, word);
+}
+
 int chart_input_read(struct chart_input *out, const struct invocation *invocation, const struct chart_options *options,
                      const struct name_options *names, struct error **error)
 {
@@ -212,7 +228,8 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
     *out = (struct chart_input){ .render = render_options_from(options) };
 
     const char **name = &out->render.release_name;
-    if (choose_name(name, invocation, names ? names : &(struct name_options){ 0 }, error) < 0 ||
+    if (check_chart_is_given(invocation, &options->fetch, error) < 0 ||
+        choose_name(name, invocation, names ? names : &(struct name_options){ 0 }, error) < 0 ||
         (*name && release_name_check(*name, error) < 0))
         return -1;
     if (string_equal(reference, "-") && strings_contain(&options->values.files, "-"))

@@ -65,6 +65,9 @@ int release_name_check(const char *name, struct error **error)
 {
     if (strlen(name) <= LONGEST_NAME && name_is_subdomain(text_of(name)))
         return 0;
+    if (strchr(name, '/') || text_has_suffix(text_of(name), TEXT(".tgz")))
+        return error_set(
+            error, "invalid release name \"%s\": that looks like a chart, and the release's name comes first", name);
     return error_set(error,
                      "invalid release name \"%s\": use at most %d lower-case letters, digits, dashes and dots, with a "
                      "letter or digit at each end and around each dot",

@@ -255,17 +255,26 @@ int store_get(struct revision **out, struct arena *arena, struct cluster *cluste
     if (history.count == 0)
         return store_not_found(cluster, name, error);
     if (!*out)
-        return error_set_code(error, ERROR_NOT_FOUND,
-                              "release: not found: %s has no revision %d; see hookrun history %s", name, revision,
-                              name);
+        return store_no_revision(&history, revision, error);
     return store_load(&(struct revisions){ out, 1 }, arena, cluster, RECORD_WHOLE, error);
+}
+
+int store_no_revision(const struct revisions *history, int revision, struct error **error)
+{
+    const struct revision *first = history->items[0], *last = revisions_last(history);
+    error_set_code(error, ERROR_NOT_FOUND, "release: not found: %s has no revision %d; ", last->name, revision);
+    if (first == last)
+        return error_add(error, "its only revision is %d", last->number);
+    return error_add(error, "`hookrun history %s` lists those that it has, from %d to %d", last->name, first->number,
+                     last->number);
 }
 
 int store_not_found(const struct cluster *cluster, const char *name, struct error **error)
 {
     return error_set_code(error, ERROR_NOT_FOUND,
-                          "release: not found: there is no %s in namespace %s; see hookrun list -A", name,
-                          cluster->namespace);
+                          "release: not found: namespace %s has no release named \"%s\"; "
+                          "`hookrun list -A` lists the releases of every namespace, and -n chooses one",
+                          cluster->namespace, name);
 }
 
 struct map *store_labels(struct arena *arena, const struct revision *revision)

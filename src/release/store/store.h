@@ -30,6 +30,8 @@ int store_get(struct revision **out, struct arena *arena, struct cluster *cluste
 
 /* The error for a release that has no history. */
 int store_not_found(const struct cluster *cluster, const char *name, struct error **error);
+/* The same for a revision that a `history`, which is not empty, lacks. Tools match on "release: not found" in both. */
+int store_no_revision(const struct revisions *history, int revision, struct error **error);
 
 /* Creates the record, or updates it if it has been stored and nobody has changed it since. */
 int store_save(struct revision *revision, struct arena *arena, struct cluster *cluster, struct error **error);

@@ -109,7 +109,8 @@ int repository_list_find(struct repository **out, const struct repositories *lis
             return 0;
         }
     }
-    return error_set_code(error, ERROR_NOT_FOUND, "no repo named \"%s\" found", name);
+    return error_set_code(error, ERROR_NOT_FOUND,
+                          "no repo named \"%s\" found; `hookrun repo list` lists those that were added", name);
 }
 
 static struct text without_final_slash(const char *url)
