@@ -1,30 +1,14 @@
-#include "kube/apply.h"
+#include "kube/application.h"
 
-#include "base/memory.h"
-#include "kube/client_private.h"
+#include "kube/exclusive.h"
 #include "kube/managed.h"
-#include "kube/openapi.h"
 #include "kube/patch.h"
 #include "kube/path.h"
-#include "value/compare.h"
 
-/* How often it starts over because the object changed or vanished under it. */
-#define MAX_RESTARTS 8
+/* How often it starts over because the object changed or vanished under it. A rollout changes its status a lot. */
+#define MAX_RESTARTS 30
 
-struct application {
-    struct kube_client *client;
-    struct kube_task task;
-    struct kube_apply apply;
-    json_object *live; /* ours, and newer than apply.live after a restart */
-    unsigned restarts;
-    struct kube_schema_request schema;
-    struct timer verdict; /* for an outcome that needs no request */
-    struct error *failure;
-};
-
-static void begin(struct application *application);
-
-static void job_free(void *context)
+static void application_free(void *context)
 {
     struct application *application = context;
     kube_schema_cancel(&application->schema);
@@ -32,38 +16,51 @@ static void job_free(void *context)
     kube_task_end(&application->task);
     error_clear(&application->failure);
     json_object_put(application->live);
-    free(application);
+    arena_free(application->arena);
 }
 
-static void finish(struct kube_reply *reply, void *context)
+/* Once for each object, however often it was tried. */
+static void warn_of_adjustments(const struct application *application)
+{
+    const struct kube_apply *apply = &application->apply;
+    if (apply->warnings && apply->live && adjust_concerns(apply->desired))
+        json_object_put(
+            adjust_desired((struct sides){ application->previous, apply->desired, apply->live },
+                           &(struct adjustment){ .may_shrink = !apply->rolls_back, .warnings = apply->warnings }));
+}
+
+void application_finish(struct kube_reply *reply, void *context)
 {
     struct application *application = context;
+    if (!reply->error)
+        warn_of_adjustments(application);
     if (application->apply.done)
         application->apply.done(reply, application->apply.context);
-    job_free(application);
+    application_free(application);
 }
 
 static void deliver_verdict(void *context)
 {
     struct application *application = context;
-    struct kube_reply reply = { .status = KUBE_NOT_MODIFIED, .object = application->live };
+    struct kube_reply reply = { .status = application->is_patched ? 200 : KUBE_NOT_MODIFIED,
+                                .object = application->live };
     if (application->failure) {
         reply = (struct kube_reply){ .error = steal_pointer(&application->failure) };
         kube_ref_wrap(&reply.error, "patching", &application->apply.ref);
     }
-    finish(&reply, application);
+    application_finish(&reply, application);
     error_clear(&reply.error);
 }
 
-/* With application->failure if that is set, and otherwise as not modified. */
-static void finish_unsent(struct application *application)
+void application_finish_unsent(struct application *application)
 {
     timer_start(&application->verdict, application->client->loop, AT_ONCE);
 }
 
-static void send_step(struct application *application, enum kube_verb verb, json_object *body, kube_callback *done)
+void application_send(struct application *application, enum kube_verb verb, json_object *body, kube_callback *done)
 {
     const struct kube_apply *apply = &application->apply;
+    bool is_final = verb == KUBE_APPLY || (verb != KUBE_GET && apply->method != KUBE_SERVER_SIDE);
     struct kube_request request = {
         .verb = verb,
         .ref = apply->ref,
@@ -71,7 +68,7 @@ static void send_step(struct application *application, enum kube_verb verb, json
         .force = apply->force_conflicts,
         .strict = apply->strict,
         .dry_run = apply->dry_run,
-        .discard_reply = apply->discard_reply && verb != KUBE_GET,
+        .discard_reply = apply->discard_reply && is_final,
         .batch = apply->batch,
         .done = done,
         .context = application,
@@ -79,146 +76,130 @@ static void send_step(struct application *application, enum kube_verb verb, json
     kube_send(application->client, &request);
 }
 
-static void on_reread(struct kube_reply *reply, void *context)
+void application_set_live(struct application *application, json_object *live)
 {
-    struct application *application = context;
-    if (reply->error && reply->status != 404) {
-        finish(reply, application);
-        return;
-    }
+    json_object_get(live);
     json_object_put(application->live);
-    application->live = json_object_get(reply->object);
-    begin(application);
+    application->live = live;
 }
 
-/* Returns whether it did, because the write was based on a live object that is no longer so. */
-static bool restart_if_stale(struct application *application, const struct kube_reply *reply)
+json_object *application_desired(struct application *application, bool is_apply)
 {
-    if ((reply->status != 404 && reply->status != 409) || application->restarts++ == MAX_RESTARTS)
+    const struct kube_apply *apply = &application->apply;
+    if (!application->live ||
+        !(application->keeps_replicas || application->drops_excluded || adjust_concerns(apply->desired)))
+        return apply->desired;
+
+    struct sides object = { application->previous, apply->desired, application->live };
+    struct adjustment how = { is_apply, application->keeps_replicas, !apply->rolls_back };
+    object.desired = object_keep(application->arena, adjust_desired(object, &how));
+    if (application->drops_excluded && !is_apply)
+        exclusive_drop(object, apply->method != KUBE_SERVER_SIDE || apply->force_conflicts);
+    return object.desired;
+}
+
+bool application_drop_excluded(struct application *application, const struct kube_reply *reply)
+{
+    const struct kube_apply *apply = &application->apply;
+    if (reply->status != 422 || !application->live || application->drops_excluded)
         return false;
-    send_step(application, KUBE_GET, NULL, on_reread);
-    return true;
+    cleanup_object json_object *desired = object_copy(apply->desired);
+    application->drops_excluded = exclusive_drop((struct sides){ application->previous, desired, application->live },
+                                                 apply->method != KUBE_SERVER_SIDE || apply->force_conflicts);
+    return application->drops_excluded;
 }
 
-static void on_update(struct kube_reply *reply, void *context)
+static void write_object(struct application *application)
 {
-    if (!restart_if_stale(context, reply))
-        finish(reply, context);
-}
-
-static void on_migration(struct kube_reply *reply, void *context)
-{
-    struct application *application = context;
-    if (!reply->error)
-        send_step(application, KUBE_APPLY, application->apply.desired, finish);
-    else
-        on_update(reply, application);
-}
-
-static void add_replacement(json_object *patch, const char *path, json_object *value)
-{
-    json_object *operation = json_object_new_object();
-    object_set_string(operation, "op", "replace");
-    object_set_string(operation, "path", path);
-    object_set(operation, "value", json_object_get(value));
-    json_object_array_add(patch, operation);
-}
-
-/* "Replacing" the resourceVersion with itself makes the patch conditional, with 409 for an answer. */
-static void migrate(struct application *application, json_object *managed_fields)
-{
-    cleanup_object json_object *patch = json_object_new_array();
-    add_replacement(patch, "/metadata/managedFields", managed_fields);
-    add_replacement(patch, "/metadata/resourceVersion", object_get(application->live, "metadata.resourceVersion"));
-    send_step(application, KUBE_JSON_PATCH, patch, on_migration);
-}
-
-static void apply_server_side(struct application *application)
-{
-    struct kube_apply *apply = &application->apply;
-    cleanup_object json_object *migrated = apply->migrate ? managed_migrate(application->live) : NULL;
-    if (migrated && !apply->dry_run) {
-        migrate(application, migrated);
-    } else if (!migrated && compare_equal(apply->previous, apply->desired) &&
-               managed_is_settled(application->live, apply->desired)) {
-        finish_unsent(application);
-    } else {
-        /* A dry run cannot migrate, and would otherwise conflict with the fields that a real run takes over. */
-        apply->force_conflicts |= migrated != NULL;
-        send_step(application, KUBE_APPLY, apply->desired, finish);
-    }
-}
-
-/* Takes over `patch`. */
-static void send_patch(struct application *application, enum kube_verb verb, json_object *patch)
-{
-    if (patch)
-        send_step(application, verb, patch, on_update);
-    else
-        finish_unsent(application);
-    json_object_put(patch);
-}
-
-static void patch_with_schema(const struct kube_schema *schema, const struct error *error, void *context)
-{
-    struct application *application = context;
-    json_object *patch = NULL;
-    if (error)
-        error_record(&application->failure, error->code, "%s", error->message);
-    else
-        patch_strategic(&patch, application->apply.previous, application->apply.desired, application->live, schema,
-                        &application->failure);
-    send_patch(application, KUBE_STRATEGIC_PATCH, patch);
-}
-
-static void apply_client_side(struct application *application)
-{
-    const struct kube_apply *apply = &application->apply;
-    /* Helm patches strategically only the kinds whose Go types it knows. */
-    if (!group_is_built_in(group_of(apply->ref.type->api_version))) {
-        /* As with Helm, only what the chart changed is sent, so what an operator has changed stays. An adopted object
-         * has no earlier manifest to compare with; Helm leaves it unpatched and unowned, and we do not. */
-        json_object *base = apply->previous ? apply->previous : application->live;
-        send_patch(application, KUBE_MERGE_PATCH, patch_merge(apply->previous, apply->desired, base));
-    } else if (patch_needs_schema(apply->desired, application->live)) {
-        application->schema = (struct kube_schema_request){ apply->ref.type, patch_with_schema, application };
-        kube_schema_get(&application->schema, application->client);
-    } else {
-        patch_with_schema(NULL, NULL, application);
-    }
-}
-
-static void replace(struct application *application)
-{
-    cleanup_object json_object *object = object_copy(application->apply.desired);
-    object_set_string(object, "metadata.resourceVersion",
-                      object_get_string(application->live, "metadata.resourceVersion", ""));
-    send_step(application, KUBE_UPDATE, object, on_update);
-}
-
-static void begin(struct application *application)
-{
-    const struct kube_apply *apply = &application->apply;
-    if (apply->method == KUBE_SERVER_SIDE)
+    if (application->apply.method == KUBE_SERVER_SIDE)
         apply_server_side(application);
-    else if (!application->live)
-        send_step(application, KUBE_CREATE, apply->desired, finish);
-    else if (apply->method == KUBE_REPLACE)
-        replace(application);
     else
         apply_client_side(application);
 }
 
+static void on_reread(struct kube_reply *reply, void *context)
+{
+    struct application *application = context;
+    if (reply->error && reply->status != 404) {
+        application_finish(reply, application);
+        return;
+    }
+    application_set_live(application, reply->object);
+    application->is_patched &= reply->object != NULL;
+    write_object(application);
+}
+
+bool application_restart_if_stale(struct application *application, const struct kube_reply *reply)
+{
+    bool is_stale = application->live && (reply->status == 404 || reply->status == 409);
+    if (!is_stale || application->restarts++ == MAX_RESTARTS)
+        return false;
+    application_send(application, KUBE_GET, NULL, on_reread);
+    return true;
+}
+
+/* Whether writing the manifest would put the number of replicas back to its default. */
+static bool resets_replicas(const struct application *application)
+{
+    const struct kube_apply *apply = &application->apply;
+    if (object_get(apply->desired, "spec.replicas") || !object_get(application->live, "spec.replicas"))
+        return false;
+    json_object *spec = object_get_map(apply->desired, "spec");
+    return apply->method == KUBE_REPLACE || object_get(application->previous, "spec.replicas") ||
+           (spec && json_object_object_get_ex(spec, "replicas", NULL)) ||
+           (apply->method == KUBE_SERVER_SIDE && managed_owns_replicas(application->live));
+}
+
+bool kube_scales(json_object *autoscaler, json_object *object)
+{
+    json_object *target = object_get_map(autoscaler, "spec.scaleTargetRef");
+    return target && string_equal(object_get_string(target, "name", ""), object_name(object)) &&
+           string_equal(object_get_string(target, "kind", "Deployment"), object_kind(object));
+}
+
+/* One that cannot be seen, for want of the right to list them, is taken not to exist. */
+static void on_autoscalers(struct kube_reply *reply, void *context)
+{
+    struct application *application = context;
+    if (reply->error && reply->status != 403 && reply->status != 404) {
+        application_finish(reply, application);
+        return;
+    }
+    array_each(autoscaler, object_get(reply->object, "items"))
+        application->keeps_replicas |= kube_scales(autoscaler, application->apply.desired);
+    write_object(application);
+}
+
+static void begin(struct application *application)
+{
+    static const struct kube_type autoscalers = { "autoscaling/v1", "HorizontalPodAutoscaler",
+                                                  "horizontalpodautoscalers", true };
+    const struct kube_apply *apply = &application->apply;
+    bool resets = resets_replicas(application);
+    application->keeps_replicas = resets && apply->autoscaled;
+    if (resets && !apply->autoscaled && apply->ref.type->namespaced)
+        kube_send(application->client,
+                  &(struct kube_request){ KUBE_LIST, (struct kube_ref){ &autoscalers, apply->ref.namespace },
+                                          .batch = apply->batch, .done = on_autoscalers, .context = application });
+    else
+        write_object(application);
+}
+
 void kube_apply(struct kube_client *client, const struct kube_apply *apply)
 {
-    struct application *application = xmalloc(sizeof(*application));
+    struct arena *arena = arena_new();
+    struct application *application = arena_make(arena, struct application);
     *application = (struct application){
         .client = client,
-        .task = { .release = job_free, .context = application, .batch = apply->batch },
+        .task = { .release = application_free, .context = application, .batch = apply->batch },
         .apply = *apply,
+        .arena = arena,
         .live = json_object_get(apply->live),
+        .previous = apply->previous,
         .verdict = { .fire = deliver_verdict, .context = application },
     };
+    vector_each(other, &apply->others)
+        application->previous = object_keep(arena, patch_unite(application->previous, *other, apply->live, NULL));
     kube_task_begin(client, &application->task);
     begin(application);
 }

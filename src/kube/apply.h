@@ -27,8 +27,9 @@ struct kube_apply {
     struct kube_versions others;
 
     bool autoscaled; /* another object of the release names this one in its spec.scaleTargetRef */
+    bool rolls_back; /* `desired` is an old manifest, so a claim that has grown since keeps its size */
     bool force_conflicts;
-    bool migrate;       /* server-side: first hand the fields of Helm's client-side manager to its server-side one */
+    bool migrate;       /* not read: a server-side apply always takes over the fields of Helm's client-side manager */
     bool strict;        /* refuse unknown fields */
     bool dry_run;       /* nothing is written, not even a migration, and the reply shows what would result */
     bool discard_reply; /* as in kube_request */
@@ -44,3 +45,6 @@ struct kube_apply {
 #define KUBE_NOT_MODIFIED 304
 
 void kube_apply(struct kube_client *client, const struct kube_apply *apply);
+
+/* Whether the spec.scaleTargetRef of `autoscaler`, which may be any object, names `object`. Namespaces are ignored. */
+bool kube_scales(json_object *autoscaler, json_object *object);

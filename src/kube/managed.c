@@ -1,5 +1,6 @@
 #include "kube/managed.h"
 
+#include "base/memory.h"
 #include "value/compare.h"
 
 /* A set of fields is a tree. Its keys are "f:NAME" for a member of a map, "k:{KEYS}" for an item of a keyed list and
@@ -61,6 +62,26 @@ json_object *managed_migrate(json_object *live)
     return migrated;
 }
 
+static json_object *spec_fields(json_object *entry)
+{
+    return is_helms(entry, "Apply") || is_helms(entry, "Update") ? object_get_map(entry, "fieldsV1.f:spec") : NULL;
+}
+
+bool managed_owns_replicas(json_object *live)
+{
+    array_each(entry, object_get(live, "metadata.managedFields")) {
+        if (object_member(spec_fields(entry), "f:replicas"))
+            return true;
+    }
+    return false;
+}
+
+void managed_disown_replicas(json_object *entries)
+{
+    array_each(entry, entries)
+        object_remove(spec_fields(entry), "f:replicas");
+}
+
 static bool is_settled(json_object *set, json_object *live, json_object *desired);
 
 static size_t count_children(json_object *set)
@@ -115,20 +136,27 @@ static size_t find_item(json_object *list, json_object *identity, bool may_defau
     return found;
 }
 
-/* An apply also puts items in order, so each must be where the manifest has it, with no strangers among them. */
+/* An apply also puts items in order, so they must be in the manifest's. Those of others among them, such as an
+ * injected container, stay where they are. */
 static bool are_items_settled(json_object *set, json_object *live, json_object *desired)
 {
-    if (array_length(live) != array_length(desired) || count_children(set) != array_length(desired))
+    if (count_children(set) != array_length(desired))
         return false;
+    cleanup_free size_t *places = xcalloc(array_length(desired) + 1, sizeof *places); /* in `live`, from 1 */
     json_object_object_foreach(set, key, child) {
         cleanup_object json_object *identity = NULL;
         if (string_equal(key, "."))
             continue;
         if (strlen(key) < 2 || object_parse(&identity, text_of(key + 2), NULL) < 0)
             return false;
-        size_t index = find_item(live, identity, false);
-        if (index == SIZE_MAX || find_item(desired, identity, true) != index ||
-            !is_settled(child, json_object_array_get_idx(live, index), json_object_array_get_idx(desired, index)))
+        size_t place = find_item(live, identity, false), index = find_item(desired, identity, true);
+        if (place == SIZE_MAX || index == SIZE_MAX ||
+            !is_settled(child, json_object_array_get_idx(live, place), json_object_array_get_idx(desired, index)))
+            return false;
+        places[index + 1] = place + 1;
+    }
+    for (size_t i = 0; i < array_length(desired); i++) {
+        if (places[i + 1] <= places[i])
             return false;
     }
     return true;

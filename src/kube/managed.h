@@ -8,6 +8,11 @@
  * so that an apply can remove them. NULL if nothing would change. The caller owns the result. */
 json_object *managed_migrate(json_object *live);
 
+/* Whether either has spec.replicas; and takes that from both in a list of managedFields, so that no apply removes it.
+ */
+bool managed_owns_replicas(json_object *live);
+void managed_disown_replicas(json_object *entries);
+
 /* Whether applying `desired` provably changes nothing: `live` holds all its values, and Helm's applies own exactly its
  * fields. False when that cannot be told without the kind's schema. */
 bool managed_is_settled(json_object *live, json_object *desired);

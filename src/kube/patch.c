@@ -1,22 +1,13 @@
 #include "kube/patch.h"
 
 #include "base/memory.h"
+#include "kube/sides.h"
 #include "value/compare.h"
-
-/* The three versions of one field. Any may be missing. */
-struct sides {
-    json_object *previous, *desired, *live;
-};
+#include "value/quantity.h"
 
 static bool has_member(json_object *map, const char *key)
 {
     return object_is_map(map) && json_object_object_get_ex(map, key, NULL);
-}
-
-static struct sides member_sides(struct sides map, const char *key)
-{
-    return (struct sides){ object_member(map.previous, key), object_member(map.desired, key),
-                           object_member(map.live, key) };
 }
 
 /* Takes over `value`, and drops it if it is empty. */
@@ -52,7 +43,7 @@ static json_object *merge_maps(struct sides map)
 {
     json_object *patch = json_object_new_object();
     json_object_object_foreach(map.desired, key, value) {
-        struct sides field = member_sides(map, key);
+        struct sides field = sides_member(map, key);
         if (object_is_map(value) && object_is_map(field.live))
             add_unless_empty(patch, "", key, merge_maps(field));
         else if (!compare_equal(field.live, value))
@@ -116,6 +107,24 @@ static bool is_in_order(struct sides list, const char *merge_key)
     return matched == array_length(list.desired);
 }
 
+/* The server sorts items with one key together even in a list that it is told to replace, and to `env` the order
+ * matters. But it takes a list as it comes where there was none. So an item that has such lists is changed twice:
+ * first to remove them. */
+static void add_clearing(json_object *changes, json_object *change, const char *merge_key)
+{
+    cleanup_object json_object *clearing = item_with_identity(identity_of(change, merge_key), merge_key);
+    json_object_object_foreach(change, key, list) {
+        size_t length = array_length(list);
+        json_object *last = length ? json_object_array_get_idx(list, length - 1) : NULL;
+        if (length > 1 && text_is(object_text(object_member(last, "$patch")), "replace")) {
+            json_object_array_del_idx(list, length - 1, 1);
+            json_object_object_add(clearing, key, NULL);
+        }
+    }
+    if (json_object_object_length(clearing) > 1)
+        json_object_array_add(changes, steal_pointer(&clearing));
+}
+
 static int add_changed_items(json_object *changes, struct sides list, const struct kube_schema *schema,
                              struct error **error)
 {
@@ -134,6 +143,7 @@ static int add_changed_items(json_object *changes, struct sides list, const stru
             cleanup_object json_object *change = item_with_identity(identity, merge_key);
             if (diff_maps(change, sides, schema, error) < 0)
                 return error_wrap(error, "%s", json_object_get_string(identity));
+            add_clearing(changes, change, merge_key);
             if (json_object_object_length(change) > 1)
                 json_object_array_add(changes, steal_pointer(&change));
         }
@@ -197,8 +207,11 @@ static int diff_merged_list(json_object *patch, const char *key, struct sides li
         return 0;
     }
     json_object *order = json_object_new_array();
-    array_each(item, list.desired)
-        json_object_array_add(order, item_with_identity(identity_of(item, merge_key), merge_key));
+    array_each(item, list.desired) {
+        json_object *identity = identity_of(item, merge_key);
+        for (size_t times = MAX(1, count_items(changes, SIZE_MAX, identity, merge_key)); times > 0; times--)
+            json_object_array_add(order, item_with_identity(identity, merge_key));
+    }
     add_unless_empty(patch, "$setElementOrder/", key, order);
     add_unless_empty(patch, "$deleteFromPrimitiveList/", key, steal_pointer(&dropped_values));
     add_unless_empty(patch, "", key, steal_pointer(&changes));
@@ -242,7 +255,7 @@ static int diff_maps(json_object *patch, struct sides map, const struct kube_sch
     int length = json_object_object_length(patch);
     json_object_object_foreach(map.desired, key, value) {
         (void)value;
-        if (diff_field(patch, key, member_sides(map, key), kube_schema_field(schema, key), error) < 0)
+        if (diff_field(patch, key, sides_member(map, key), kube_schema_field(schema, key), error) < 0)
             return error_wrap(error, "%s", key);
     }
     remove_dropped_members(patch, map);
@@ -268,7 +281,7 @@ static bool has_strategic_difference(struct sides field, int plain_levels)
         json_object_object_foreach(field.desired, key, value) {
             (void)value;
             int levels = string_equal(key, "metadata") ? plain_levels : plain_levels - 1;
-            if (has_strategic_difference(member_sides(field, key), levels))
+            if (has_strategic_difference(sides_member(field, key), levels))
                 return true;
         }
         return false;
@@ -280,4 +293,96 @@ static bool has_strategic_difference(struct sides field, int plain_levels)
 bool patch_needs_schema(json_object *desired, json_object *live)
 {
     return has_strategic_difference((struct sides){ .desired = desired, .live = live }, 2);
+}
+
+void patch_drop_twins(json_object *field, const struct kube_schema *schema)
+{
+    if (object_is_map(field)) {
+        json_object_object_foreach(field, key, member)
+            patch_drop_twins(member, kube_schema_field(schema, key));
+    }
+    for (size_t i = array_length(field); schema && schema->merges && i-- > 0;) {
+        json_object *item = json_object_array_get_idx(field, i), *identity = identity_of(item, schema->merge_key);
+        if (count_items(field, SIZE_MAX, identity, schema->merge_key) >
+            count_items(field, i + 1, identity, schema->merge_key))
+            json_object_array_del_idx(field, i, 1);
+        else
+            patch_drop_twins(item, schema);
+    }
+}
+
+static json_object *unite(struct sides field, const struct kube_schema *schema);
+
+/* In these three, `desired` is the version that may not have been written. */
+static json_object *unite_members(struct sides map, const struct kube_schema *schema)
+{
+    json_object *united = json_object_new_object();
+    if (map.previous) {
+        json_object_object_foreach(map.previous, key, value)
+            json_object_object_add(united, key, json_object_get(value));
+    }
+    json_object_object_foreach(map.desired, key, value) {
+        json_object *member = value ? unite(sides_member(map, key), kube_schema_field(schema, key)) : NULL;
+        if (member)
+            json_object_object_add(united, key, member);
+    }
+    /* A map of which nothing was written is the server's, or somebody else's. */
+    if (!map.previous && compare_is_empty(united) && !compare_is_empty(map.desired))
+        json_object_put(steal_pointer(&united));
+    return united;
+}
+
+static json_object *unite_items(struct sides list, const struct kube_schema *schema)
+{
+    const char *merge_key = schema->merge_key;
+    json_object *united = object_copy(list.previous);
+    for (size_t i = 0; i < array_length(list.desired); i++) {
+        json_object *item = json_object_array_get_idx(list.desired, i), *identity = identity_of(item, merge_key);
+        size_t twins = count_items(list.desired, i, identity, merge_key), index = 0;
+        struct sides sides = { find_item(united, identity, merge_key, twins), item,
+                               find_item(list.live, identity, merge_key, twins) };
+        while (index < array_length(united) && json_object_array_get_idx(united, index) != sides.previous)
+            index++;
+        if (identity && sides.live)
+            json_object_array_put_idx(united, index, unite(sides, schema));
+    }
+    return united;
+}
+
+static json_object *unite(struct sides field, const struct kube_schema *schema)
+{
+    if (object_is_map(field.desired) && (!field.previous || object_is_map(field.previous)))
+        return unite_members(field, schema);
+    if (object_is_array(field.desired) && object_is_array(field.previous) && schema && schema->merges)
+        return unite_items(field, schema);
+    /* What is not live cannot be removed by mistake, and a Secret's stringData never is. */
+    bool may_be_written = !field.live || object_is_array(field.desired) || quantity_alike(field.desired, field.live);
+    return json_object_get(field.previous ? field.previous : may_be_written ? field.desired : NULL);
+}
+
+json_object *patch_unite(json_object *previous, json_object *other, json_object *live, const struct kube_schema *schema)
+{
+    if (!other || compare_equal(previous, other))
+        return json_object_get(previous);
+    return unite((struct sides){ previous, other, live }, schema);
+}
+
+json_object *patch_overlay(json_object *previous, json_object *other, json_object *live)
+{
+    if (compare_equal(previous, other))
+        return json_object_get(previous);
+    if (!object_is_map(previous) || !object_is_map(other) || !object_is_map(live))
+        return json_object_get(live);
+
+    json_object *overlaid = json_object_new_object(), *versions[] = { previous, other };
+    for (size_t i = 0; i < ARRAY_LENGTH(versions); i++) {
+        json_object_object_foreach(versions[i], key, value) {
+            (void)value;
+            if (!has_member(overlaid, key))
+                json_object_object_add(
+                    overlaid, key,
+                    patch_overlay(object_member(previous, key), object_member(other, key), object_member(live, key)));
+        }
+    }
+    return overlaid;
 }

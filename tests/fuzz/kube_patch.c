@@ -1,6 +1,9 @@
 /* Reads a JSON object with the three sides of an apply and a schema, and works on all of them. */
+#include "kube/adjust.h"
+#include "kube/exclusive.h"
 #include "kube/managed.h"
 #include "kube/patch.h"
+#include "kube/string_data.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -23,5 +26,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_object_put(patch_merge(previous, desired, live));
     json_object_put(managed_migrate(live));
     managed_is_settled(live, desired);
+
+    struct sides object = { previous, desired, live };
+    json_object_put(patch_unite(previous, desired, live, table_get(&kinds, TEXT("K"))));
+    json_object_put(patch_overlay(previous, desired, live));
+    json_object_put(adjust_desired(object, &(struct adjustment){ .is_apply = size % 2, .keeps_replicas = true }));
+    json_object_put(string_data_leftovers(object));
+    json_object_put(string_data_restored(live, desired));
+    exclusive_drop(object, true);
+    string_data_fold(desired);
+    patch_drop_twins(desired, table_get(&kinds, TEXT("K")));
     return 0;
 }

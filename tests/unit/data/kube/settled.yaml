@@ -36,3 +36,8 @@
   desired: {l: [a]}
   live: {l: [a]}
   owned: {"f:l": {"v:{": {}}}
+- name: somebody put an item among them
+  settled: true
+  desired: {l: [{port: 1}, {port: 2}]}
+  live: {l: [{port: 1, protocol: TCP}, {port: 3, protocol: TCP}, {port: 2, protocol: TCP}]}
+  owned: *ports
