@@ -120,7 +120,7 @@ static int write_draft(struct draft *draft, struct arena *arena, struct file_cha
         return error_set(error, "write %s: it is a folder", change.path);
 
     *draft = (struct draft){ path_join(arena, folder, ".hookrun-XXXXXX"), change.path };
-    int descriptor = mkstemp(draft->path);
+    int descriptor = mkostemp(draft->path, O_CLOEXEC);
     if (descriptor >= 0)
         arena_defer(arena, discard_draft, draft);
     if (descriptor < 0 || write_and_close(descriptor, &change) < 0)
@@ -153,7 +153,7 @@ int file_open_temporary(FILE **out, struct error **error)
 {
     const char *variable = environment_get("TMPDIR"), *folder = variable ? variable : "/tmp";
     cleanup_free char *path = xprintf("%s/hookrun-XXXXXX", folder);
-    int descriptor = mkstemp(path);
+    int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor < 0)
         return error_set_errno(error, "create a temporary file in %s", folder);
     unlink(path);

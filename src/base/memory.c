@@ -6,12 +6,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+void run_out_of(const char *what)
+{
+    file_write_all(STDERR_FILENO, TEXT("Error: out of "));
+    file_write_all(STDERR_FILENO, text_of(what));
+    file_write_all(STDERR_FILENO, TEXT("\n"));
+    _exit(1);
+}
+
 void *must_allocate(void *memory)
 {
-    if (memory)
-        return memory;
-    file_write_all(STDERR_FILENO, TEXT("Error: out of memory\n"));
-    _exit(1);
+    if (!memory)
+        run_out_of("memory");
+    return memory;
 }
 
 void *xmalloc(size_t size)

@@ -13,6 +13,9 @@ __attribute__((returns_nonnull)) char *xprintf(const char *format, ...) PRINTF_L
 /* For allocations that a library makes: returns `memory` unless it is NULL. */
 __attribute__((returns_nonnull)) void *must_allocate(void *memory);
 
+/* Ends the program in the same way for want of something else, such as "threads". */
+_Noreturn void run_out_of(const char *what);
+
 /* A hint that all of a large allocation is about to be written. Faulting it in page by page can cost as much as the
  * writing. */
 void memory_will_fill(void *memory, size_t size);

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/clock.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define TIME_TO_OBEY SECONDS(1) /* between SIGTERM and SIGKILL */
+#define LONGEST_NAP 50
+
 extern char **environ; /* NOLINT(readability-redundant-declaration): not every libc declares it */
 
 const char *environment_get(const char *name)
@@ -20,31 +24,16 @@ const char *environment_get(const char *name)
     return value && *value ? value : NULL;
 }
 
-struct pipe {
-    int read, write;
+struct child {
+    const struct process *process;
+    const char *program;
+    const struct pipe *signal_bell;
+    int64_t deadline;
+    struct pipe input, output;
+    pid_t id;
+    bool leads_group, has_ended;
+    int status;
 };
-
-static void close_end(int *descriptor)
-{
-    if (*descriptor >= 0)
-        close(*descriptor);
-    *descriptor = -1;
-}
-
-static void close_pipe(struct pipe *ends)
-{
-    close_end(&ends->read);
-    close_end(&ends->write);
-}
-
-static int open_pipe(struct pipe *out)
-{
-    int ends[2];
-    if (pipe(ends) < 0)
-        return -1;
-    *out = (struct pipe){ ends[0], ends[1] };
-    return fcntl(ends[0], F_SETFD, FD_CLOEXEC) < 0 ? -1 : fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-}
 
 static bool sets_variable(const struct strings *settings, const char *other)
 {
@@ -56,9 +45,16 @@ static bool sets_variable(const struct strings *settings, const char *other)
     return false;
 }
 
-/* Returns an errno value. */
-static int spawn(pid_t *child, const struct process *process, const struct pipe *input, const struct pipe *output)
+static bool has_terminal(void)
 {
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
+/* Returns an errno value. */
+static int spawn(struct child *child)
+{
+    const struct process *process = child->process;
     cleanup_arena struct arena *arena = arena_new();
     struct strings arguments = { 0 }, environment = { 0 };
     vector_each(argument, &process->arguments)
@@ -75,9 +71,9 @@ static int spawn(pid_t *child, const struct process *process, const struct pipe 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (!process->inherit_input)
-        posix_spawn_file_actions_adddup2(&actions, input->read, STDIN_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, child->input.reader, STDIN_FILENO);
     if (!process->inherit_output)
-        posix_spawn_file_actions_adddup2(&actions, output->write, STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, child->output.writer, STDOUT_FILENO);
 
     /* We ignore SIGPIPE and a thread may block signals; the child should inherit neither. */
     sigset_t none, broken_pipe;
@@ -88,76 +84,135 @@ static int spawn(pid_t *child, const struct process *process, const struct pipe 
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    int result = posix_spawnp(child, process->arguments.items[0], &actions, &attributes, (char *const *)arguments.items,
+    /* A group of its own lets us end all that it starts. But only our group may ask for a password on a terminal, and
+     * there Ctrl-C reaches them all anyway. */
+    child->leads_group = !has_terminal();
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (child->leads_group ? POSIX_SPAWN_SETPGROUP : 0));
+
+    int result = posix_spawnp(&child->id, child->program, &actions, &attributes, (char *const *)arguments.items,
                               (char *const *)environment.items);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return result;
 }
 
-/* Feeds and drains the child at once, since either pipe may fill. */
-static int exchange(struct buffer *output, int *to_child, int from_child, const struct process *process,
-                    struct error **error)
+/* Waits for at most `longest` until one of the child's pipes is ready. Fails once it is to be given up. */
+static int await_pipes(bool *readable, bool *writable, const struct child *child, int64_t longest, struct error **error)
 {
-    const char *program = process->arguments.items[0];
-    size_t start = output->length, limit = process->output_limit ? process->output_limit : 1024 * MIB;
-    int64_t deadline = clock_deadline(process->timeout ? process->timeout : NEVER);
-    struct text input = process->input;
-    fcntl(*to_child, F_SETFL, O_NONBLOCK);
+    const struct process *process = child->process;
+    int64_t left = child->deadline - clock_monotonic();
+    if (left <= 0)
+        return error_set(error, "%s did not finish in %gs", child->program, (double)process->timeout / SECONDS(1));
+
+    struct pollfd ends[] = {
+        { child->output.reader, POLLIN },
+        { child->input.writer, POLLOUT },
+        { process->dismissal ? process->dismissal->reader : -1, POLLIN },
+        { process->dismissal && signals_are_caught() ? -1 : child->signal_bell->reader, POLLIN },
+    };
+    poll(ends, ARRAY_LENGTH(ends), (int)MIN(left, longest));
+    *readable = ends[0].revents;
+    *writable = ends[1].revents;
+    bool is_dismissed = ends[2].revents || (ends[3].revents && !(process->dismissal && signals_are_caught()));
+    return is_dismissed ? error_set_code(error, ERROR_INTERRUPTED, "%s was interrupted", child->program) : 0;
+}
+
+/* Feeds and drains the child at once, since either pipe may fill. */
+static int exchange(struct buffer *output, struct child *child, struct error **error)
+{
+    size_t start = output->length, limit = child->process->output_limit ? child->process->output_limit : 1024 * MIB;
+    struct text input = child->process->input;
+    fcntl(child->input.writer, F_SETFL, O_NONBLOCK);
     while (output->length - start <= limit) {
-        int64_t left = deadline - clock_monotonic();
-        if (left <= 0)
-            return error_set(error, "%s did not finish in %gs", program, (double)process->timeout / SECONDS(1));
+        bool readable, writable;
         if (input.length == 0)
-            close_end(to_child);
-        struct pollfd ends[] = { { from_child, POLLIN }, { *to_child, POLLOUT } };
-        if (poll(ends, ARRAY_LENGTH(ends), (int)MIN(left, INT_MAX)) < 0)
-            continue;
-        if (ends[1].revents) {
-            ssize_t count = write(*to_child, input.data, input.length);
+            pipe_close_end(&child->input.writer);
+        if (await_pipes(&readable, &writable, child, INT_MAX, error) < 0)
+            return -1;
+        if (writable) {
+            ssize_t count = write(child->input.writer, input.data, input.length);
             bool refused = count < 0 && errno != EAGAIN && errno != EINTR;
             input = text_from(input, refused ? input.length : (size_t)MAX(count, 0));
         }
-        if (ends[0].revents) {
-            ssize_t count = read(from_child, buffer_reserve(output, 64 * KIB), 64 * KIB);
+        if (readable) {
+            ssize_t count = read(child->output.reader, buffer_reserve(output, 64 * KIB), 64 * KIB);
             if (count == 0 || (count < 0 && errno != EINTR))
                 return 0;
             output->length += (size_t)MAX(count, 0);
         }
     }
-    return error_set(error, "%s wrote more than the limit of %g MiB", program, (double)limit / (double)MIB);
+    return error_set(error, "%s wrote more than the limit of %g MiB", child->program, (double)limit / (double)MIB);
+}
+
+/* A program nearly always exits as it closes its output. There is no portable way to poll(2) for one that does not. */
+static int await_exit(struct child *child, struct error **error)
+{
+    pipe_close(&child->input);
+    pipe_close(&child->output);
+    for (int64_t nap = 1;; nap = MIN(2 * nap, LONGEST_NAP)) {
+        pid_t ended = waitpid(child->id, &child->status, WNOHANG);
+        child->has_ended = ended != 0;
+        if (child->has_ended)
+            return ended < 0 ? error_set_errno(error, "wait for %s", child->program) : 0;
+        bool unused;
+        if (await_pipes(&unused, &unused, child, nap, error) < 0)
+            return -1;
+    }
+}
+
+/* It is asked first, so that it can remove files that it has decrypted. */
+static void end_child(struct child *child)
+{
+    pid_t target = child->leads_group ? -child->id : child->id;
+    kill(target, SIGTERM);
+    for (int64_t deadline = clock_deadline(TIME_TO_OBEY); clock_monotonic() < deadline; poll(NULL, 0, LONGEST_NAP)) {
+        child->has_ended = child->has_ended || waitpid(child->id, NULL, WNOHANG) != 0;
+        if (child->has_ended && (!child->leads_group || kill(target, 0) < 0))
+            return;
+    }
+    kill(target, SIGKILL);
+    while (!child->has_ended && waitpid(child->id, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+static int run(struct buffer *output, struct child *child, struct error **error)
+{
+    if (pipe_open(&child->input) < 0 || pipe_open(&child->output) < 0)
+        return error_set_errno(error, "run %s", child->program);
+    errno = spawn(child);
+    if (errno)
+        return error_set_errno(error, "run %s", child->program);
+    pipe_close_end(&child->input.reader);
+    pipe_close_end(&child->output.writer);
+
+    if (exchange(output, child, error) < 0 || await_exit(child, error) < 0) {
+        if (!child->has_ended)
+            end_child(child);
+        return -1;
+    }
+    if (WIFSIGNALED(child->status))
+        return error_set(error, "%s was ended by signal %d", child->program, WTERMSIG(child->status));
+    int status = WEXITSTATUS(child->status);
+    return status ? error_set(error, "%s exited with status %d", child->program, status) : 0;
 }
 
 int process_run(struct buffer *output, const struct process *process, struct error **error)
 {
-    const char *program = process->arguments.items[0];
-    __attribute__((cleanup(close_pipe))) struct pipe to_child = { -1, -1 }, from_child = { -1, -1 };
-    pid_t child;
-    if (open_pipe(&to_child) < 0 || open_pipe(&from_child) < 0)
-        return error_set_errno(error, "run %s", program);
-    errno = spawn(&child, process, &to_child, &from_child);
-    if (errno)
-        return error_set_errno(error, "run %s", program);
-    close_end(&to_child.read);
-    close_end(&from_child.write);
-
-    cleanup_error struct error *failure = NULL;
-    if (exchange(output, &to_child.write, from_child.read, process, &failure) < 0)
-        kill(child, SIGKILL);
-    close_end(&to_child.write);
-
-    int status;
-    while (waitpid(child, &status, 0) < 0) {
-        if (errno != EINTR)
-            return error_set_errno(error, "wait for %s", program);
-    }
-    if (failure)
-        return error_take(error, &failure);
-    if (WIFSIGNALED(status))
-        return error_set(error, "%s was ended by signal %d", program, WTERMSIG(status));
-    return WEXITSTATUS(status) ? error_set(error, "%s exited with status %d", program, WEXITSTATUS(status)) : 0;
+    struct child child = {
+        .process = process,
+        .program = process->arguments.items[0],
+        .signal_bell = signals_put_off(),
+        .deadline = clock_deadline(process->timeout ? process->timeout : NEVER),
+        .input = PIPE_CLOSED,
+        .output = PIPE_CLOSED,
+    };
+    int result = run(output, &child, error);
+    pipe_close(&child.input);
+    pipe_close(&child.output);
+    signals_resume();
+    return result;
 }
 
 int process_replace(const struct process *process, struct error **error)

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/pipe.h"
 #include "base/vector.h"
 
 /* NULL if the variable is unset or empty. */
@@ -16,10 +17,14 @@ struct process {
     bool inherit_output; /* give it our standard output, so that nothing is captured */
     size_t output_limit; /* 0 for 1 GiB */
     int64_t timeout;     /* in milliseconds, after which it is killed; 0 for none */
+    /* If set, this bell ends it, and a signal that is caught does not: it may be needed for cleaning up. */
+    const struct pipe *dismissal;
 };
 
 /* Adds its standard output to *output, even when it fails; its standard error is ours. Any exit status but 0 is an
- * error, and a program that does not exist is ERROR_NOT_FOUND. Safe to call from any thread. */
+ * error, and a program that does not exist is ERROR_NOT_FOUND. Safe to call from any thread.
+ *
+ * SIGINT or SIGTERM ends it and what it has started, with ERROR_INTERRUPTED. */
 int process_run(struct buffer *output, const struct process *process, struct error **error);
 
 /* Becomes the program, with our three streams and its arguments and environment. Returns only if that fails. */

@@ -20,7 +20,7 @@ static bool is_archive(const char *path)
     if (text_has_suffix(name, TEXT(".tgz")) || text_has_suffix(name, TEXT(".tar.gz")))
         return true;
     struct stat status;
-    cleanup_file FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    cleanup_file FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     char start[8];
     return file && gzip_is_compressed((struct text){ start, fread(start, 1, sizeof(start), file) });
 }

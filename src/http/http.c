@@ -198,6 +198,8 @@ static const char *describe(struct http_transfer *transfer, CURLcode result)
 {
     long number = 0;
     curl_easy_getinfo(transfer->member.handle, CURLINFO_OS_ERRNO, &number);
+    if (transfer->member.shortage)
+        number = transfer->member.shortage;
     if (result == CURLE_COULDNT_CONNECT && number)
         return strerror((int)number);
     if (result == CURLE_COULDNT_RESOLVE_PROXY || result == CURLE_COULDNT_CONNECT || !transfer->detail[0])

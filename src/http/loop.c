@@ -1,29 +1,20 @@
 #include "http/loop.h"
 
 #include "base/memory.h"
+#include "base/signals.h"
 #include "http/pool.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <unistd.h>
 
 /* Timers are kept in rings, each headed by a timer that never fires, so that one can leave without knowing its ring. */
 struct loop {
     struct timer timers;   /* earliest first */
     struct timer sleepers; /* waiting for a wake */
     struct pool *pool;
-    int wake_reader, wake_writer;
+    struct pipe bell;
     bool catches_signals, winding_up;
 };
-
-/* A signal handler can reach nothing but globals. */
-static struct {
-    atomic_int wake_writer, pending, count;
-} signals = { .wake_writer = -1 };
 
 static void ring_init(struct timer *ring)
 {
@@ -109,15 +100,7 @@ struct loop *loop_new(void)
     struct loop *loop = xcalloc(1, sizeof(*loop));
     ring_init(&loop->timers);
     ring_init(&loop->sleepers);
-
-    int ends[2];
-    must_allocate(pipe(ends) == 0 ? loop : NULL);
-    for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
-        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
-        fcntl(ends[i], F_SETFL, O_NONBLOCK);
-    }
-    loop->wake_reader = ends[0];
-    loop->wake_writer = ends[1];
+    loop->bell = bell_open();
     return loop;
 }
 
@@ -126,14 +109,13 @@ void loop_free(struct loop *loop)
     if (!loop)
         return;
     if (loop->catches_signals)
-        signals.wake_writer = -1;
+        signals_catch(NULL);
     pool_free(loop->pool);
     while (!ring_is_empty(&loop->timers))
         timer_stop(loop->timers.next);
     while (!ring_is_empty(&loop->sleepers))
         timer_stop(loop->sleepers.next);
-    close(loop->wake_reader);
-    close(loop->wake_writer);
+    pipe_close(&loop->bell);
     free(loop);
 }
 
@@ -149,12 +131,10 @@ static bool sleep_until(struct loop *loop, int64_t deadline)
 {
     int64_t now = clock_monotonic();
     int timeout = deadline <= now ? 0 : (int)MIN(deadline - now, INT_MAX);
-    struct pollfd wake = { .fd = loop->wake_reader, .events = POLLIN };
+    struct pollfd wake = { .fd = loop->bell.reader, .events = POLLIN };
     bool woken = loop->pool ? pool_wait(loop->pool, wake.fd, timeout) : poll(&wake, 1, timeout) > 0;
-
-    char bytes[64];
-    while (woken && read(wake.fd, bytes, sizeof(bytes)) == sizeof(bytes))
-        continue;
+    if (woken)
+        bell_reset(&loop->bell);
     return woken;
 }
 
@@ -170,41 +150,25 @@ void loop_turn(struct loop *loop, int64_t deadline)
         pool_flush(loop->pool);
 }
 
-/* A pipe that is full will wake its reader anyway. */
-static void poke(int descriptor)
-{
-    int saved = errno;
-    UNUSED ssize_t written = write(descriptor, "", 1);
-    errno = saved;
-}
-
 void loop_wake(struct loop *loop)
 {
-    poke(loop->wake_writer);
-}
-
-static void on_signal(int number)
-{
-    if (signals.count++ > 0)
-        _exit(1);
-    signals.pending = number;
-    poke(signals.wake_writer);
+    bell_ring(&loop->bell);
 }
 
 void loop_catch_signals(struct loop *loop)
 {
     loop->catches_signals = true;
-    signals.wake_writer = loop->wake_writer;
-
-    struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    signals_catch(&loop->bell);
 }
 
 int loop_signal(const struct loop *loop)
 {
-    return loop->catches_signals && !loop->winding_up ? signals.pending : 0;
+    return loop->catches_signals && !loop->winding_up ? signals_pending() : 0;
+}
+
+int64_t loop_signal_time(const struct loop *loop)
+{
+    return loop->catches_signals ? signals_arrival() : NEVER;
 }
 
 void loop_acknowledge_signal(struct loop *loop)

@@ -42,6 +42,8 @@ void timer_stop(struct timer *timer);
 void loop_catch_signals(struct loop *loop);
 /* The signal that has arrived, or 0. */
 int loop_signal(const struct loop *loop);
+/* When it arrived, be it acknowledged or not; NEVER if none has. */
+int64_t loop_signal_time(const struct loop *loop);
 /* Makes loop_signal() 0 for good, so that only a second signal cuts cleaning up short, whenever the first comes. */
 void loop_acknowledge_signal(struct loop *loop);
 

@@ -1,8 +1,10 @@
 #include "http/pool.h"
 
 #include "base/memory.h"
+#include "base/pipe.h"
 #include "base/vector.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/socket.h>
@@ -30,13 +32,25 @@ static void set_up_curl(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
+/* Older libcurls make themselves a pair of sockets that other programs would inherit, and do not say which. They get
+ * the lowest descriptors that are free. Should another thread take those first, the flag does no harm. */
+static CURLM *new_multi(void)
+{
+    struct pipe probe = bell_open(), lowest = probe;
+    pipe_close(&probe);
+    CURLM *multi = must_allocate(curl_multi_init());
+    fcntl(lowest.reader, F_SETFD, FD_CLOEXEC);
+    fcntl(lowest.writer, F_SETFD, FD_CLOEXEC);
+    return multi;
+}
+
 struct pool *pool_new(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up_curl);
 
     struct pool *pool = xcalloc(1, sizeof(*pool));
-    pool->multi = must_allocate(curl_multi_init());
+    pool->multi = new_multi();
     curl_multi_setopt(pool->multi, CURLMOPT_MAX_CONCURRENT_STREAMS, MAX_STREAMS);
     curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, MAX_IDLE_CONNECTIONS);
     return pool;
@@ -53,12 +67,20 @@ void pool_free(struct pool *pool)
     free(pool);
 }
 
-static int adopt_socket(void *context, curl_socket_t socket, UNUSED curlsocktype purpose)
+static curl_socket_t open_socket(void *context, UNUSED curlsocktype purpose, struct curl_sockaddr *address)
 {
-    struct pool *pool = context;
-    fcntl(socket, F_SETFD, FD_CLOEXEC);
-    vector_push(NULL, &pool->sockets, socket);
-    return CURL_SOCKOPT_OK;
+    struct pool_member *member = context;
+#ifdef SOCK_CLOEXEC
+    int opened = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+#else
+    int opened = socket(address->family, address->socktype, address->protocol);
+    fcntl(opened, F_SETFD, FD_CLOEXEC);
+#endif
+    member->shortage = opened < 0 && (errno == EMFILE || errno == ENFILE) ? errno : 0;
+    if (opened < 0)
+        return CURL_SOCKET_BAD;
+    vector_push(NULL, &member->pool->sockets, opened);
+    return opened;
 }
 
 static int close_socket(void *context, curl_socket_t socket)
@@ -74,8 +96,9 @@ static int close_socket(void *context, curl_socket_t socket)
 void pool_add(struct pool *pool, struct pool_member *member)
 {
     curl_easy_setopt(member->handle, CURLOPT_PRIVATE, member);
-    curl_easy_setopt(member->handle, CURLOPT_SOCKOPTFUNCTION, adopt_socket);
-    curl_easy_setopt(member->handle, CURLOPT_SOCKOPTDATA, pool);
+    member->pool = pool;
+    curl_easy_setopt(member->handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(member->handle, CURLOPT_OPENSOCKETDATA, member);
     curl_easy_setopt(member->handle, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
     curl_easy_setopt(member->handle, CURLOPT_CLOSESOCKETDATA, pool);
     curl_multi_add_handle(pool->multi, member->handle);

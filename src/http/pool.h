@@ -12,6 +12,9 @@ struct pool_member {
     void (*ended)(void *context, CURLcode result);
     void (*drop)(void *context); /* the pool is being freed */
     void *context;
+    int shortage; /* the errno if there was no descriptor for its connection */
+    /* private */
+    struct pool *pool;
     LIST_ENTRY(pool_member) link;
 };
 

@@ -23,6 +23,7 @@ struct kube_credentials {
     struct error *failure; /* of the plugin's last run */
 
     pthread_t thread;
+    struct pipe dismissal; /* open if there is a thread */
     bool has_thread, plugin_running;
 };
 
@@ -76,8 +77,11 @@ int kube_credentials_new(struct kube_credentials **out, const struct kube_config
 
 void kube_credentials_free(struct kube_credentials *credentials)
 {
-    if (credentials->has_thread)
+    if (credentials->has_thread) {
+        bell_ring(&credentials->dismissal);
         pthread_join(credentials->thread, NULL);
+        pipe_close(&credentials->dismissal);
+    }
     pthread_mutex_destroy(&credentials->mutex);
     error_clear(&credentials->failure);
     arena_free(credentials->arena);
@@ -122,7 +126,7 @@ static void *run_plugin(void *context)
     struct arena *arena = arena_new();
     struct kube_credential *credential = arena_make(arena, struct kube_credential);
     struct error *failure = NULL;
-    kube_plugin_run(credential, arena, &credentials->config->plugin, &failure);
+    kube_plugin_run(credential, arena, &credentials->config->plugin, &credentials->dismissal, &failure);
 
     pthread_mutex_lock(&credentials->mutex);
     arena_defer(credentials->arena, release_arena, arena);
@@ -148,7 +152,10 @@ static void refresh(struct kube_credentials *credentials)
     }
     if (credentials->has_thread)
         pthread_join(credentials->thread, NULL);
-    must_allocate(pthread_create(&credentials->thread, NULL, run_plugin, credentials) == 0 ? credentials : NULL);
+    else
+        credentials->dismissal = bell_open();
+    if (pthread_create(&credentials->thread, NULL, run_plugin, credentials) != 0)
+        run_out_of("threads");
     credentials->has_thread = credentials->plugin_running = true;
 }
 

@@ -132,7 +132,7 @@ static int read_reply(struct kube_credential *out, struct arena *arena, const st
 }
 
 int kube_plugin_run(struct kube_credential *out, struct arena *arena, const struct kube_plugin *plugin,
-                    struct error **error)
+                    const struct pipe *dismissal, struct error **error)
 {
     struct process process = {
         .arguments = plugin->command,
@@ -140,6 +140,7 @@ int kube_plugin_run(struct kube_credential *out, struct arena *arena, const stru
         .inherit_input = plugin->interactive,
         .output_limit = MIB,
         .timeout = plugin->timeout,
+        .dismissal = dismissal,
     };
     cleanup_buffer struct buffer output = { 0 };
     cleanup_error struct error *failure = NULL;

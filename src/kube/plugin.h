@@ -1,6 +1,7 @@
 /* plugin.h: the ExecCredential protocol, by which a program named in a kubeconfig hands out credentials. */
 #pragma once
 
+#include "base/pipe.h"
 #include "kube/config.h"
 #include "kube/kubeconfig.h"
 
@@ -15,6 +16,7 @@ struct kube_credential {
 int kube_plugin_prepare(struct kube_plugin *out, struct arena *arena, const struct kubeconfig *file,
                         struct text authorities, struct error **error);
 
-/* Runs it and waits. The result lives in `arena`. No error quotes what it printed. */
+/* Runs it and waits, or ends it when `dismissal` is rung. The result lives in `arena`. No error quotes what it printed.
+ */
 int kube_plugin_run(struct kube_credential *out, struct arena *arena, const struct kube_plugin *plugin,
-                    struct error **error);
+                    const struct pipe *dismissal, struct error **error);

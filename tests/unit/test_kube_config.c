@@ -230,7 +230,8 @@ static void test_plugin_failures(void **state)
     assert_fails(await_credential(&credential, absent, error), "Get it.");
 
     struct kube_plugin hung = { .command = { (const char *[]){ "sleep", "600" }, 2 }, .timeout = 20 };
-    assert_fails(kube_plugin_run(&(struct kube_credential){ 0 }, *state, &hung, error), "did not finish in 0.02s");
+    assert_fails(kube_plugin_run(&(struct kube_credential){ 0 }, *state, &hung, NULL, error),
+                 "did not finish in 0.02s");
 }
 
 /* The plugin's second run blocks on a FIFO until the test lets it go. */

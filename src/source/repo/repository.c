@@ -151,7 +151,7 @@ int repository_refresh(const struct source_client *client, struct repository *re
 bool repository_open_cache(const struct source_client *client, struct repository *repository)
 {
     if (!repository->index && repository->name && repository_check_name(repository->name, NULL) == 0)
-        repository->index = fopen(cache_path(client, repository->name, "index.yaml"), "rb");
+        repository->index = fopen(cache_path(client, repository->name, "index.yaml"), "rbe");
     return repository->index;
 }
 
