@@ -2,11 +2,25 @@
 
 #include <time.h>
 
-int64_t clock_monotonic(void)
+static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return SECONDS(now.tv_sec) + now.tv_nsec / 1000000;
+}
+
+int64_t clock_monotonic(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t clock_sleepless(void)
+{
+#ifdef CLOCK_BOOTTIME
+    return read_clock(CLOCK_BOOTTIME);
+#else
+    return read_clock(CLOCK_MONOTONIC); /* which on macOS does not stop */
+#endif
 }
 
 int64_t clock_deadline(int64_t duration)

@@ -1,4 +1,4 @@
-/* clock.h: the two clocks, and wall-clock times as RFC 3339. */
+/* clock.h: the clocks, and wall-clock times as RFC 3339. */
 #pragma once
 
 #include "base/buffer.h"
@@ -12,6 +12,9 @@
 
 /* Steady, and unrelated to the date. */
 int64_t clock_monotonic(void);
+
+/* The same, but it runs on while the machine sleeps, as the clocks of other machines do. */
+int64_t clock_sleepless(void);
 
 /* The deadline that lies `duration` from now; NEVER stays NEVER. */
 int64_t clock_deadline(int64_t duration);

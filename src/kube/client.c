@@ -1,5 +1,6 @@
 #include "kube/client_private.h"
 
+#include "kube/grace.h"
 #include "value/number.h"
 
 #define DEFAULT_BURST 100
@@ -26,6 +27,7 @@ static struct kube_client *client_new(struct arena *arena, struct loop *loop, co
         .slots = DEFAULT_BURST,
         .window = DEFAULT_BURST,
         .patience = DEFAULT_PATIENCE,
+        .timeout = NEVER,
     };
     TAILQ_INIT(&client->queue);
     kube_credentials_join(credentials, loop);
@@ -46,6 +48,7 @@ int kube_client_open(struct kube_client **out, struct loop *loop, const struct k
         return -1;
 
     struct kube_client *client = client_new(steal_pointer(&arena), loop, config, credentials);
+    client->grace = kube_grace_new(client);
     if (warnings)
         client->warnings = *warnings;
     if (options->burst_limit > 0)
@@ -61,6 +64,7 @@ struct kube_client *kube_client_share(struct kube_client *client, struct loop *l
     struct kube_client *copy = client_new(arena_new(), loop, client->config, client->credentials);
     copy->is_shared = true;
     copy->has_answered = copy->has_accepted = true;
+    copy->latency = client->latency;
     return copy;
 }
 
@@ -87,7 +91,12 @@ struct loop *kube_client_loop(const struct kube_client *client)
 
 void kube_client_set_patience(struct kube_client *client, int64_t patience)
 {
-    client->patience = patience;
+    client->patience = client->timeout = patience;
+}
+
+int64_t kube_client_latency(const struct kube_client *client)
+{
+    return client->latency;
 }
 
 void kube_client_set_gate(struct kube_client *client, enum kube_gate (*gate)(void *context), void *context)

@@ -39,12 +39,15 @@ struct loop *kube_client_loop(const struct kube_client *client);
 
 /* For how long a request is retried, with backoff and jitter, after cut connections, 429 and 5xx; 30 s at first.
  * A server that has never answered this client is not waited for: that is a wrong address, not a fault.
- * A request or watch that hears nothing is made again in time, so set this to the command's timeout. While a signal
- * is pending on the loop, patience is short. */
+ * A request or watch that hears nothing is made again in time, so set this to the command's timeout. After a signal,
+ * patience is short: see grace.h. */
 void kube_client_set_patience(struct kube_client *client, int64_t patience);
 
+/* The longest that the server has taken to answer a request for one object. */
+int64_t kube_client_latency(const struct kube_client *client);
+
 /* Asked just before each attempt at a write. While it says WAIT the write is held, and asked about again whenever the
- * loop is woken; SHUT fails it with ERROR_CONFLICT. */
+ * loop is woken; SHUT fails it. */
 enum kube_gate { KUBE_GATE_OPEN, KUBE_GATE_WAIT, KUBE_GATE_SHUT };
 void kube_client_set_gate(struct kube_client *client, enum kube_gate (*gate)(void *context), void *context);
 
@@ -102,6 +105,9 @@ struct kube_request {
     bool strict;        /* writes: refuse unknown fields */
     bool dry_run;       /* writes */
     bool discard_reply; /* a success needs no object: ask for little and do not parse it */
+
+    bool is_extra;   /* the release can do without it, so a webhook that is down is not waited for */
+    int64_t silence; /* how soon to suspect the connection, if that is to be sooner than the client would */
 
     const char *propagation;            /* DELETE: "Background" if NULL */
     const char *uid, *resource_version; /* DELETE: only if it is still this one */

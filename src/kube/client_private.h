@@ -37,11 +37,14 @@ struct kube_client {
 
     /* fault.c */
     int64_t patience;
+    int64_t timeout; /* the same, if the command has set it, and otherwise NEVER */
+    int64_t latency;
     size_t window;                   /* how many of the slots may be used while connections keep being cut */
     bool has_answered, has_accepted; /* the server, ever: any request; our credentials */
     int64_t failing_since;           /* 0 unless every attempt since then has failed */
     int64_t last_unreachable;
 
+    struct kube_grace *grace;    /* NULL for a shared client */
     LIST_HEAD(, stream) streams; /* watch.c */
     struct table schemas;        /* openapi.c */
 };

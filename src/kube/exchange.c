@@ -1,6 +1,8 @@
 #include "kube/exchange.h"
 
+#include "http/retry.h"
 #include "kube/fault.h"
+#include "kube/grace.h"
 #include "kube/status.h"
 
 #define MAX_REPLY_SIZE (1024 * MIB)
@@ -115,6 +117,14 @@ static void fail(struct kube_exchange *exchange, enum error_code code, const cha
     schedule(exchange, deliver_failure, AT_ONCE);
 }
 
+void kube_exchange_abandon(struct kube_exchange *exchange, const char *why)
+{
+    if (exchange->failure)
+        return;
+    http_cancel(steal_pointer(&exchange->transfer));
+    fail(exchange, ERROR_INTERRUPTED, why);
+}
+
 static bool is_stopped(const struct kube_exchange *exchange)
 {
     return exchange->batch && exchange->batch->stopped;
@@ -144,6 +154,9 @@ static void on_response(struct http_response *response, void *context)
     exchange->transfer = NULL;
     if (!exchange->receive)
         check_for_truncation(response);
+
+    if (!response->fault && !http_is_passing_fault(response))
+        kube_grace_note_answer(exchange->client->grace);
 
     cleanup_object json_object *refusal = kube_status_parse(response);
     int64_t pause = kube_fault_judge(exchange, response, refusal);
@@ -190,6 +203,7 @@ static void send_request(struct kube_exchange *exchange)
         vector_push(scratch, &request.headers, arena_printf(scratch, "Content-Type: %s", exchange->content_type));
     vector_each(header, &config->impersonation)
         vector_push(scratch, &request.headers, *header);
+    exchange->attempts.latest = clock_monotonic();
     exchange->transfer = http_start(exchange->client->loop, &request);
 }
 
@@ -215,10 +229,14 @@ static void attempt(void *context)
     struct kube_exchange *exchange = context;
     struct kube_client *client = exchange->client;
     enum kube_gate gate = exchange->gated && client->gate ? client->gate(client->gate_context) : KUBE_GATE_OPEN;
+    if (!exchange->attempts.first)
+        exchange->attempts.first = clock_monotonic();
     if (is_stopped(exchange))
         fail(exchange, ERROR_INTERRUPTED, "interrupted");
+    else if (kube_grace_is_over(client->grace))
+        fail(exchange, ERROR_INTERRUPTED, "not sent, because the cluster has stopped answering since the signal");
     else if (gate == KUBE_GATE_SHUT)
-        fail(exchange, ERROR_CONFLICT, "not sent, because this run no longer holds the release's lock");
+        fail(exchange, ERROR_FAILED, "not sent, because this run no longer holds the release's lock");
     else if (gate == KUBE_GATE_WAIT)
         wait_for_wake(exchange);
     else

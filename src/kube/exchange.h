@@ -16,6 +16,7 @@ struct kube_answer {
 
 /* What fault.c remembers of the attempts so far. */
 struct kube_attempts {
+    int64_t first, latest; /* when they were begun */
     int64_t first_failure;
     unsigned failures; /* of every kind */
     unsigned losses, refusals, rejections, silences;
@@ -32,12 +33,14 @@ struct kube_exchange {
     bool gated;       /* a write that the client's gate may hold */
     bool secret;      /* the body is a Secret, whose values must not be quoted */
     bool dispensable; /* 5xx is retried only briefly */
+    bool is_extra;    /* as in a kube_request */
+    bool is_list;     /* may take as long as the server allows, on a healthy cluster too */
+    int64_t silence;  /* of its first attempt; 0 leaves that to the client */
     struct kube_batch *batch;
 
     /* Makes it a stream, which takes no slot. It is not retried once it has begun, or when it has said nothing for
      * `silence`. If it is cut after it began, `done` gets status 200 and an error. */
     void (*receive)(struct text bytes, void *context);
-    int64_t silence;
 
     /* The exchange is idle again when this is called, and may be restarted or freed by it. */
     void (*done)(struct kube_answer *answer, void *context);
@@ -60,5 +63,7 @@ void kube_exchange_start(struct kube_exchange *exchange, struct kube_client *cli
 void kube_exchange_start_after(struct kube_exchange *exchange, struct kube_client *client, int64_t pause);
 /* Sends nothing, and takes `failure` to `done` in the next turn. */
 void kube_exchange_refuse(struct kube_exchange *exchange, struct kube_client *client, struct error *failure);
+/* Fails it in the next turn, wherever it has got to. One that is failing already is left alone. */
+void kube_exchange_abandon(struct kube_exchange *exchange, const char *why);
 /* Ends it without calling `done`. An idle one is left alone. */
 void kube_exchange_cancel(struct kube_exchange *exchange);

@@ -5,8 +5,7 @@
 
 #define FIRST_SILENCE SECONDS(15)
 #define SHORTEST_SILENCE SECONDS(2)
-#define MAX_SILENCE_DOUBLINGS 3 /* by then the server's own limit of a minute has passed */
-#define PATIENCE_AFTER_SIGNAL SECONDS(2)
+#define LONGEST_SILENCE SECONDS(65) /* the server ends a request by itself after a minute */
 /* A server that has just started refuses everyone until it has read its tokens and roles. */
 #define WARM_UP SECONDS(5)
 
@@ -14,6 +13,8 @@
 #define MAX_FAILURES_UNANSWERED 7
 #define MAX_PLUGIN_FAILURES 10
 #define MAX_REFUSALS 20
+#define REFUSAL_PATIENCE SECONDS(20)
+#define REFUSAL_PATIENCE_FOR_EXTRAS SECONDS(2)
 #define MAX_REFUSALS_DISPENSABLE 6
 #define MAX_REJECTIONS 2
 
@@ -45,14 +46,14 @@ static int64_t within_patience(struct kube_exchange *exchange, int64_t pause)
         exchange->attempts.first_failure = now;
 
     int64_t since = MIN(exchange->attempts.first_failure, client->failing_since ? client->failing_since : now);
-    int64_t patience = loop_signal(client->loop) ? MIN(client->patience, PATIENCE_AFTER_SIGNAL) : client->patience;
-    int64_t left = patience - (now - since);
+    int64_t left = client->patience - (now - since);
     return left > 0 ? MIN(pause, left) : NEVER;
 }
 
 static bool may_retry_fault(struct kube_exchange *exchange, enum http_fault fault)
 {
     struct kube_client *client = exchange->client;
+    bool had_longest_wait = kube_fault_silence(exchange) == LONGEST_SILENCE;
     exchange->attempts.silences += fault == HTTP_SILENT;
     if (fault == HTTP_UNREACHABLE)
         client->last_unreachable = clock_monotonic();
@@ -61,7 +62,7 @@ static bool may_retry_fault(struct kube_exchange *exchange, enum http_fault faul
     if (client->has_answered)
         return true;
     if (fault == HTTP_SILENT)
-        return exchange->attempts.silences == 1;
+        return exchange->attempts.silences == 1 && !had_longest_wait;
     return fault == HTTP_CUT && exchange->attempts.failures < MAX_FAILURES_UNANSWERED;
 }
 
@@ -74,9 +75,15 @@ static bool may_retry_refusal(struct kube_exchange *exchange, int status, json_o
         return true;
     if (exchange->dispensable)
         return ++exchange->attempts.refusals < MAX_REFUSALS_DISPENSABLE;
-    if (status == 500 && refusal)
-        return !is_lasting(message) && (strstr(message, "etcdserver") || ++exchange->attempts.refusals < MAX_REFUSALS);
-    return true;
+    if (status != 500 || !refusal)
+        return true;
+    if (is_lasting(message))
+        return false;
+    if (strstr(message, "etcdserver"))
+        return true;
+    bool can_give_way = exchange->is_extra && kube_status_is_webhook_failure(refusal);
+    int64_t patience = can_give_way ? REFUSAL_PATIENCE_FOR_EXTRAS : REFUSAL_PATIENCE;
+    return ++exchange->attempts.refusals < MAX_REFUSALS && clock_monotonic() - exchange->attempts.first < patience;
 }
 
 static bool may_retry_denial(struct kube_exchange *exchange, int status)
@@ -108,6 +115,8 @@ static void note_outcome(struct kube_exchange *exchange, const struct http_respo
     client->has_accepted |= response->status / 100 == 2;
     exchange->attempts.failures++;
     exchange->attempts.uncertain |= failed && response->sent && response->status != 429;
+    if (!failed && !exchange->receive && !exchange->is_list)
+        client->latency = MAX(client->latency, clock_monotonic() - exchange->attempts.latest);
     if (!failed)
         client->failing_since = 0;
     else if (!client->failing_since && !exchange->dispensable)
@@ -145,9 +154,16 @@ int64_t kube_fault_judge_plugin(struct kube_exchange *exchange)
     return within_patience(exchange, http_backoff(++exchange->attempts.failures));
 }
 
-/* It doubles, so that a request which is merely slow gets through in the end. */
+/* A dead connection and a slow server sound alike. So the first attempt is given up early, though not sooner than this
+ * server is known to need, and the next has all the time there is. Lists are often slow, and until the server has
+ * answered there is no connection that is old enough to suspect. */
 int64_t kube_fault_silence(const struct kube_exchange *exchange)
 {
-    int64_t first = MAX(MIN(exchange->client->patience / 2, FIRST_SILENCE), SHORTEST_SILENCE);
-    return first << MIN(exchange->attempts.silences, MAX_SILENCE_DOUBLINGS);
+    const struct kube_client *client = exchange->client;
+    int64_t first =
+        MIN(client->timeout / 2, exchange->is_list || !client->has_answered ? LONGEST_SILENCE : FIRST_SILENCE);
+    if (exchange->silence)
+        first = MIN(first, exchange->silence);
+    first = MAX(MAX(first, SHORTEST_SILENCE), 2 * client->latency);
+    return MIN(exchange->attempts.silences ? MAX(client->timeout, 2 * first) : first, LONGEST_SILENCE);
 }

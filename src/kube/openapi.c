@@ -22,10 +22,16 @@ static void release(void *context)
     error_clear(&document->failure);
 }
 
-static void answer_request(const struct document *document, struct kube_schema_request *request)
+/* Helm has the schemas of these kinds built in, so it needs nothing of the cluster for them. */
+static void answer_request(struct document *document, struct kube_schema_request *request)
 {
     const struct kube_type *type = request->type;
     const struct kube_schema *schema = table_get(&document->kinds, text_of(type->kind));
+    if (!schema && group_is_built_in(group_of(type->api_version))) {
+        struct arena *arena = document->client->arena;
+        schema = kube_schema_built_in(arena, type->kind);
+        table_set(arena, &document->kinds, arena_text(arena, text_of(type->kind)), (void *)schema);
+    }
     cleanup_error struct error *failure = NULL;
     if (!schema)
         error_record(&failure, ERROR_FAILED, "reading the cluster's OpenAPI schema of %s: %s", type->api_version,
@@ -56,7 +62,10 @@ static struct document *fetch_document(struct kube_client *client, const char *a
     *document = (struct document){
         .client = client,
         .task = { .release = release, .context = document },
-        .exchange = { .path = buffer_finish(&path, client->arena).data, .done = on_document, .context = document },
+        .exchange = { .path = buffer_finish(&path, client->arena).data,
+                      .dispensable = true,
+                      .done = on_document,
+                      .context = document },
     };
     TAILQ_INIT(&document->requests);
     table_set(client->arena, &client->schemas, arena_text(client->arena, text_of(api_version)), document);

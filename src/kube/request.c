@@ -154,6 +154,8 @@ static void on_inspection(struct kube_answer *answer, void *context)
     cleanup_object json_object *live = parse_answer(answer);
     if (live && is_our_write(call, live))
         reply(call, call->request.verb == KUBE_CREATE ? 201 : 200, live, &answer->error);
+    else if (!live && answer->status != 404) /* nothing shows that the conflict is with another's write */
+        reply(call, answer->status, NULL, &answer->error);
     else
         reply(call, 409, NULL, &call->conflict);
 }
@@ -297,6 +299,9 @@ void kube_send(struct kube_client *client, const struct kube_request *request)
         .body = call->body,
         .gated = verbs[request->verb].method && !request->dry_run,
         .secret = string_equal(request->ref.type->kind, "Secret"),
+        .is_extra = request->is_extra,
+        .is_list = request->verb == KUBE_LIST,
+        .silence = request->silence,
         .batch = request->batch,
         .done = request->verb == KUBE_LIST ? on_page : on_answer,
         .context = call,

@@ -17,5 +17,8 @@ struct kube_schema {
  * `arena`, and none of it points into `json`. */
 int kube_schema_read(struct table *out, struct arena *arena, struct text json, struct error **error);
 
+/* The schema of one of Kubernetes's own kinds as we know it, for a cluster that does not tell. It lives in `arena`. */
+const struct kube_schema *kube_schema_built_in(struct arena *arena, const char *kind);
+
 /* Never NULL: a field that is unknown, or a field of NULL, has a zeroed schema. */
 const struct kube_schema *kube_schema_field(const struct kube_schema *schema, const char *name);

@@ -5,6 +5,8 @@
 #include "http/url.h"
 #include "secrets/conceal.h"
 
+#include <errno.h>
+
 #define MAX_MESSAGE_LENGTH (4 * KIB)
 #define MAX_FOREIGN_LENGTH 200
 
@@ -94,11 +96,16 @@ bool kube_status_is_denial(json_object *refusal)
     return strstr(message, "denied the request") || strstr(message, "denied request");
 }
 
+bool kube_status_is_webhook_failure(json_object *refusal)
+{
+    return strstr(object_get_string(refusal, "message", ""), "failed calling webhook");
+}
+
 static enum error_code code_of(int status, json_object *refusal)
 {
     if (status == 403)
         return ERROR_FORBIDDEN;
-    if (kube_status_is_denial(refusal) || strstr(object_get_string(refusal, "message", ""), "failed calling webhook"))
+    if (kube_status_is_denial(refusal) || kube_status_is_webhook_failure(refusal))
         return ERROR_REJECTED;
     switch (status) {
     case 404:
@@ -147,6 +154,10 @@ static int explain_fault(struct arena *arena, const struct kube_client *client, 
                          route, cause, origin);
     if (response->fault == HTTP_REFUSED)
         return error_set(error, "cannot talk to the cluster at %s: %s; check %s", route, cause, origin);
+    if (string_equal(cause, strerror(EMFILE)))
+        return error_set(error, "out of file descriptors for a connection to %s; raise `ulimit -n`", route);
+    if (response->fault == HTTP_SILENT)
+        return error_set(error, "the cluster at %s took the request, but did not answer in time", route);
     if (client->has_answered)
         return error_set(error, "lost the cluster at %s: %s", route, cause);
     return error_set(error, "cluster unreachable at %s: %s; check that it is running, and the server in %s", route,

@@ -9,6 +9,8 @@ json_object *kube_status_parse(const struct http_response *response);
 
 /* Whether a webhook or an admission policy said no. A webhook may choose any status for that. */
 bool kube_status_is_denial(json_object *refusal);
+/* Whether the server could not ask a webhook that it must ask. */
+bool kube_status_is_webhook_failure(json_object *refusal);
 
 /* Fails unless the response is a whole 2xx. */
 int kube_status_check(const struct kube_exchange *exchange, const struct http_response *response, json_object *refusal,

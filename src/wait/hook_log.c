@@ -220,6 +220,8 @@ static void update_run(struct container_run *run, bool ended, bool superseded)
 {
     run->ended |= ended;
     run->superseded |= superseded;
+    if (run->state == RUN_READING && run->ended)
+        kube_log_conclude(run->stream, run->superseded);
     if (run->state == RUN_POSTPONED) {
         run->state = RUN_QUEUED;
         run->log->first_queued = 0;

@@ -19,6 +19,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, eventually
+from support.admission import Admission
 from support.api import Api, Recorder
 from support.charts import resource, write_chart
 from support.cluster import SCRIPTS, Cluster
@@ -39,6 +40,13 @@ def pytest_runtest_setup(item):
     if item.get_closest_marker("real_node") and os.environ.get("LAB_NODE") != "real":
         check = subprocess.run([SCRIPTS / "with-real-node", "--check"], capture_output=True, text=True)
         pytest.skip(check.stdout.strip() or "runs under tests/cluster/with-real-node, as in scripts/test real-node")
+
+
+@pytest.fixture(autouse=True)
+def skip_on_older_kubernetes(request):
+    marker = request.node.get_closest_marker("since_kubernetes")
+    if marker and int(Api(request.getfixturevalue("cluster")).request("GET", "/version")["minor"]) < marker.args[1]:
+        pytest.skip("needs Kubernetes {}.{}".format(*marker.args))
 
 
 @pytest.fixture(scope="session")
@@ -138,6 +146,13 @@ def limited_kubeconfig(api, tmp_path_factory):
         return api.cluster.write_kubeconfig(tmp_path_factory.mktemp("limited") / "kubeconfig", port, {"token": token})
 
     return make
+
+
+@pytest.fixture
+def admission(api):
+    """Adds webhooks and policies to the test's namespace."""
+    with closing(Admission(api)) as admission:
+        yield admission
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from support import eventually
 from support.api import Api, allow
 from support.charts import config_map, deployment, hook, hook_job, hook_pod, pod, resource
-from support.proxy import answer, cut_after, cut_before, end_watch, first, stall
+from support.proxy import answer, cut_after, cut_before, end_watch, first, hold, stall
 from support.tunnels import GoawayProxy
 
 
@@ -171,6 +171,62 @@ def test_request_that_is_never_answered(install, make_chart, proxy, api):
     assert api.get("ConfigMap", "settings")
 
 
+def test_a_list_may_take_as_long_as_the_server_allows(hookrun, make_chart, proxy):
+    hookrun("install", make_chart())
+    proxy.rule = lambda request: hold(35) if "/secrets" in request.path and "labelSelector" in request.query else None
+    assert hookrun("history", "app", "-o", "json", "--kubeconfig", proxy.kubeconfig).json()[0]["revision"] == 1
+    assert sum("labelSelector" in request.query for request in proxy.requests) == 1
+
+
+def test_only_the_first_slow_request_is_taken_for_a_dead_connection(install, make_chart, proxy):
+    proxy.rule = lambda request: hold(3) if writes_config_map(request) else None
+    install(make_chart(hook(config_map("early")), config_map("late")), "--timeout", "5s", "--hook-timeout", "1m")
+    assert sum(writes_config_map(request) and "late" in str(request.body) for request in proxy.requests) == 1
+
+
+def listing_chart(make_chart, names):
+    """Has an item of each name in each list that a strategic merge patch merges."""
+    def each(make):
+        return [make(name, 8000 + ord(name)) for name in names]
+
+    web = deployment("web", spec={
+        "containers": each(lambda name, _: {"name": name, "image": "busybox"}),
+        "initContainers": [{
+            "name": "setup", "image": "busybox", "env": each(lambda name, _: {"name": name, "value": "x"}),
+            "ports": each(lambda _, port: {"containerPort": port}),
+            "volumeMounts": each(lambda name, _: {"name": name, "mountPath": f"/{name}"})}],
+        "volumes": each(lambda name, _: {"name": name, **({"emptyDir": {}} if name == names[0] else
+                                                          {"configMap": {"name": name}})}),
+        "imagePullSecrets": each(lambda name, _: {"name": name}),
+        "hostAliases": each(lambda name, _: {"ip": f"127.0.0.{ord(name)}", "hostnames": [name]}),
+        "topologySpreadConstraints": each(lambda name, _: {"topologyKey": name, "maxSkew": 1,
+                                                           "whenUnsatisfiable": "ScheduleAnyway"})}, replicas=0)
+    template = {"spec": {**web["spec"]["template"]["spec"], "restartPolicy": "Never"}}
+    web["spec"]["strategy"] = {"type": "RollingUpdate" if "a" in names else "Recreate"}
+    return make_chart(
+        web, resource("v1", "ServiceAccount", "web", secrets=each(lambda name, _: {"name": name})),
+        resource("batch/v1", "CronJob", "web", spec={
+            "schedule": "0 0 1 1 *", "suspend": True, "jobTemplate": {"spec": {"template": template}}}),
+        resource("v1", "Service", "web", spec={"ports": each(lambda name, port: {"name": name, "port": port})}),
+        resource("policy/v1", "PodDisruptionBudget", "web", spec={"selector": {"matchLabels": {names: "x"}}}))
+
+
+@pytest.mark.parametrize("status", [403, 404, 503])
+def test_client_side_upgrade_sends_the_same_patches_without_openapi(hookrun, make_chart, proxy, status):
+    def patches(rule):
+        hookrun("install", listing_chart(make_chart, "ab"), "--server-side=false")
+        proxy.rule, proxy.requests = rule, []
+        hookrun("upgrade", listing_chart(make_chart, "bc"), "--kubeconfig", proxy.kubeconfig)
+        hookrun("uninstall", "app")
+        assert any(request.path.startswith("/openapi") for request in proxy.requests)
+        return {request.path: request.json() for request in proxy.requests
+                if request.is_write and request.method == "PATCH"}
+
+    expected = patches(lambda request: None)
+    assert len(expected) == 5
+    assert patches(lambda request: answer(status) if request.path.startswith("/openapi") else None) == expected
+
+
 @pytest.mark.parametrize("verbs", ["get list", "get"])
 def test_polling_without_the_right_to_watch(hookrun, make_chart, limited_kubeconfig, api, verbs):
     kubeconfig = limited_kubeconfig(allow("secrets leases"), allow(verbs=f"{verbs} create patch update delete"))
@@ -188,7 +244,7 @@ def test_cut_log_loses_and_doubles_no_line(install, make_chart, proxy, width):
     ends = iter([2, 1, 4, 5, None])
 
     def play_log(exchange):
-        end, since = next(ends), exchange.asked.query.get("sinceTime", "")[:-1]
+        end, since = next(ends, None), exchange.asked.query.get("sinceTime", "")[:-1]
         text = "".join(line for line in lines[:end] if line >= since)
         exchange.send_head(200, [])
         exchange.send_chunk((text + lines[end][:25] if end else text).encode(), last=not end)

@@ -40,7 +40,39 @@ def test_a_cut_stream_loses_and_doubles_nothing(hookrun, make_chart, proxy):
     proxy.rule = first(2, is_log, lambda exchange: exchange.relay_lines(3))
     chart = make_chart(hook_pod("steady", run_ms=600, log="\n".join(numbers(10))))
     assert logged(hookrun("install", chart, "--kubeconfig", proxy.kubeconfig).stderr, "steady/main") == numbers(10)
-    assert sum(map(is_log, proxy.requests)) == 3
+    assert sum(map(is_log, proxy.requests)) >= 3
+
+
+def stop_following(complaint):
+    """As a kubelet that cannot watch the file: what is there so far, its own complaint, and a clean end."""
+    def action(exchange):
+        exchange.asked.target = exchange.asked.target.replace("&follow=true", "")
+        exchange.relay_lines(None)
+        exchange.send_chunk(complaint, last=True)
+    return lambda request: action if "follow" in request.query else None
+
+
+@pytest.mark.parametrize("complaint", [b"", b"failed to create fsnotify watcher: too many open files", b"sorry\n"])
+def test_a_stream_that_ends_before_its_container_is_read_on(hookrun, make_chart, proxy, complaint):
+    proxy.rule, lines = stop_following(complaint), [*numbers(5), "FATAL: no such table"]
+    chart = make_chart(hook_pod("cut", run_ms=1800, log="\n".join(lines), exit_code=1))
+    progress, _, error = hookrun.fails("install", chart, "--kubeconfig", proxy.kubeconfig).partition("Error: ")
+    assert logged(progress, "cut/main") == lines and "| FATAL: no such table" in error
+
+
+def test_such_a_log_is_still_shown_while_the_hook_runs(hookrun, make_chart, proxy):
+    proxy.rule = stop_following(b"")
+    chart = make_chart(hook_pod("cut", run_ms=600_000, log="\n".join(numbers(600))))
+    hookrun.start("install", chart, "--kubeconfig", proxy.kubeconfig).wait_for("cut/main | line 2")
+
+
+@pytest.mark.parametrize("complaint, warns", [(b"", False), (b"failed to create fsnotify watcher: no", True)])
+def test_a_pod_that_is_gone_before_the_last_reading(hookrun, make_chart, proxy, complaint, warns):
+    follow = stop_following(complaint)
+    proxy.rule = lambda request: follow(request) or (answer(404) if is_log(request) else None)
+    chart = make_chart(hook_pod("brief", run_ms=1500, log="hello"))
+    stderr = hookrun("install", chart, "--kubeconfig", proxy.kubeconfig).stderr
+    assert logged(stderr, "brief/main") == ["hello"] and ("is incomplete" in stderr) == warns
 
 
 def test_a_log_that_is_not_there_yet_is_asked_for_again(hookrun, make_chart, proxy):

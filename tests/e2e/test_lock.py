@@ -3,11 +3,14 @@ import os
 import signal
 import threading
 import time
+from datetime import datetime
+
+import pytest
 
 from support import eventually
 from support.api import allow
 from support.charts import config_map, hook_pod, resource
-from support.proxy import answer
+from support.proxy import answer, first, hold
 from support.releases import SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses
 
 LEASE = "sh.hookrun.v1.app"
@@ -105,22 +108,37 @@ def test_the_lock_is_renewed_after_its_connection_dies_without_a_word(hookrun, a
     eventually(lambda: renewed() != last)
 
 
-def hold_back_renewals(hookrun, api, make_chart, proxy):
+def is_renewal(request):
+    return request.is_write and request.method == "PUT" and "/leases" in request.path
+
+
+def hold_back_renewals(hookrun, api, make_chart, proxy, status=503, flags=()):
     """Starts an install whose renewals fail from its hook on, and returns once its writes have paused."""
     outage = threading.Event()
-    proxy.rule = lambda request: answer(503) if outage.is_set() and "/leases" in request.path else None
-    running = hookrun.start("install", slow_chart(make_chart), "--kubeconfig", proxy.kubeconfig, env=SHORT_LEASE)
+    proxy.rule = lambda request: answer(status) if outage.is_set() and is_renewal(request) else None
+    running = hookrun.start("install", slow_chart(make_chart), "--kubeconfig", proxy.kubeconfig, *flags,
+                            env=SHORT_LEASE)
     eventually(lambda: is_running(api, "slow"))
     outage.set()
-    time.sleep(2)
+    await_expiry(api)
     finish(api, "slow")
     running.wait_for("nothing is written until")
     assert config_maps(api) == []
     return running, outage
 
 
-def test_a_run_that_cannot_renew_pauses_and_goes_on_if_still_the_holder(hookrun, api, make_chart, proxy):
-    running, outage = hold_back_renewals(hookrun, api, make_chart, proxy)
+def await_expiry(api):
+    def has_expired():
+        spec = api.get("Lease", LEASE)["spec"]
+        renewed = datetime.fromisoformat(spec["renewTime"].replace("Z", "+00:00"))
+        return time.time() > renewed.timestamp() + spec["leaseDurationSeconds"]
+
+    eventually(has_expired)
+
+
+@pytest.mark.parametrize("status", [503, 403, 422])
+def test_a_run_that_cannot_renew_pauses_and_goes_on_if_still_the_holder(hookrun, api, make_chart, proxy, status):
+    running, outage = hold_back_renewals(hookrun, api, make_chart, proxy, status)
     outage.clear()
     running.wait()
     assert statuses(api) == ["deployed"] and api.names("Lease") == []
@@ -131,9 +149,71 @@ def test_a_run_that_lost_the_lock_writes_nothing_more(hookrun, api, make_chart, 
     api.patch("Lease", LEASE, {"spec": {"holderIdentity": "somebody else"}})
     before = len(proxy.requests)
     outage.clear()
-    assert "lock is lost" in running.wait(1).stderr
+    stderr = running.wait(1).stderr
+    assert "lock is lost" in stderr and "taken by somebody else" in stderr and "perhaps Helm" not in stderr
     assert not [request for request in proxy.requests[before:] if request.is_write and "/leases" not in request.path]
     assert api.get("Lease", LEASE)["spec"]["holderIdentity"] == "somebody else"
+
+
+def test_a_lock_that_cannot_be_renewed_is_lost_and_nobody_else_is_blamed(hookrun, api, make_chart, proxy):
+    running, _ = hold_back_renewals(hookrun, api, make_chart, proxy, 403, ("--timeout", "6s", "--hook-timeout", "1m"))
+    stderr = running.wait(1).stderr
+    assert "it could not be renewed" in stderr and "injected: Forbidden" in stderr
+    assert "perhaps" not in stderr and "taken by" not in stderr and config_maps(api) == []
+
+
+@pytest.mark.parametrize("matches", [is_renewal, lambda request: request.method == "PUT"], ids=["real", "rehearsed"])
+def test_one_refused_renewal_does_not_let_a_second_run_in(hookrun, api, make_chart, proxy, matches):
+    proxy.rule = first(1, matches, answer(403))
+    holder = hookrun.start("install", slow_chart(make_chart), "--kubeconfig", proxy.kubeconfig,
+                           env={"HOOKRUN_LEASE_DURATION": "4s"})
+    eventually(lambda: any(is_renewal(request) and request.status == 200 for request in proxy.requests))
+    assert "still locked" in hookrun.fails("uninstall", "app", "--lock-timeout", "5s")
+    finish(api, "slow")
+    assert "without a lock" not in holder.wait().stderr
+
+
+def test_a_user_who_may_not_renew_runs_without_the_lock(hookrun, api, make_chart, limited_kubeconfig):
+    env = {"KUBECONFIG": limited_kubeconfig(allow("secrets"), allow("leases", "get create delete"))}
+    assert hookrun("install", make_chart(), env=env).stderr.count("without a lock") == 1
+    assert api.names("Lease") == []
+
+
+def test_a_cluster_that_serves_no_leases_costs_only_the_lock(hookrun, make_chart, proxy):
+    proxy.rule = lambda request: answer(404, body=b"404 page not found") if "/leases" in request.path else None
+    assert hookrun("install", make_chart(), "--kubeconfig", proxy.kubeconfig).stderr.count("without a lock") == 1
+
+
+SLEEPING_MACHINE = r"""
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result = syscall(SYS_clock_gettime, clock, now);
+    if ((clock == CLOCK_BOOTTIME || clock == CLOCK_REALTIME) && access("slept", F_OK) == 0)
+        now->tv_sec += 3600;
+    return result;
+}
+"""
+
+
+def test_the_lock_is_not_trusted_after_the_machine_has_slept(hookrun, program, api, make_chart, proxy, tmp_path):
+    program("cc")("-shared", "-fPIC", "-o", "sleep.so", "-xc", "-", input=SLEEPING_MACHINE)
+    awake = threading.Event()
+    proxy.rule = lambda request: hold(awake) if is_renewal(request) else None
+    running = hookrun.start("install", slow_chart(make_chart), "--kubeconfig", proxy.kubeconfig, env={
+        "HOOKRUN_LEASE_DURATION": "10m", "LD_PRELOAD": tmp_path / "sleep.so",
+        "ASAN_OPTIONS": f"{hookrun.environment['ASAN_OPTIONS']}:verify_asan_link_order=0"})
+    eventually(lambda: is_running(api, "slow"))
+    (tmp_path / "slept").touch()
+    finish(api, "slow")
+    running.wait_for("nothing is written until")
+    assert config_maps(api) == []
+    awake.set()
+    running.wait(timeout=60)
 
 
 def test_a_record_that_changed_meanwhile_is_not_overwritten(hookrun, api, make_chart):

@@ -8,22 +8,36 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static const char *holder_of(json_object *object)
+const char *lease_holder_of(json_object *object)
 {
     return object_get_string(object, "spec.holderIdentity", "");
 }
 
 static int64_t lifetime_of(json_object *object)
 {
-    return *holder_of(object) ? SECONDS(object_get_int(object, "spec.leaseDurationSeconds", LEASE_DURATION / 1000)) : 0;
+    return *lease_holder_of(object)
+               ? SECONDS(object_get_int(object, "spec.leaseDurationSeconds", LEASE_DURATION / 1000))
+               : 0;
 }
 
 bool lease_is_ours(const struct lease *lease, json_object *object)
 {
-    return string_equal(holder_of(object), lease->holder);
+    return string_equal(lease_holder_of(object), lease->holder);
 }
 
-json_object *lease_signed(const struct lease *lease, json_object *object)
+void lease_adopt(struct lease *lease, json_object *object)
+{
+    json_object_put(lease->object);
+    lease->object = object;
+}
+
+/* A renewal has a third of the duration in which to arrive, and may be slower than those before. */
+int64_t lease_fitting_duration(const struct lease *lease, const struct kube_client *client)
+{
+    return MAX(lease->duration, 4 * kube_client_latency(client));
+}
+
+json_object *lease_signed(const struct lease *lease, json_object *object, int64_t duration)
 {
     struct timestamp now = timestamp_now();
     now.offset = 0;
@@ -37,7 +51,7 @@ json_object *lease_signed(const struct lease *lease, json_object *object)
         object_set_string(copy, "spec.acquireTime", buffer_string(&time));
     object_set_string(copy, "spec.renewTime", buffer_string(&time));
     object_set_string(copy, "spec.holderIdentity", lease->holder);
-    object_set(copy, "spec.leaseDurationSeconds", json_object_new_int64((lease->duration + 999) / 1000));
+    object_set(copy, "spec.leaseDurationSeconds", json_object_new_int64((duration + 999) / 1000));
     object_set_annotation(copy, "hookrun/holder", lease->holder); /* by which a write whose reply is lost is known */
     object_remove(copy, "metadata.managedFields");
     return copy;
@@ -107,8 +121,8 @@ static int64_t idle_time(struct queue *queue, const struct lease *lease)
     struct kube_ref ref = { &kube_leases, lease->ref.namespace, "sh.hookrun.clock" };
     cleanup_object json_object *probe = cluster_new_object(ref), *born = NULL;
     if (!written.set ||
-        kube_call(&born, queue->cluster->client, &(struct kube_request){ KUBE_CREATE, ref, probe, .dry_run = true },
-                  NULL) < 0 ||
+        kube_call(&born, queue->cluster->client,
+                  &(struct kube_request){ KUBE_CREATE, ref, probe, .dry_run = true, .is_extra = true }, NULL) < 0 ||
         !timestamp_parse(&now, object_text(object_get(born, "metadata.creationTimestamp"))))
         return 0;
     return SECONDS(MAX(now.seconds - written.seconds - 1, 0));
@@ -116,13 +130,13 @@ static int64_t idle_time(struct queue *queue, const struct lease *lease)
 
 static void announce(struct queue *queue)
 {
-    if (text_is(buffer_text(&queue->announced), holder_of(queue->seen)))
+    if (text_is(buffer_text(&queue->announced), lease_holder_of(queue->seen)))
         return;
     queue->announced.length = 0;
-    buffer_add_string(&queue->announced, holder_of(queue->seen));
+    buffer_add_string(&queue->announced, lease_holder_of(queue->seen));
     reporter_say(queue->reporter, EVENT_NOTICE,
                  "release %s is locked by %s; waiting for it to finish, or at most %s if it has died",
-                 queue->request->release, holder_of(queue->seen), duration_label(lifetime_of(queue->seen)).text);
+                 queue->request->release, lease_holder_of(queue->seen), duration_label(lifetime_of(queue->seen)).text);
 }
 
 /* Returns when the Lease is gone, or has expired as `queue->seen`. */
@@ -152,7 +166,7 @@ static int await_vacancy(struct queue *queue, const struct lease *lease, struct 
             result = error_set_code(
                 error, ERROR_TIMEOUT,
                 "release %s is still locked after %s, by %s; let that run finish, or raise --lock-timeout",
-                queue->request->release, duration_label(queue->request->timeout).text, holder_of(queue->seen));
+                queue->request->release, duration_label(queue->request->timeout).text, lease_holder_of(queue->seen));
         } else {
             announce(queue);
             loop_turn(kube_client_loop(client), MIN(queue->expires_at, queue->deadline));
@@ -161,6 +175,31 @@ static int await_vacancy(struct queue *queue, const struct lease *lease, struct 
     }
     kube_watch_stop(watch);
     return result;
+}
+
+/* A lock that has been held must be renewed or the run stops, so one that may never be renewed is not to be held. A
+ * rehearsal shows that, and a slow cluster needs the real renewal at once. One refusal alone may be a passing fault. */
+static int try_renewal(struct lease *lease, struct kube_client *client, struct error **error)
+{
+    for (int tries = 1;; tries++) {
+        int64_t started = clock_sleepless(), duration = lease_fitting_duration(lease, client);
+        cleanup_object json_object *renewal = lease_signed(lease, lease->object, duration), *renewed = NULL;
+        cleanup_error struct error *failure = NULL;
+        struct kube_request request = { KUBE_UPDATE, lease->ref, renewal, .dry_run = duration == lease->duration,
+                                        .is_extra = true };
+        if (kube_call(&renewed, client, &request, &failure) == 0 && !request.dry_run) {
+            lease_adopt(lease, steal_pointer(&renewed));
+            lease->duration = duration;
+            lease->written_at = started;
+        }
+        /* A webhook that has side effects refuses every rehearsal. Other faults are for the renewals to meet. */
+        if (!kube_is_refusal(failure) || strstr(failure->message, "does not support dry run"))
+            return 0;
+        if (tries == 2) {
+            lease_give_back(lease, client);
+            return error_take(error, &failure);
+        }
+    }
 }
 
 int lease_take(struct lease *out, struct arena *arena, struct cluster *cluster, struct reporter *reporter,
@@ -176,18 +215,46 @@ int lease_take(struct lease *out, struct arena *arena, struct cluster *cluster, 
                                                                 clock_deadline(request->timeout) };
     for (;;) {
         /* Taking over is an update of the very version that expired, so that of several who try, one wins. */
-        cleanup_object json_object *claim = lease_signed(out, queue.seen ? queue.seen : blank);
+        out->duration = lease_fitting_duration(out, cluster->client);
+        cleanup_object json_object *claim = lease_signed(out, queue.seen ? queue.seen : blank, out->duration);
         cleanup_error struct error *failure = NULL;
-        out->written_at = clock_monotonic();
-        struct kube_request write = { queue.seen ? KUBE_UPDATE : KUBE_CREATE, out->ref, claim };
+        out->written_at = clock_sleepless();
+        struct kube_request write = { queue.seen ? KUBE_UPDATE : KUBE_CREATE, out->ref, claim, .is_extra = true };
         if (kube_call(&out->object, cluster->client, &write, &failure) == 0)
-            return 0;
+            return try_renewal(out, cluster->client, error);
         bool lost_race = error_is(failure, ERROR_CONFLICT) || (queue.seen && error_is(failure, ERROR_NOT_FOUND));
-        if (kube_is_refusal(failure))
-            failure->code = ERROR_FORBIDDEN;
         if (!lost_race)
             return error_take(error, &failure);
         if (await_vacancy(&queue, out, error) < 0)
             return -1;
+    }
+}
+
+/* Removes the Lease if it is as we know it. A user who may not delete it leaves it without a holder. */
+static int vacate(struct lease *lease, struct kube_client *client, struct error **error)
+{
+    json_object *object = lease->object;
+    struct kube_request removal = { KUBE_DELETE, lease->ref, .is_extra = true, .uid = object_uid(object),
+                                    .resource_version = object_get_string(object, "metadata.resourceVersion", "") };
+    if (kube_call(NULL, client, &removal, error) == 0)
+        return 0;
+    if (!kube_is_refusal(*error))
+        return -1;
+    error_clear(error);
+    object_remove(object, "spec.holderIdentity");
+    return kube_call(NULL, client, &(struct kube_request){ KUBE_UPDATE, lease->ref, object, .is_extra = true }, error);
+}
+
+/* A conflict means that a renewal was still on its way, or that the lock has changed hands. */
+void lease_give_back(struct lease *lease, struct kube_client *client)
+{
+    cleanup_error struct error *failure = NULL;
+    json_object *present = NULL;
+    if (vacate(lease, client, &failure) < 0 && error_is(failure, ERROR_CONFLICT) &&
+        kube_call(&present, client, &(struct kube_request){ KUBE_GET, lease->ref }, NULL) == 0) {
+        lease_adopt(lease, present);
+        error_clear(&failure);
+        if (lease_is_ours(lease, present))
+            vacate(lease, client, &failure);
     }
 }

@@ -8,15 +8,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-/* A Lease is renewed after a third of its duration and trusted for two thirds. The last third is for writes that are
- * already on their way, and for clocks that run at different rates. */
-#define RENEW_AFTER(duration) ((duration) / 3)
-#define TRUSTED_FOR(duration) ((duration)*2 / 3)
 #define RETRY_AFTER(duration) ((duration) / 30)
-
 #define RELEASE_PATIENCE SECONDS(5)
-
-enum lock_state { LOCK_HELD, LOCK_LOST, LOCK_UNRENEWABLE /* for want of the right to update it */ };
 
 struct lock {
     struct arena *arena;
@@ -29,101 +22,119 @@ struct lock {
     struct lease lease;
     struct loop *renewal_loop;
     struct kube_client *renewal_client;
+    int64_t give_up_at;    /* monotonic, so that time spent asleep does not count */
+    struct error *failure; /* of the last renewal */
 
     pthread_t thread;
-    _Atomic int64_t trusted_until;
-    _Atomic enum lock_state state;
+    _Atomic int64_t trusted_until; /* by clock_sleepless() */
+    const char *_Atomic loss;      /* why the lock is lost; NULL while it is not */
     atomic_bool stopping;
 };
 
-struct answer {
-    int status;
-    json_object *object;
-};
-
-static void take_answer(struct kube_reply *reply, void *context)
+static void take_reply(struct kube_reply *reply, void *context)
 {
-    *(struct answer *)context = (struct answer){ reply->status, reply->error ? NULL : json_object_get(reply->object) };
+    *(struct kube_reply *)context =
+        (struct kube_reply){ reply->status, reply->error ? NULL : json_object_get(reply->object),
+                             steal_pointer(&reply->error) };
 }
 
-static struct answer ask(struct lock *lock, enum kube_verb verb, json_object *body)
+/* NULL on failure, which is then in lock->failure unless no answer has come. */
+static json_object *ask(struct lock *lock, enum kube_verb verb, json_object *body)
 {
-    struct answer answer = { 0 };
+    struct kube_reply reply = { 0 };
     struct kube_batch batch = { 0 };
-    kube_send(lock->renewal_client, &(struct kube_request){ verb, lock->lease.ref, body, .batch = &batch,
-                                                            .done = take_answer, .context = &answer });
-    while (batch.pending && !lock->stopping)
-        loop_turn(lock->renewal_loop, NEVER);
+    /* A connection that has died is given up early enough to renew on a new one. */
+    kube_send(lock->renewal_client,
+              &(struct kube_request){ verb, lock->lease.ref, body, .silence = RENEW_AFTER(lock->lease.duration) / 2,
+                                      .batch = &batch, .done = take_reply, .context = &reply });
+    while (batch.pending && !lock->stopping && clock_monotonic() < lock->give_up_at)
+        loop_turn(lock->renewal_loop, lock->give_up_at);
+    if (!batch.pending) {
+        error_free(lock->failure);
+        lock->failure = reply.error;
+    }
     kube_batch_drop(lock->renewal_client, &batch);
-    return answer;
+    return reply.object;
 }
 
-static void adopt(struct lease *lease, json_object *object)
+static void trust(struct lock *lock)
 {
-    json_object_put(lease->object);
-    lease->object = object;
+    int64_t span = TRUSTED_FOR(lock->lease.duration);
+    lock->trusted_until = lock->lease.written_at + span;
+    lock->give_up_at = clock_deadline(MIN(lock->patience, NEVER - span) + span);
+}
+
+/* The Lease has changed: by another run, by hand, or by a renewal of ours whose reply was lost. */
+static void look_into_conflict(struct lock *lock)
+{
+    cleanup_object json_object *present = ask(lock, KUBE_GET, NULL);
+    if (present && lease_is_ours(&lock->lease, present))
+        lease_adopt(&lock->lease, steal_pointer(&present));
+    else if (present && *lease_holder_of(present))
+        lock->loss = arena_printf(lock->arena, "it was taken by %s", lease_holder_of(present));
+    else if (present || error_is(lock->failure, ERROR_NOT_FOUND))
+        lock->loss = "its Lease was removed, perhaps by a run that took over and has ended";
 }
 
 static bool renew(struct lock *lock)
 {
     struct lease *lease = &lock->lease;
-    int64_t started = clock_monotonic();
-    cleanup_object json_object *renewal = lease_signed(lease, lease->object);
-    struct answer answer = ask(lock, KUBE_UPDATE, renewal);
-    if (answer.object) {
-        adopt(lease, answer.object);
+    int64_t started = clock_sleepless(), duration = lease_fitting_duration(lease, lock->renewal_client);
+    cleanup_object json_object *renewal = lease_signed(lease, lease->object, duration);
+    json_object *renewed = ask(lock, KUBE_UPDATE, renewal);
+    if (renewed) {
+        lease_adopt(lease, renewed);
+        lease->duration = duration;
         lease->written_at = started;
-        lock->trusted_until = started + TRUSTED_FOR(lease->duration);
-        return true;
+        trust(lock);
+    } else if (error_is(lock->failure, ERROR_CONFLICT) || error_is(lock->failure, ERROR_NOT_FOUND)) {
+        look_into_conflict(lock);
     }
-    if (answer.status == 403)
-        lock->state = LOCK_UNRENEWABLE;
-    if (answer.status != 404 && answer.status != 409)
-        return false;
-
-    /* It has changed: by another run, or by a renewal of ours whose reply was lost. */
-    answer = ask(lock, KUBE_GET, NULL);
-    if (answer.status == 404 || (answer.object && !lease_is_ours(lease, answer.object)))
-        lock->state = LOCK_LOST;
-    if (lock->state == LOCK_LOST)
-        json_object_put(answer.object);
-    else if (answer.object)
-        adopt(lease, answer.object);
-    return false;
+    if (!lock->loss && clock_monotonic() >= lock->give_up_at)
+        lock->loss = arena_printf(lock->arena, "it could not be renewed: %s",
+                                  lock->failure ? lock->failure->message : "the cluster did not answer");
+    return renewed;
 }
 
 static void *keep_renewing(void *context)
 {
     struct lock *lock = context;
-    int64_t duration = lock->lease.duration, due = lock->lease.written_at + RENEW_AFTER(duration);
-    while (!lock->stopping && lock->state == LOCK_HELD) {
-        if (clock_monotonic() < due) {
-            loop_turn(lock->renewal_loop, due);
+    const struct lease *lease = &lock->lease;
+    for (int64_t retry_at = 0; !lock->stopping && !lock->loss;) {
+        int64_t pause = MAX(lease->written_at + RENEW_AFTER(lease->duration), retry_at) - clock_sleepless();
+        if (pause > 0) {
+            loop_turn(lock->renewal_loop, clock_deadline(pause));
             continue;
         }
-        bool renewed = renew(lock);
-        due = renewed ? lock->lease.written_at + RENEW_AFTER(duration) : clock_deadline(RETRY_AFTER(duration));
-        if (!renewed && clock_monotonic() - lock->trusted_until > lock->patience)
-            lock->state = LOCK_LOST;
+        if (!renew(lock))
+            retry_at = clock_sleepless() + RETRY_AFTER(lease->duration);
         loop_wake(kube_client_loop(lock->client));
     }
     return NULL;
 }
 
+static void announce(struct lock *lock, enum kube_gate gate)
+{
+    if (gate == KUBE_GATE_OPEN)
+        reporter_say(lock->reporter, EVENT_NOTICE, "the lock is ours again; going on");
+    else if (gate == KUBE_GATE_WAIT)
+        reporter_say(lock->reporter, EVENT_WARNING,
+                     "the lock has not been renewed in time; nothing is written until it is");
+    else
+        reporter_say(lock->reporter, EVENT_WARNING, "the lock is lost, so nothing more is written: %s", lock->loss);
+}
+
 static enum kube_gate may_write(void *context)
 {
-    static const char *const news[] = {
-        [KUBE_GATE_OPEN] = "the lock is ours again; going on",
-        [KUBE_GATE_WAIT] = "the lock cannot be renewed; nothing is written until it is",
-        [KUBE_GATE_SHUT] = "the lock is lost, and another run may have taken over; nothing more is written",
-    };
     struct lock *lock = context;
-    enum lock_state state = lock->state;
-    bool trusted = state == LOCK_UNRENEWABLE || clock_monotonic() < lock->trusted_until;
-    enum kube_gate gate = state == LOCK_LOST ? KUBE_GATE_SHUT : trusted ? KUBE_GATE_OPEN : KUBE_GATE_WAIT;
-    if (gate != lock->announced)
-        reporter_say(lock->reporter, gate == KUBE_GATE_OPEN ? EVENT_NOTICE : EVENT_WARNING, "%s", news[gate]);
+    bool trusted = clock_sleepless() < lock->trusted_until;
+    enum kube_gate gate = lock->loss ? KUBE_GATE_SHUT : trusted ? KUBE_GATE_OPEN : KUBE_GATE_WAIT;
+    if (gate == lock->announced)
+        return gate;
     lock->announced = gate;
+    announce(lock, gate);
+    /* After the machine has slept, the thread does not know that it is late. */
+    loop_wake(lock->renewal_loop);
     return gate;
 }
 
@@ -144,10 +155,17 @@ static void lock_free(struct lock *lock)
     if (lock->renewal_loop)
         loop_free(lock->renewal_loop);
     json_object_put(lock->lease.object);
+    error_free(lock->failure);
     arena_free(lock->arena);
     free(lock);
 }
 DEFINE_CLEANUP(struct lock, lock_free)
+
+/* A 404 that is not about the namespace means that Leases are not served. */
+static bool is_refusal(const struct error *error)
+{
+    return kube_is_refusal(error) || (error_is(error, ERROR_NOT_FOUND) && !strstr(error->message, "namespaces \""));
+}
 
 int lock_acquire(struct lock **out, struct cluster *cluster, struct reporter *reporter,
                  const struct lock_request *request, struct error **error)
@@ -157,34 +175,20 @@ int lock_acquire(struct lock **out, struct cluster *cluster, struct reporter *re
     lock->client = cluster->client;
     lock->reporter = reporter;
     lock->patience = request->patience;
-    if (lease_take(&lock->lease, lock->arena, cluster, reporter, request, error) < 0)
-        return -1;
+    if (lease_take(&lock->lease, lock->arena, cluster, reporter, request, &lock->failure) < 0) {
+        if (is_refusal(lock->failure))
+            lock->failure->code = ERROR_FORBIDDEN;
+        return error_take(error, &lock->failure);
+    }
 
-    lock->trusted_until = lock->lease.written_at + TRUSTED_FOR(request->duration);
+    trust(lock);
     lock->renewal_loop = loop_new();
     lock->renewal_client = kube_client_share(lock->client, lock->renewal_loop);
-    /* A connection is given up after half the patience in silence, which leaves time to renew on a new one. */
-    kube_client_set_patience(lock->renewal_client, RENEW_AFTER(request->duration));
     if (start_thread(lock) < 0)
         return error_set_errno(error, "start a thread to renew the lock");
     kube_client_set_gate(lock->client, may_write, lock);
     *out = steal_pointer(&lock);
     return 0;
-}
-
-/* Removes the Lease if it is as we know it. A user who may not delete it leaves it without a holder. */
-static int give_back(struct lock *lock, struct error **error)
-{
-    json_object *object = lock->lease.object;
-    struct kube_request removal = { KUBE_DELETE, lock->lease.ref, .uid = object_uid(object),
-                                    .resource_version = object_get_string(object, "metadata.resourceVersion", "") };
-    if (kube_call(NULL, lock->client, &removal, error) == 0)
-        return 0;
-    if (!error_is(*error, ERROR_FORBIDDEN))
-        return -1;
-    error_clear(error);
-    object_remove(object, "spec.holderIdentity");
-    return kube_call(NULL, lock->client, &(struct kube_request){ KUBE_UPDATE, lock->lease.ref, object }, error);
 }
 
 void lock_release(struct lock *lock)
@@ -194,19 +198,6 @@ void lock_release(struct lock *lock)
     pthread_join(lock->thread, NULL);
     kube_client_set_gate(lock->client, NULL, NULL);
     kube_client_set_patience(lock->client, RELEASE_PATIENCE);
-    if (lock->state == LOCK_UNRENEWABLE)
-        reporter_say(lock->reporter, EVENT_WARNING,
-                     "the lock lapsed during this run: you may create Leases here, but not update them");
-
-    /* A conflict means that a renewal was still on its way, or that the lock has changed hands. */
-    cleanup_error struct error *failure = NULL;
-    json_object *present = NULL;
-    if (give_back(lock, &failure) < 0 && error_is(failure, ERROR_CONFLICT) &&
-        kube_call(&present, lock->client, &(struct kube_request){ KUBE_GET, lock->lease.ref }, NULL) == 0) {
-        adopt(&lock->lease, present);
-        error_clear(&failure);
-        if (lease_is_ours(&lock->lease, present))
-            give_back(lock, &failure);
-    }
+    lease_give_back(&lock->lease, lock->client);
     lock_free(lock);
 }

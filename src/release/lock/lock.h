@@ -14,13 +14,13 @@ struct lock;
 struct lock_request {
     const char *release;
     const char *purpose; /* shown to runs that have to wait, such as "upgrade" */
-    int64_t duration;    /* how long the lock outlives its holder */
+    int64_t duration;    /* how long the lock outlives its holder; more where writes are slow */
     int64_t timeout;     /* how long to queue for it */
     int64_t patience;    /* how long writes are held back before a lock that cannot be renewed counts as lost */
 };
 
-/* Queues until the lock is ours. ERROR_FORBIDDEN if the user may not use Leases, and ERROR_NOT_FOUND if the namespace
- * does not exist. */
+/* Queues until the lock is ours. ERROR_FORBIDDEN if rights or a policy refuse the Lease or its renewal, and
+ * ERROR_NOT_FOUND if the namespace does not exist. */
 int lock_acquire(struct lock **out, struct cluster *cluster, struct reporter *reporter,
                  const struct lock_request *request, struct error **error);
 

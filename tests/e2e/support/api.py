@@ -35,17 +35,29 @@ class Api:
             raise ApiError(response.status, text)
         return json.loads(text)
 
+    def served_types(self, root):
+        """Yields the group, version, kind, plural and whether it is namespaced. Before 1.30 each group is asked."""
+        listing = self.request("GET", root, accept=f"{DISCOVERY},application/json")
+        for group in listing.get("items", []):
+            for version in group["versions"]:
+                for each in version.get("resources", []):
+                    yield (group["metadata"].get("name", ""), version["version"],
+                           each.get("responseKind", {}).get("kind"), each["resource"], each["scope"] == "Namespaced")
+        versions = [("", version) for version in listing.get("versions", [])]
+        versions += [(group["name"], each["version"]) for group in listing.get("groups", [])
+                     for each in group["versions"]]
+        for group, version in versions:
+            with suppress(ApiError):  # another test's CRD may be going
+                for each in self.request("GET", "/".join(filter(None, (root, group, version))))["resources"]:
+                    if "/" not in each["name"]:
+                        yield group, version, each["kind"], each["name"], each["namespaced"]
+
     def discover(self):
         for root in ("/api", "/apis"):
-            for group in self.request("GET", root, accept=DISCOVERY)["items"]:
-                name = group["metadata"].get("name", "")
-                for version in group["versions"]:
-                    prefix = "/".join(filter(None, (root, name, version["version"])))
-                    for resource in version.get("resources", []):
-                        kind = resource.get("responseKind", {}).get("kind")
-                        entry = (prefix, resource["resource"], resource["scope"] == "Namespaced")
-                        self.cluster.kinds.setdefault(kind, entry)
-                        self.cluster.kinds.setdefault(f"{kind}.{name}", entry)
+            for group, version, kind, plural, namespaced in self.served_types(root):
+                entry = ("/".join(filter(None, (root, group, version))), plural, namespaced)
+                self.cluster.kinds.setdefault(kind, entry)
+                self.cluster.kinds.setdefault(f"{kind}.{group}", entry)
         return self.cluster.kinds
 
     def path(self, kind, name=None, subresource=None):
