@@ -1,7 +1,8 @@
 /* regex.h: regular expressions with Go's syntax, meaning and error messages, run by pcre2.
  *
- * A regex lives in the arena that it was compiled into, and serves one search at a time. A search fails only if it
- * would take more than a bounded amount of work. */
+ * A regex lives in the arena that it was compiled into, and serves one search at a time. The searches in a subject take
+ * time in proportion to its length, as in Go. One fails if it needs too much memory, as when a group is repeated over
+ * megabytes. */
 #pragma once
 
 #include "base/buffer.h"

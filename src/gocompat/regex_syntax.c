@@ -33,6 +33,7 @@ struct translator {
     struct arena *arena;
     struct strings *group_names;
     VECTOR(struct group) open; /* the first stands for the whole pattern */
+    enum regex_form form;
     unsigned flags;
     struct operand operand;
     const char *repeat_start, *repeat_end; /* of the latest repetition operator */
@@ -301,11 +302,18 @@ static int translate_class(struct translator *translator, struct error **error)
     return 0;
 }
 
+static void add_checkpoint(struct translator *translator)
+{
+    if (translator->form == REGEX_WITH_CHECKPOINTS)
+        buffer_add(translator->out, TEXT("(?C'')"));
+}
+
 /* Starts something that matches one character. */
 static void begin_single(struct translator *translator)
 {
     buffer_add_string(translator->out, translator->flags & IGNORE_CASE ? "(?i)" : "(?-i)");
     translator->operand = (struct operand){ OPERAND_SINGLE, translator->out->length, 1 };
+    add_checkpoint(translator);
 }
 
 static int translate_single(struct translator *translator, struct error **error)
@@ -368,8 +376,10 @@ static int close_group(struct translator *translator, struct error **error)
         return regex_syntax_error(error, "unexpected )", translator->pattern);
     struct group group = translator->open.items[--translator->open.count];
     buffer_add_byte(translator->out, ')');
+    add_checkpoint(translator);
     translator->flags = group.outer_flags;
-    translator->operand = (struct operand){ OPERAND_SINGLE, group.start, group.copies };
+    translator->operand = (struct operand){ translator->form == REGEX_PLAIN ? OPERAND_SINGLE : OPERAND_NEEDS_GROUP,
+                                            group.start, group.copies };
     innermost_group(translator)->copies = MAX(innermost_group(translator)->copies, group.copies);
     return 0;
 }
@@ -473,7 +483,8 @@ static int translate_repeat(struct translator *translator, struct repeat repeat,
         return reject(translator, "invalid repeat count", start, error);
     innermost_group(translator)->copies = MAX(innermost_group(translator)->copies, operand->copies);
 
-    if (operand->shape == OPERAND_NEEDS_GROUP)
+    /* Only a repeat that has an end may go round without passing its checkpoint. */
+    if (operand->shape == OPERAND_NEEDS_GROUP || (translator->form == REGEX_WITH_CHECKPOINTS && repeat.most < 0))
         enclose_from(translator->out, operand->start);
     buffer_printf(translator->out, "{%d,", (int)repeat.least);
     if (repeat.most >= 0)
@@ -499,6 +510,7 @@ static int translate_piece(struct translator *translator, struct error **error)
     const char *assertion = take_assertion(translator);
     if (assertion) {
         translator->operand = (struct operand){ OPERAND_NEEDS_GROUP, translator->out->length, 1 };
+        add_checkpoint(translator);
         buffer_add_string(translator->out, assertion);
     } else if (take(translator, "(")) {
         open_group(translator, "");
@@ -522,11 +534,11 @@ static struct text from_first_bad_byte(struct text text)
 }
 
 int regex_translate(struct buffer *out, struct strings *group_names, struct arena *arena, struct text pattern,
-                    struct error **error)
+                    enum regex_form form, struct error **error)
 {
     if (!utf8_is_valid(pattern))
         return regex_syntax_error(error, "invalid UTF-8", from_first_bad_byte(pattern));
-    struct translator translator = { pattern, pattern, out, arena, group_names };
+    struct translator translator = { pattern, pattern, out, arena, group_names, .form = form };
     vector_push(arena, &translator.open, (struct group){ 0 });
     while (translator.rest.length)
         if (translate_piece(&translator, error) < 0)

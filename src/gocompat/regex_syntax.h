@@ -6,9 +6,12 @@
 #include "base/error.h"
 #include "base/vector.h"
 
+/* A checkpoint is a callout. There is one before each character or assertion, and one after each group. */
+enum regex_form { REGEX_PLAIN, REGEX_WITH_CHECKPOINTS };
+
 /* Adds the rewritten pattern, which has no named groups, and the name of each capturing group, "" if it has none. */
 int regex_translate(struct buffer *out, struct strings *group_names, struct arena *arena, struct text pattern,
-                    struct error **error);
+                    enum regex_form form, struct error **error);
 
 /* Words a complaint about `part` of a pattern, and gives -1. */
 static inline int regex_syntax_error(struct error **error, const char *problem, struct text part)
