@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#define MAX_THREADS 4
 /* As much as a main thread has, since work may recurse MAX_DEPTH deep. macOS and musl give far less by default. */
 #define STACK_SIZE (8 * MIB)
 
@@ -52,9 +51,9 @@ int parallel_each(struct arena *arena, size_t count, parallel_work *work, void *
     cleanup_free struct error **errors = xcalloc(count, sizeof(*errors));
     struct share share = { .count = count, .work = work, .context = context, .errors = errors };
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t threads = MIN(count, (size_t)MIN(MAX(processors, 1), MAX_THREADS));
+    const size_t threads = MIN(count, (size_t)MIN(MAX(processors, 1), PARALLEL_MAX_THREADS));
 
-    struct worker helpers[MAX_THREADS - 1];
+    struct worker helpers[PARALLEL_MAX_THREADS - 1];
     size_t started = 0;
     while (started + 1 < threads && start_worker(&helpers[started], &share))
         started++;

@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+#define PARALLEL_MAX_THREADS 4
+
 /* `arena` is the calling thread's own, and lasts as long as the one given to parallel_each(). */
 typedef int parallel_work(size_t index, struct arena *arena, void *context, struct error **error);
 

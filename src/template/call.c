@@ -188,6 +188,8 @@ static int push_arguments(struct template_call *call, const struct operand *dot,
                 return -1;
             has_piped = false;
         }
+        if (operand.value.kind == VALUE_STRUCT && parameter != ARG_STRUCT && finish_struct(set, operand.value) < 0)
+            return -1;
         operand.value.is_addressable = false;
         vector_push(NULL, &set->values, operand.value);
         call->last_is_boxed = operand.is_boxed;

@@ -89,6 +89,14 @@ static int select_key(struct operand *operand, struct template_set *set, const s
     return 0;
 }
 
+int finish_struct(struct template_set *set, struct value value)
+{
+    cleanup_error struct error *error = NULL;
+    if (value.structure->type->finish && value.structure->type->finish(value, &error) < 0)
+        return set_fail(set, "%s", error->message);
+    return 0;
+}
+
 static int select_member(struct operand *operand, struct template_set *set, const struct field *field,
                          const struct call_site *site)
 {
@@ -101,6 +109,8 @@ static int select_member(struct operand *operand, struct template_set *set, cons
         return set_fail(set, "%.*s is an unexported field of struct type %s", TEXT_ARG(field_name(field)), type_name);
     if (has_arguments(site))
         return set_fail(set, "%.*s has arguments but cannot be invoked as function", TEXT_ARG(field_name(field)));
+    if (finish_struct(set, *value) < 0)
+        return -1;
     bool is_addressable = value->is_addressable || type_is_pointer(value->structure->type);
     *operand = (struct operand){ .value = *member };
     operand->value.is_addressable = is_addressable;

@@ -22,6 +22,8 @@ static int print_value(struct template_set *set, struct value value)
         buffer_add(&set->output, value_text(value));
     else if (value.kind == VALUE_NIL)
         buffer_add(&set->output, TEXT(NO_VALUE));
+    else if (value.kind == VALUE_STRUCT && finish_struct(set, value) < 0)
+        return -1;
     else if (format_pointee(&set->output, value, &error) < 0)
         return set_fail_limit(set, "%s", error->message);
     return set_check_memory(set);

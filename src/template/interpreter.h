@@ -105,6 +105,9 @@ int evaluate_pipeline(struct value *out, struct template_set *set, const struct 
 /* The value of a term that is given no arguments. */
 int evaluate_term(struct operand *out, struct template_set *set, const struct operand *dot, const struct term *term);
 
+/* See `finish` in struct value_type. */
+int finish_struct(struct template_set *set, struct value value);
+
 /* Declares or assigns the pipeline's target number `index`. */
 int store_target(struct template_set *set, const struct pipeline *pipeline, size_t index, struct operand operand);
 

@@ -67,6 +67,9 @@ struct value_type {
     void (*format_go)(struct buffer *out, struct value self);        /* what %#v prints */
     struct value (*marshal)(struct arena *arena, struct value self); /* what JSON writes in its place */
     struct value (*underlying)(struct value self);                   /* the number in a time.Duration or Month */
+    /* Fills in fields that are slow to make. The interpreter calls it before it reads one, prints the struct, or gives
+     * it to a function that does not ask for this very type. */
+    int (*finish)(struct value self, struct error **error);
 };
 
 extern const struct value_type value_type_list;        /* []interface {} */

@@ -1,6 +1,8 @@
 """Keys, certificates and password hashes are new each time, so they are checked by the tools that will read them."""
 import ctypes
 import ctypes.util
+import itertools
+import math
 import re
 
 import pytest
@@ -47,6 +49,36 @@ def test_certificates_verify(hookrun, render, openssl, tmp_path):
         openssl("x509", "-in", name, "-checkend", 2 * DAY + 600, status=1)
     openssl("verify", "-CAfile", "ca", "-verify_hostname", "a.web.test", "-verify_ip", "10.0.0.2", "signed")
     openssl("verify", "-CAfile", "other", "signed", status=2)
+
+
+READ_LATE = """
+{{- range until 20000 }}{{ $unread := genSignedCert "unread" nil nil 1 (genCA "unread" 1) }}{{ end }}
+{{- $ca := genCA "authority" 30 }}
+{{- $first := genSignedCert "first" nil nil 2 $ca }}
+{{- $second := genSignedCert "second" nil nil 2 $ca }}
+first: {Key: {{ quote $first.Key }}, Cert: {{ quote $first.Cert }}}
+second: {{ (dict "pair" $second | toJson | fromJson).pair | toJson }}
+ca: {{ toJson $ca }}
+{{- define "print" }}{{ template "dot" (genSelfSignedCert "printed" nil nil 1) }}{{ end }}
+{{- define "dot" }}{{ . }}{{ end }}
+printed: {{ include "print" . | quote }}
+"""
+
+
+def test_keys_are_made_when_read_and_are_sound_and_unrelated(hookrun, render, openssl, tmp_path):
+    """The keys that nothing reads would take an hour."""
+    pairs = render(hookrun, READ_LATE)
+    assert re.fullmatch(r"(?s)\{-----BEGIN CERT.*-----END RSA PRIVATE KEY-----\n\}", pairs.pop("printed"))
+    moduli = []
+    for name, pair in pairs.items():
+        (tmp_path / name).write_text(pair["Cert"])
+        checked = openssl("rsa", "-check", "-noout", "-modulus", input=pair["Key"]).stdout
+        assert "RSA key ok" in checked
+        assert openssl("x509", "-in", name, "-noout", "-modulus").stdout in checked
+        moduli.append(int(re.search("Modulus=(.*)", checked)[1], 16))
+    openssl("verify", "-CAfile", "ca", "first", "second")
+    assert [modulus.bit_length() for modulus in moduli] == [2048] * 3
+    assert all(math.gcd(*pair) == 1 for pair in itertools.combinations(moduli, 2))
 
 
 def test_certificates_have_the_fields_of_helms(hookrun, helm, render, openssl):

@@ -1,9 +1,11 @@
 /* Private keys and X.509 certificates, with the fields and in the PEM forms that Helm gives them. */
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "base/vector.h"
 #include "gocompat/quote.h"
 #include "template/functions/cast.h"
 #include "template/functions/family.h"
+#include "template/functions/rsa.h"
 
 #include <arpa/inet.h>
 #include <openssl/dsa.h>
@@ -15,7 +17,6 @@ DEFINE_CLEANUP(BIGNUM, BN_free)
 DEFINE_CLEANUP(BIO, BIO_free)
 DEFINE_CLEANUP(EVP_PKEY, EVP_PKEY_free)
 DEFINE_CLEANUP(EVP_PKEY_CTX, EVP_PKEY_CTX_free)
-DEFINE_CLEANUP(GENERAL_NAMES, GENERAL_NAMES_free)
 DEFINE_CLEANUP(X509_EXTENSION, X509_EXTENSION_free)
 
 enum {
@@ -29,7 +30,9 @@ enum {
 enum certificate_field { FIELD_CERT, FIELD_KEY };
 
 static const struct value_field certificate_fields[] = { { "Cert", "Cert" }, { "Key", "Key" }, { 0 } };
-static const struct value_type certificate_type = { "sprig.certificate", "struct", .fields = certificate_fields };
+static int finish_certificate(struct value self, struct error **error);
+static const struct value_type certificate_type = { "sprig.certificate", "struct", .fields = certificate_fields,
+                                                    .finish = finish_certificate };
 
 struct identity {
     X509 *certificate;
@@ -106,19 +109,13 @@ static int write_key(struct value *out, struct arena *arena, EVP_PKEY *key, stru
     return give(out, written_text(arena, writer));
 }
 
-static int write_identity(struct value *out, struct arena *arena, const struct identity *identity, struct error **error)
+static int write_identity(struct value pair, struct arena *arena, const struct identity *identity, struct error **error)
 {
     CLEANUP(BIO_free) BIO *writer = must_allocate(BIO_new(BIO_s_mem()));
     if (!PEM_write_bio_X509(writer, identity->certificate))
         return openssl_failure("error pem-encoding certificate", error);
-    *out = value_struct_new(arena, &certificate_type, NULL);
-    out->structure->fields[FIELD_CERT] = written_text(arena, writer);
-    return write_key(&out->structure->fields[FIELD_KEY], arena, identity->key, error);
-}
-
-static EVP_PKEY *generate_rsa_key(size_t bits)
-{
-    return EVP_PKEY_Q_keygen(NULL, NULL, "RSA", bits);
+    pair.structure->fields[FIELD_CERT] = written_text(arena, writer);
+    return write_key(&pair.structure->fields[FIELD_KEY], arena, identity->key, error);
 }
 
 static EVP_PKEY *generate_dsa_key(void)
@@ -139,7 +136,7 @@ FUNCTION(certificate_private_key)
     struct text kind = call_text(call, 0);
     cleanup_identity struct identity identity = { 0 };
     if (text_is(kind, "rsa") || !kind.length)
-        identity.key = generate_rsa_key(RSA_KEY_BITS);
+        rsa_generate(&identity.key, 1, RSA_KEY_BITS);
     else if (text_is(kind, "dsa"))
         identity.key = generate_dsa_key();
     else if (text_is(kind, "ecdsa"))
@@ -296,16 +293,48 @@ static const EVP_MD *digest_for(const EVP_PKEY *key)
     return EVP_PKEY_is_a(key, "ED25519") ? NULL : EVP_sha256();
 }
 
-/* Makes the subject's certificate. The issuer may be the subject itself. */
-static int issue(struct identity *subject, const struct identity *issuer, const struct request *request,
-                 struct error **error)
+/* A certificate that a template has asked for. Charts often ask at the top of a file and use the answer only under a
+ * condition, so the slow part waits until something looks inside. */
+struct order {
+    struct arena *arena;
+    struct request request;
+    struct identity subject, given_issuer;
+    struct order *issuer_order; /* if the issuer is generated too */
+};
+
+static void release_order(void *resource)
 {
-    if (EVP_PKEY_is_a(issuer->key, "DSA"))
+    struct order *order = resource;
+    GENERAL_NAMES_free(order->request.names);
+    identity_free(&order->subject);
+    identity_free(&order->given_issuer);
+}
+
+/* The subject itself, if there is no other. */
+static const struct identity *issuer_of(const struct order *order)
+{
+    if (order->issuer_order)
+        return &order->issuer_order->subject;
+    return order->given_issuer.key ? &order->given_issuer : &order->subject;
+}
+
+static int check_issuer(const struct order *order, struct error **error)
+{
+    const EVP_PKEY *key = issuer_of(order)->key;
+    if (key && EVP_PKEY_is_a(key, "DSA"))
         return error_set(error,
                          "error creating certificate: x509: certificate private key does not implement crypto.Signer");
-    if (issuer != subject && !X509_check_private_key(issuer->certificate, issuer->key))
+    if (order->given_issuer.key && !X509_check_private_key(order->given_issuer.certificate, key))
         return error_set(error,
                          "error creating certificate: x509: provided PrivateKey doesn't match parent's PublicKey");
+    return 0;
+}
+
+static int issue(struct order *order, struct error **error)
+{
+    struct identity *subject = &order->subject;
+    const struct identity *issuer = issuer_of(order);
+    const struct request *request = &order->request;
     X509 *certificate = subject->certificate = must_allocate(X509_new());
     if (!X509_set_version(certificate, X509_VERSION_3) || !set_random_serial(certificate) ||
         !set_subject(certificate, request->common_name) || !set_validity(certificate, request->days) ||
@@ -316,30 +345,61 @@ static int issue(struct identity *subject, const struct identity *issuer, const 
     return 0;
 }
 
+/* Issues the certificate, after those above it that still wait. Their keys are made together. */
+static int fill_order(struct order *order, struct error **error)
+{
+    struct arena *arena = order->arena;
+    VECTOR(struct order *) chain = { 0 };
+    size_t keyless = 0;
+    for (struct order *link = order; link && !link->subject.certificate; link = link->issuer_order) {
+        vector_push(arena, &chain, link);
+        keyless += !link->subject.key;
+    }
+    EVP_PKEY **keys = arena_calloc(arena, keyless, sizeof(EVP_PKEY *));
+    bool has_keys = !keyless || rsa_generate(keys, keyless, CERTIFICATE_KEY_BITS);
+    vector_each(link, &chain)
+        if (!(*link)->subject.key)
+            (*link)->subject.key = *keys++;
+    if (!has_keys)
+        return openssl_failure("error generating rsa key", error);
+    while (chain.count)
+        if (issue(chain.items[--chain.count], error) < 0)
+            return -1;
+    return 0;
+}
+
+static int finish_certificate(struct value self, struct error **error)
+{
+    struct order *order = self.structure->data;
+    if (self.structure->fields[FIELD_KEY].kind != VALUE_NIL)
+        return 0;
+    return fill_order(order, error) < 0 ? -1 : write_identity(self, order->arena, &order->subject, error);
+}
+
 enum variant_flags { AUTHORITY = 1 << 0, SIGNED = 1 << 1, WITH_KEY = 1 << 2 };
 
-/* NAME [ADDRESSES HOSTS] DAYS [ISSUER] [KEY]. A key is generated last, since that is slow. */
+/* NAME [ADDRESSES HOSTS] DAYS [ISSUER] [KEY]. Whatever is wrong with these is found at once, as Helm finds it. */
 FUNCTION(certificate_generate)
 {
     int flags = call->function->variant;
-    cleanup_identity struct identity subject = { 0 }, issuer = { 0 };
-    CLEANUP(GENERAL_NAMES_free) GENERAL_NAMES *names = must_allocate(GENERAL_NAMES_new());
-    if (flags & WITH_KEY && read_key(&subject.key, call_text(call, call->count - 1), error) < 0)
+    struct order *order = arena_make(call->arena, struct order);
+    *order = (struct order){
+        .arena = call->arena,
+        .request = { call_text(call, 0), call_integer(call, flags & AUTHORITY ? 1 : 3), flags & AUTHORITY,
+                     must_allocate(GENERAL_NAMES_new()) },
+        .issuer_order = flags & SIGNED ? call->arguments[4].structure->data : NULL,
+    };
+    arena_defer(call->arena, release_order, order);
+    if (flags & WITH_KEY && read_key(&order->subject.key, call_text(call, call->count - 1), error) < 0)
         return error_wrap(error, "parsing private key");
-    if (flags & SIGNED && read_identity(&issuer, call->arguments[4], error) < 0)
+    if (flags & SIGNED && !order->issuer_order && read_identity(&order->given_issuer, call->arguments[4], error) < 0)
         return -1;
-    if (!(flags & AUTHORITY) && add_alternative_names(names, call, error) < 0)
+    if ((!(flags & AUTHORITY) && add_alternative_names(order->request.names, call, error) < 0) ||
+        check_issuer(order, error) < 0)
         return -1;
-    if (!subject.key)
-        subject.key = generate_rsa_key(CERTIFICATE_KEY_BITS);
-    if (!subject.key)
-        return openssl_failure("error generating rsa key", error);
-
-    struct request request = { call_text(call, 0), call_integer(call, flags & AUTHORITY ? 1 : 3), flags & AUTHORITY,
-                               names };
-    if (issue(&subject, flags & SIGNED ? &issuer : &subject, &request, error) < 0)
-        return -1;
-    return write_identity(result, call->arena, &subject, error);
+    *result = value_struct_new(call->arena, &certificate_type, order);
+    /* A key that was given may be one that cannot sign. */
+    return flags & WITH_KEY && !(flags & SIGNED) ? finish_certificate(*result, error) : 0;
 }
 
 #define SUBJECT_ARGUMENTS ARG_STRING, ARG_LIST, ARG_LIST, ARG_INT

@@ -15,6 +15,7 @@ libhookrun_a_SOURCES += src/template/functions/passwords.c
 libhookrun_a_SOURCES += src/template/functions/paths.c
 libhookrun_a_SOURCES += src/template/functions/random.c
 libhookrun_a_SOURCES += src/template/functions/regexes.c
+libhookrun_a_SOURCES += src/template/functions/rsa.c src/template/functions/rsa.h
 libhookrun_a_SOURCES += src/template/functions/strings.c
 libhookrun_a_SOURCES += src/template/functions/times.c src/template/functions/times.h
 libhookrun_a_SOURCES += src/template/functions/types.c
