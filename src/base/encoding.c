@@ -85,15 +85,20 @@ void hex_encode(struct buffer *out, struct text bytes)
     }
 }
 
-void url_encode(struct buffer *out, struct text text)
+void url_encode_except(struct buffer *out, struct text text, struct text kept)
 {
     for (size_t i = 0; i < text.length; i++) {
         char byte = text.data[i];
-        if (ascii_is_alphanumeric(byte) || text_contains_byte(TEXT("-._~"), byte))
+        if (ascii_is_alphanumeric(byte) || text_contains_byte(kept, byte))
             buffer_add_byte(out, byte);
         else
             buffer_printf(out, "%%%02X", (unsigned char)byte);
     }
+}
+
+void url_encode(struct buffer *out, struct text text)
+{
+    url_encode_except(out, text, TEXT("-._~"));
 }
 
 /* OpenSSL 3 prefers its EVP calls, but the first of those spends milliseconds on loading providers. */

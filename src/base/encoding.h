@@ -12,6 +12,8 @@ void hex_encode(struct buffer *out, struct text bytes);
 
 /* Percent-encodes all but the unreserved characters, which is safe in a path segment and in a query. */
 void url_encode(struct buffer *out, struct text text);
+/* The same for all but letters, digits and the bytes in `kept`. */
+void url_encode_except(struct buffer *out, struct text text, struct text kept);
 
 /* Adds the digest as 64 hex digits. */
 void sha256_hex(struct buffer *out, struct text bytes);

@@ -149,9 +149,15 @@ int file_write(const char *path, struct text contents, mode_t mode, struct error
     return file_write_together(&(struct file_changes){ &(struct file_change){ path, contents, mode }, 1 }, error);
 }
 
+static const char *temporary_folder(void)
+{
+    const char *variable = environment_get("TMPDIR");
+    return variable ? variable : "/tmp";
+}
+
 int file_open_temporary(FILE **out, struct error **error)
 {
-    const char *variable = environment_get("TMPDIR"), *folder = variable ? variable : "/tmp";
+    const char *folder = temporary_folder();
     cleanup_free char *path = xprintf("%s/hookrun-XXXXXX", folder);
     int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor < 0)
@@ -225,6 +231,21 @@ int folder_create(const char *path, struct error **error)
         return -1;
     if (mkdir(path, 0755) < 0 && !(errno == EEXIST && folder_exists(path)))
         return error_set_errno(error, "create folder %s", path);
+    return 0;
+}
+
+static void remove_quietly(void *path)
+{
+    file_remove_tree(path, NULL);
+}
+
+int folder_create_temporary(const char **out, struct arena *arena, struct error **error)
+{
+    char *path = arena_printf(arena, "%s/hookrun-XXXXXX", temporary_folder());
+    if (!mkdtemp(path))
+        return error_set_errno(error, "create a temporary folder in %s", temporary_folder());
+    arena_defer(arena, remove_quietly, path);
+    *out = path;
     return 0;
 }
 

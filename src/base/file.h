@@ -52,5 +52,7 @@ const char *path_real(struct arena *arena, const char *path);
 int folder_list(struct strings *out, struct arena *arena, const char *path, struct error **error);
 /* Creates the folder and its missing parents. */
 int folder_create(const char *path, struct error **error);
+/* Makes a folder that only we can enter, and that is removed with all in it when `arena` is freed. */
+int folder_create_temporary(const char **out, struct arena *arena, struct error **error);
 /* Removes a file, or a folder with all in it, without following links. A missing one is no error. */
 int file_remove_tree(const char *path, struct error **error);

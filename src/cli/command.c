@@ -4,11 +4,7 @@ static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
 #include "cli/commands/all.def"
 #undef COMMAND
-    UNSUPPORTED_COMMAND("package", "use Helm to publish charts"),
     UNSUPPORTED_COMMAND("plugin", "hookrun does not run Helm's plugins"),
-    UNSUPPORTED_COMMAND("push", "use Helm to publish charts"),
-    UNSUPPORTED_COMMAND("search", "use Helm, which reads the same repositories"),
-    UNSUPPORTED_COMMAND("verify", "use Helm to sign and verify charts"),
     NULL,
 };
 

@@ -108,7 +108,7 @@ static void attempt(void *context)
     request.done = on_response;
     request.context = state;
 
-    download->left_origin = !url_has_same_origin(download->request.url, state->url);
+    download->left_origin = !url_may_get_credentials(state->url, download->request.url);
     if (download->left_origin) {
         request.authorization = NULL;
         request.body = TEXT(""); /* it may hold a token */

@@ -1,5 +1,5 @@
 /* download.h: gets a URL as a user would want it got: through redirects, and again after passing faults.
- * The authorization and the client certificate go only to the scheme, host and port that the first URL names. */
+ * The authorization and the client certificate follow a redirect only as url_may_get_credentials() allows. */
 #pragma once
 
 #include "http/http.h"

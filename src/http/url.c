@@ -43,13 +43,16 @@ bool url_is_http(const struct url *url)
     return string_equal(url->scheme, "https") || string_equal(url->scheme, "http");
 }
 
-bool url_has_same_origin(const char *a, const char *b)
+bool url_may_get_credentials(const char *url, const char *home)
 {
     cleanup_arena struct arena *arena = arena_new();
-    struct url first, second;
-    return url_parse(&first, arena, a, NULL) == 0 && url_parse(&second, arena, b, NULL) == 0 &&
-           string_equal(first.scheme, second.scheme) && string_equal(first.port, second.port) &&
-           text_equal_ignoring_case(text_of(first.host), text_of(second.host));
+    struct url to, from;
+    if (url_parse(&to, arena, url, NULL) < 0 || url_parse(&from, arena, home, NULL) < 0 ||
+        !text_equal_ignoring_case(text_of(to.host), text_of(from.host)))
+        return false;
+    if (string_equal(to.scheme, from.scheme))
+        return string_equal(to.port, from.port);
+    return string_equal(from.scheme, "http") && string_equal(to.scheme, "https");
 }
 
 int url_resolve(const char **out, struct arena *arena, const char *base, const char *reference, struct error **error)

@@ -18,8 +18,9 @@ int url_parse(struct url *out, struct arena *arena, const char *text, struct err
 
 bool url_is_http(const struct url *url); /* or https */
 bool url_is_loopback(const struct url *url);
-/* Whether both are URLs, with one scheme, host and port. */
-bool url_has_same_origin(const char *a, const char *b);
+/* Whether `url` may be sent what was meant for `home`: it has the same scheme, host and port, or is that host's
+ * step from http to https. */
+bool url_may_get_credentials(const char *url, const char *home);
 
 /* The whole URL that a link to `reference` means on the page at `base`. */
 int url_resolve(const char **out, struct arena *arena, const char *base, const char *reference, struct error **error);

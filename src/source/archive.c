@@ -7,6 +7,32 @@
 #define ALGORITHM "sha256:"
 #define DIGIT_COUNT 64
 
+int archive_read(struct archive *out, struct arena *arena, const char *path, struct error **error)
+{
+    if (folder_exists(path))
+        return error_set(
+            error, "%s is a folder, and unpacked charts cannot be verified or pushed: see 'hookrun package'", path);
+    *out = (struct archive){ .file_name = arena_string(arena, path_base(text_of(path))) };
+    if (file_read(&out->bytes, arena, path, CHART_UNPACKED_LIMIT, error) < 0)
+        return -1;
+
+    const char *beside = arena_printf(arena, "%s" PROVENANCE_SUFFIX, path);
+    if (file_exists(beside))
+        return file_read(&out->provenance, arena, beside, CHART_FILE_LIMIT, error);
+    out->why_unsigned = arena_printf(arena, "%s does not exist", beside);
+    return 0;
+}
+
+int archive_write(const char *path, const struct archive *archive, struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct file_change files[] = {
+        { path, archive->bytes, 0644 },
+        { arena_printf(arena, "%s" PROVENANCE_SUFFIX, path), archive->provenance, 0644 },
+    };
+    return file_write_together(&(struct file_changes){ files, archive->provenance.length ? 2 : 1 }, error);
+}
+
 static struct text digits_of(const char *digest)
 {
     struct text digits = text_of(digest);

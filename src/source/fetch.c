@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "source/oci/registry.h"
+#include "source/package.h"
 #include "source/repo/repository_list.h"
 
 #define ANY_VERSION ">0.0.0-0"
@@ -23,11 +24,17 @@ static const char *wanted_version(const struct fetch_options *options)
     return options->devel && !is_given(options->version) ? ANY_VERSION : options->version;
 }
 
+static bool needs_provenance(const struct fetch_options *options)
+{
+    return options->with_provenance || options->verify.wanted;
+}
+
 static int from_registry(struct archive *out, const struct source_client *client, const struct oci_reference *reference,
                          const struct fetch_options *options, struct error **error)
 {
     const char *version = reference->tag ? options->version : wanted_version(options);
-    return registry_pull(out, registry_new(client, &options->access, reference), version, error);
+    return registry_pull(out, registry_new(client, &options->access, reference), version, needs_provenance(options),
+                         error);
 }
 
 /* The flags come before what `repo add` stored. */
@@ -40,7 +47,8 @@ static int from_archive_url(struct archive *out, const struct source_client *cli
                             const char *url, const struct fetch_options *options, struct error **error)
 {
     const struct repository server = { .url = url, .access = access_to(repository_list_around(known, url), options) };
-    return repository_download(out, client, &server, &(struct index_entry){ .url = url, .digest = "" }, error);
+    return repository_download(out, client, &server, &(struct index_entry){ .url = url, .digest = "" },
+                               needs_provenance(options), error);
 }
 
 /* Leaves the chart's own name in *reference. */
@@ -88,15 +96,34 @@ static int fetch_archive(struct archive *out, const struct source_client *client
     if (open_repository(&repository, &reference, client, &known, options, error) < 0 ||
         repository_find(&entry, client, repository, reference, wanted_version(options), error) < 0)
         return -1;
-    return repository_download(out, client, repository, &entry, error);
+    return repository_download(out, client, repository, &entry, needs_provenance(options), error);
 }
 
-int fetch_chart(struct chart **chart, struct archive *archive, const struct source_client *client,
-                const char *reference, const struct fetch_options *options, struct error **error)
+int fetch_unpack(struct fetched *out, const struct source_client *client, const char *label,
+                 const struct verify_options *verify, struct error **error)
 {
-    if (fetch_archive(archive, client, reference, options, error) < 0)
+    if (chart_load_archive(&out->chart, client->arena, out->archive.bytes, &client->warnings, error) < 0)
+        return error_wrap(error, "%s", label);
+    if (!out->archive.file_name)
+        out->archive.file_name = package_file_name(client->arena, out->chart);
+    if (!verify->wanted)
+        return 0;
+    return provenance_verify(&out->verification, client->arena, &out->archive, verify->keyring, error);
+}
+
+int fetch_chart(struct fetched *out, const struct source_client *client, const char *reference,
+                const struct fetch_options *options, struct error **error)
+{
+    if (fetch_archive(&out->archive, client, reference, options, error) < 0)
         return -1;
-    if (chart_load_archive(chart, client->arena, archive->bytes, &client->warnings, error) < 0)
-        return error_wrap(error, "%s", is_url(reference) ? client_label(client, reference) : reference);
-    return 0;
+    return fetch_unpack(out, client, is_url(reference) ? client_label(client, reference) : reference, &options->verify,
+                        error);
+}
+
+int fetch_file(struct fetched *out, const struct source_client *client, const char *path,
+               const struct fetch_options *options, struct error **error)
+{
+    if (archive_read(&out->archive, client->arena, path, error) < 0)
+        return -1;
+    return fetch_unpack(out, client, path, &options->verify, error);
 }

@@ -1,6 +1,7 @@
 #include "source/vendor.h"
 
 #include "chart/metadata.h"
+#include "source/fetch.h"
 #include "source/lock_file.h"
 #include "source/oci/registry.h"
 #include "source/package.h"
@@ -126,7 +127,10 @@ static int take_from_folder(struct vendoring *vendoring, struct dependency *depe
         return error_set(error, "%s has version %s, which is not \"%s\"", dependency->url, chart->version,
                          dependency->version);
     dependency->version = chart->version;
-    plan_archive(vendoring, chart, package_archive(vendoring->arena, chart));
+    struct text archive;
+    if (package_archive(&archive, vendoring->arena, chart, error) < 0)
+        return -1;
+    plan_archive(vendoring, chart, archive);
     return 0;
 }
 
@@ -134,12 +138,13 @@ static int download(struct archive *out, const struct vendoring *vendoring, stru
                     struct error **error)
 {
     const struct source_client *client = vendoring->client;
+    const bool with_provenance = vendoring->options->verify.wanted;
     if (dependency->repository) {
         struct index_entry entry;
         if (repository_find(&entry, client, dependency->repository, dependency->name, dependency->version, error) < 0)
             return -1;
         dependency->version = entry.version;
-        return repository_download(out, client, dependency->repository, &entry, error);
+        return repository_download(out, client, dependency->repository, &entry, with_provenance, error);
     }
 
     struct oci_reference reference;
@@ -148,7 +153,7 @@ static int download(struct archive *out, const struct vendoring *vendoring, stru
     struct registry *registry = registry_new(client, &vendoring->options->access, &reference);
     if (registry_find_version(&dependency->version, registry, dependency->version, error) < 0)
         return -1;
-    return registry_pull(out, registry, dependency->version, error);
+    return registry_pull(out, registry, dependency->version, with_provenance, error);
 }
 
 static int obtain(struct vendoring *vendoring, struct dependency *dependency, struct error **error)
@@ -159,12 +164,12 @@ static int obtain(struct vendoring *vendoring, struct dependency *dependency, st
         return take_from_folder(vendoring, dependency, error);
 
     cleanup_arena struct arena *scratch = arena_new();
-    struct archive archive;
-    struct chart *chart;
-    if (download(&archive, vendoring, dependency, error) < 0 ||
-        chart_load_archive(&chart, scratch, archive.bytes, &(struct warnings){ 0 }, error) < 0)
+    const struct source_client unpacker = { scratch };
+    struct fetched fetched;
+    if (download(&fetched.archive, vendoring, dependency, error) < 0 ||
+        fetch_unpack(&fetched, &unpacker, "its archive", &vendoring->options->verify, error) < 0)
         return -1;
-    plan_archive(vendoring, chart, archive.bytes);
+    plan_archive(vendoring, fetched.chart, fetched.archive.bytes);
     return 0;
 }
 

@@ -1,13 +1,13 @@
 /* vendor.h: fills a chart's charts/ folder with the dependencies that it declares. */
 #pragma once
 
-#include "chart/chart.h"
-#include "source/client.h"
+#include "source/provenance/provenance.h"
 
 struct vendor_options {
-    struct access access; /* its credentials go only to a server that asks for some */
-    bool skip_refresh;    /* trust the cached indexes */
-    bool from_lock;       /* take the versions in Chart.lock, if there is one */
+    struct access access;         /* its credentials go only to a server that asks for some */
+    bool skip_refresh;            /* trust the cached indexes */
+    bool from_lock;               /* take the versions in Chart.lock, if there is one */
+    struct verify_options verify; /* for what is downloaded */
 };
 
 struct vendor_result {

@@ -124,13 +124,9 @@ def test_what_is_missing_or_malformed_is_named(hookrun, site, registry, publishe
         ([f"{web}:1.1.0+build@{digest}"], "digest mismatch: tag 1.1.0_build"),
         ([f"{web}@sha256:{'0' * 64}"], "not found"),
         ([f"{web}@sha256:abc"], "invalid digest"),
-        (["team/web", "--verify"], "--verify"),
-        (["team/web", "--keyring", "k"], "--keyring"),
-        (["team/web", "--prov"], "--prov"),
     ]:
         assert message in hookrun.fails("pull", *arguments, PLAIN, *LOGIN)
     assert "needs --plain-http" in hookrun.fails("pull", web)
-    assert "Helm" in hookrun.fails("repo", "index", ".")
     hookrun("pull", f"{web}:deleted@{digest}", PLAIN, *LOGIN)
 
 

@@ -7,7 +7,7 @@
 static const struct flag vendor_flags[] = {
     { "skip-refresh", FLAG_BOOL, offsetof(struct vendor_options, skip_refresh), "use the cached repository indexes" },
     { .type = FLAG_GROUP, .offset = offsetof(struct vendor_options, access), .group = access_flags },
-    { .type = FLAG_GROUP, .group = signature_flags },
+    { .type = FLAG_GROUP, .offset = offsetof(struct vendor_options, verify), .group = verify_flags },
     { 0 },
 };
 

@@ -15,18 +15,18 @@ static const struct flag pull_flags[] = {
     { "untar", FLAG_BOOL, FIELD(untar), "unpack the chart" },
     { "untardir", FLAG_STRING, FIELD(untar_folder), "where to unpack it, from the destination", .placeholder = "FOLDER",
       .fallback = "." },
-    { "prov", FLAG_UNSUPPORTED, .help = "use Helm to get and check signatures" },
+    { "prov", FLAG_BOOL, FIELD(fetch.with_provenance), "save the provenance file too, without checking it" },
     { .type = FLAG_GROUP, .offset = FIELD(fetch), .group = fetch_flags },
     { 0 },
 };
 
-static int save(const struct chart *chart, const struct archive *archive, const struct pull_options *options,
-                struct arena *arena, struct error **error)
+static int save(const struct fetched *fetched, const struct pull_options *options, struct arena *arena,
+                struct error **error)
 {
-    if (!options->untar) {
-        const char *name = archive->file_name ? archive->file_name : package_file_name(arena, chart);
-        return file_write(path_join(arena, options->destination, name), archive->bytes, 0644, error);
-    }
+    const struct chart *chart = fetched->chart;
+    if (!options->untar)
+        return archive_write(path_join(arena, options->destination, fetched->archive.file_name), &fetched->archive,
+                             error);
     const char *folder = options->untar_folder;
     if (folder[0] != '/')
         folder = path_join(arena, options->destination, folder);
@@ -38,13 +38,17 @@ static int pull_run(struct invocation *invocation, struct error **error)
     const struct pull_options *options = invocation->options;
     const struct source_client *client = source_client_open(invocation);
     vector_each(reference, &invocation->operands) {
-        struct chart *chart;
-        struct archive archive;
-        if (fetch_chart(&chart, &archive, client, *reference, &options->fetch, error) < 0 ||
-            save(chart, &archive, options, invocation->arena, error) < 0)
+        struct fetched fetched;
+        if (fetch_chart(&fetched, client, *reference, &options->fetch, error) < 0 ||
+            save(&fetched, options, invocation->arena, error) < 0)
             return -1;
-        if (archive.pulled)
-            print_note("Pulled: %s\nDigest: %s", archive.pulled, archive.digest);
+        const struct archive *archive = &fetched.archive;
+        if (archive->reference)
+            print_note("Pulled: %s\nDigest: %s", archive->reference, archive->digest);
+        if (archive->why_unsigned)
+            print_warning("%s has no provenance file: %s", archive->file_name, archive->why_unsigned);
+        if (options->fetch.verify.wanted)
+            source_print_verification(&fetched.verification);
     }
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "cli/options/source_options.h"
 #include "cli/output/print.h"
 #include "source/oci/oci.h"
+#include "source/repo/index_write.h"
 #include "source/repo/repository_list.h"
 
 struct repo_options {
@@ -38,6 +39,15 @@ static const struct flag update_flags[] = {
 static const struct flag list_flags[] = {
     OUTPUT_FLAG(struct repo_options, output),
     { "no-headers", FLAG_BOOL, FIELD(no_headers), "leave out the table's first line" },
+    { 0 },
+};
+
+static const struct flag index_flags[] = {
+    { "url", FLAG_STRING, offsetof(struct index_options, url), "the URL at which the folder is served",
+      .placeholder = "URL" },
+    { "merge", FLAG_STRING, offsetof(struct index_options, merge), "keep the other versions that this index lists",
+      .placeholder = "FILE" },
+    { "json", FLAG_BOOL, offsetof(struct index_options, json), "write the index as JSON, which Helm reads faster" },
     { 0 },
 };
 
@@ -186,6 +196,11 @@ static int remove_run(struct invocation *invocation, struct error **error)
     return 0;
 }
 
+static int index_run(struct invocation *invocation, struct error **error)
+{
+    return index_write(invocation->operands.items[0], invocation->options, &print_warnings, error);
+}
+
 static const struct command command_repo_add = {
     .name = "add",
     .summary = "give a chart repository a name, and download its index",
@@ -227,12 +242,24 @@ static const struct command command_repo_remove = {
     .run = remove_run,
 };
 
+static const struct command command_repo_index = {
+    .name = "index",
+    .summary = "write the index.yaml of a folder of chart archives",
+    .examples = "hookrun repo index dist --url https://charts.example.com --merge old-index.yaml",
+    .operands = "FOLDER",
+    .min_operands = 1,
+    .max_operands = 1,
+    .completes = OPERAND_PATH,
+    .flags = index_flags,
+    .options_size = sizeof(struct index_options),
+    .run = index_run,
+};
+
 const struct command command_repo = {
     .name = "repo",
     .summary = "keep the list of chart repositories",
     .examples = "hookrun repo add team https://charts.example.com\n"
                 "hookrun repo update",
-    .subcommands = (const struct command *const[]){ &command_repo_add, &command_repo_list, &command_repo_remove,
-                                                    &command_repo_update,
-                                                    UNSUPPORTED_COMMAND("index", "use Helm to publish charts"), NULL },
+    .subcommands = (const struct command *const[]){ &command_repo_add, &command_repo_index, &command_repo_list,
+                                                    &command_repo_remove, &command_repo_update, NULL },
 };

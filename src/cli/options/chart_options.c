@@ -120,11 +120,17 @@ static int choose_name(const char **out, const struct invocation *invocation, co
 int chart_open(struct chart **out, const struct source_client *client, const char *reference,
                const struct fetch_options *options, struct error **error)
 {
-    if (!fetch_is_local(reference, options))
-        return fetch_chart(out, &(struct archive){ 0 }, client, reference, options, error);
-    if (!file_exists(reference))
+    const bool is_local = fetch_is_local(reference, options);
+    if (is_local && !file_exists(reference))
         return error_set_code(error, ERROR_NOT_FOUND, "path \"%s\" not found; " CHART_FORMS, reference);
-    return chart_load(out, client->arena, reference, &client->warnings, error);
+    if (is_local && !options->verify.wanted)
+        return chart_load(out, client->arena, reference, &client->warnings, error);
+
+    struct fetched fetched;
+    if ((is_local ? fetch_file : fetch_chart)(&fetched, client, reference, options, error) < 0)
+        return -1;
+    *out = fetched.chart;
+    return 0;
 }
 
 static int complete_dependencies(struct chart **chart, const struct source_client *client, const char *reference,
@@ -237,7 +243,8 @@ int chart_input_read(struct chart_input *out, const struct invocation *invocatio
     if (choose_post_renderer(&out->render, invocation->global->plugins, options, error) < 0 ||
         values_read_given(&out->values, invocation, &options->values, error) < 0)
         return -1;
-    if (fetch_is_local(reference, &options->fetch) && chart_path_is_rendered(reference))
+    if (!options->fetch.verify.wanted && fetch_is_local(reference, &options->fetch) &&
+        chart_path_is_rendered(reference))
         return open_rendered(out, arena, reference, error);
     return open_installable(out, invocation, reference, options, error);
 }

@@ -27,10 +27,10 @@ const struct flag access_flags[] = {
     { 0 },
 };
 
-#define SIGNATURES "hookrun checks digests but not signatures; `helm pull --verify` gets a chart that it can install"
-const struct flag signature_flags[] = {
-    { "verify", FLAG_UNSUPPORTED, .help = SIGNATURES },
-    { "keyring", FLAG_UNSUPPORTED, .help = SIGNATURES },
+const struct flag verify_flags[] = {
+    FLAGS_ABOUT(TOPIC_SOURCES),
+    { "verify", FLAG_BOOL, offsetof(struct verify_options, wanted), "refuse a chart that no trusted key has signed" },
+    KEYRING_FLAG,
     { 0 },
 };
 
@@ -44,7 +44,7 @@ const struct flag fetch_flags[] = {
     { "devel", FLAG_BOOL, FETCH(devel), "without --version, take pre-releases too" },
     PASS_CREDENTIALS_FLAG(struct fetch_options, access),
     { .type = FLAG_GROUP, .offset = FETCH(access), .group = access_flags },
-    { .type = FLAG_GROUP, .group = signature_flags },
+    { .type = FLAG_GROUP, .offset = FETCH(verify), .group = verify_flags },
     { 0 },
 };
 
@@ -90,4 +90,10 @@ int source_read_password(struct access *access, struct arena *arena, bool from_i
     if (!is_given(access->password))
         return error_set_code(error, ERROR_USAGE, "no password was given: pipe it to --password-stdin");
     return 0;
+}
+
+void source_print_verification(const struct verification *verification)
+{
+    print_format("Signed by: %s\nUsing Key With Fingerprint: %s\nChart Hash Verified: %s\n", verification->signer,
+                 verification->fingerprint, verification->digest);
 }

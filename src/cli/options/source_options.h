@@ -10,8 +10,14 @@ extern const struct flag certificate_flags[], access_flags[];
 /* A FLAG_GROUP for a struct fetch_options. It includes access_flags. */
 extern const struct flag fetch_flags[];
 
-/* A FLAG_GROUP that refuses Helm's flags for signatures. */
-extern const struct flag signature_flags[];
+/* A FLAG_GROUP for a struct verify_options. */
+extern const struct flag verify_flags[];
+
+#define KEYRING_FLAG                                                                         \
+    {                                                                                        \
+        "keyring", FLAG_STRING, offsetof(struct verify_options, keyring),                    \
+            "the public keys to trust, in place of those in ~/.gnupg", .placeholder = "FILE" \
+    }
 
 #define PASS_CREDENTIALS_FLAG(type, field)                                     \
     {                                                                          \
@@ -29,3 +35,5 @@ struct source_client *source_client_open(const struct invocation *invocation);
 
 /* Fills in the password: from standard input if told to, or else at the terminal if there is none yet. */
 int source_read_password(struct access *access, struct arena *arena, bool from_input, struct error **error);
+
+void source_print_verification(const struct verification *verification);

@@ -4,6 +4,11 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+#define OCI_MANIFEST_TYPE "application/vnd.oci.image.manifest.v1+json"
+#define OCI_CONFIG_TYPE "application/vnd.cncf.helm.config.v1+json"
+#define OCI_CHART_TYPE "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+#define OCI_PROVENANCE_TYPE "application/vnd.cncf.helm.chart.provenance.v1.prov"
+
 /* oci://HOST/PATH[:TAG][@DIGEST]. Each part is safe in a URL as it stands. */
 struct oci_reference {
     const char *host, *path;

@@ -1,16 +1,21 @@
 #include "source/oci/registry.h"
 
+#include "base/path.h"
+#include "chart/shape.h"
 #include "http/url.h"
 #include "source/choice.h"
 #include "source/oci/registry_session.h"
 #include "value/json.h"
 
-#define MANIFEST_TYPE "application/vnd.oci.image.manifest.v1+json"
-#define CHART_TYPE "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 #define LEGACY_CHART_TYPE "application/tar+gzip"
+#define ANY_MANIFEST_TYPE                                                      \
+    OCI_MANIFEST_TYPE ", application/vnd.oci.image.index.v1+json, "            \
+                      "application/vnd.docker.distribution.manifest.v2+json, " \
+                      "application/vnd.docker.distribution.manifest.list.v2+json"
 
 #define DOCUMENT_LIMIT (8 * MIB)
 #define MAX_TAG_PAGES 10000
+#define MAX_INDEXED_MANIFESTS 100
 
 struct registry *registry_new(const struct source_client *client, const struct access *access,
                               const struct oci_reference *reference)
@@ -25,12 +30,6 @@ struct registry *registry_new(const struct source_client *client, const struct a
 static const char *chart_label(const struct registry *registry)
 {
     return arena_printf(registry->client->arena, "%s/%s", registry->reference.host, registry->reference.path);
-}
-
-static const char *url_of(const struct registry *registry, const char *collection, const char *item)
-{
-    return arena_printf(registry->client->arena, "%s%s/%s/%s", registry->api, registry->reference.path, collection,
-                        item);
 }
 
 static int get_document(struct http_response *out, struct registry *registry, const char *url, const char *type,
@@ -79,7 +78,7 @@ static int choose_among_tags(const char **out, struct registry *registry, const 
         return -1;
 
     cleanup_error struct error *failure = NULL;
-    const char *url = url_of(registry, "tags", "list");
+    const char *url = registry_url(registry, "tags", "list");
     for (int pages = 0; url && !failure; pages++) {
         if (pages == MAX_TAG_PAGES)
             return error_set(error, "the list of the tags of %s does not end", chart_label(registry));
@@ -107,7 +106,7 @@ struct manifest {
 static int get_manifest(struct manifest *out, struct registry *registry, const char *name, struct error **error)
 {
     struct http_response response = { 0 };
-    if (get_document(&response, registry, url_of(registry, "manifests", name), MANIFEST_TYPE, error) < 0) {
+    if (get_document(&response, registry, registry_url(registry, "manifests", name), ANY_MANIFEST_TYPE, error) < 0) {
         if (response.status == 404)
             error_prepend(error, "%s of chart %s not found", name, chart_label(registry));
         return -1;
@@ -148,51 +147,115 @@ static int choose_tag(const char **tag, struct registry *registry, const char *v
     return 0;
 }
 
-/* NULL if the manifest is not a chart's. */
-static const char *find_chart_layer(struct arena *arena, struct text manifest)
+/* The digests of a chart's layers; NULL for one that it lacks. */
+struct layers {
+    const char *chart, *provenance;
+};
+
+static const char *digest_in(struct arena *arena, struct value descriptor)
 {
-    struct value document;
-    if (json_read(&document, arena, manifest, 0, NULL) < 0 || value_at(document, "layers").kind != VALUE_LIST)
-        return NULL;
-    vector_each(layer, value_at(document, "layers").list) {
-        struct text type = value_text(value_at(*layer, "mediaType"));
-        const char *digest = arena_string(arena, value_text(value_at(*layer, "digest")));
-        if ((text_is(type, CHART_TYPE) || text_is(type, LEGACY_CHART_TYPE)) && digest_is_valid(digest))
-            return digest;
-    }
-    return NULL;
+    const char *digest = arena_string(arena, value_text(value_at(descriptor, "digest")));
+    return digest_is_valid(digest) ? digest : NULL;
 }
 
-static int get_layer(struct archive *out, struct registry *registry, const char *digest, struct error **error)
+/* Adds the manifests that an image index lists to `listed`. */
+static struct layers read_manifest(struct strings *listed, struct arena *arena, struct text manifest)
+{
+    struct value document = VALUE_NONE;
+    struct layers found = { 0 };
+    if (json_read(&document, arena, manifest, 0, NULL) < 0 || document.kind != VALUE_MAP)
+        return found;
+    vector_each(layer, shape_list(document.map, "layers")) {
+        struct text type = value_text(value_at(*layer, "mediaType"));
+        if (!found.chart && (text_is(type, OCI_CHART_TYPE) || text_is(type, LEGACY_CHART_TYPE)))
+            found.chart = digest_in(arena, *layer);
+        else if (text_is(type, OCI_PROVENANCE_TYPE))
+            found.provenance = digest_in(arena, *layer);
+    }
+    vector_each(descriptor, shape_list(document.map, "manifests")) {
+        const char *digest = digest_in(arena, *descriptor);
+        if (digest && listed->count < MAX_INDEXED_MANIFESTS)
+            vector_push(arena, listed, digest);
+    }
+    return found;
+}
+
+/* An image index may list images and further indexes beside the chart, and a mirror may have copied only some. */
+static int find_layers(struct layers *out, struct registry *registry, struct text top, struct error **error)
+{
+    struct arena *arena = registry->client->arena;
+    struct strings listed = { 0 };
+    *out = read_manifest(&listed, arena, top);
+    for (size_t i = 0; !out->chart && i < listed.count; i++) {
+        cleanup_error struct error *failure = NULL;
+        struct manifest manifest;
+        if (get_manifest(&manifest, registry, listed.items[i], &failure) == 0)
+            *out = read_manifest(&listed, arena, manifest.text);
+        else if (!error_is(failure, ERROR_NOT_FOUND))
+            return error_take(error, &failure);
+    }
+    return 0;
+}
+
+static int get_blob(struct text *out, struct registry *registry, const char *digest, const char *label,
+                    struct error **error)
 {
     const struct source_client *client = registry->client;
     struct download download;
-    if (archive_cache_find(&out->bytes, client, digest))
-        return 0;
-    if (client_prepare(&download, client, &registry->access, url_of(registry, "blobs", digest), error) < 0)
+    if (client_prepare(&download, client, &registry->access, registry_url(registry, "blobs", digest), error) < 0)
         return -1;
-    client_watch(client, &download, out->pulled);
+    client_watch(client, &download, label);
     if (registry_run(registry, &download, error) < 0)
         return -1;
-    out->bytes = download.response.body;
-    return archive_accept(out->bytes, client, digest, out->pulled, error);
+    *out = download.response.body;
+    return 0;
 }
 
-int registry_pull(struct archive *out, struct registry *registry, const char *version, struct error **error)
+static int get_layers(struct archive *out, struct registry *registry, const struct layers *layers, struct error **error)
+{
+    const struct source_client *client = registry->client;
+    if (!archive_cache_find(&out->bytes, client, layers->chart) &&
+        (get_blob(&out->bytes, registry, layers->chart, out->reference, error) < 0 ||
+         archive_accept(out->bytes, client, layers->chart, out->reference, error) < 0))
+        return -1;
+    if (!layers->provenance)
+        return 0;
+    const char *label = arena_printf(client->arena, "%s" PROVENANCE_SUFFIX, out->reference);
+    if (get_blob(&out->provenance, registry, layers->provenance, label, error) < 0)
+        return -1;
+    return digest_verify(out->provenance, layers->provenance, label, error);
+}
+
+/* A signature names the file, so this is what stops a signed chart from passing for another, or for another version. */
+static const char *file_name_for(const struct registry *registry, const char *tag)
+{
+    struct arena *arena = registry->client->arena;
+    const char *version = oci_version_of_tag(arena, text_of(tag));
+    struct text name = path_base(text_of(registry->reference.path));
+    return version_is_exact(version) ? arena_printf(arena, "%.*s-%s.tgz", TEXT_ARG(name), version) : NULL;
+}
+
+int registry_pull(struct archive *out, struct registry *registry, const char *version, bool with_provenance,
+                  struct error **error)
 {
     struct arena *arena = registry->client->arena;
     const char *tag, *pinned = registry->reference.digest;
     struct manifest manifest;
+    struct layers layers;
     if (choose_tag(&tag, registry, version, error) < 0 ||
-        (pinned ? get_pinned_manifest : get_manifest)(&manifest, registry, tag, error) < 0)
+        (pinned ? get_pinned_manifest : get_manifest)(&manifest, registry, tag, error) < 0 ||
+        find_layers(&layers, registry, manifest.text, error) < 0)
         return -1;
 
-    *out = (struct archive){ .digest = manifest.digest };
-    out->pulled = arena_printf(arena, "%s%c%s", chart_label(registry), tag ? ':' : '@', tag ? tag : pinned);
-    const char *layer = find_chart_layer(arena, manifest.text);
-    if (!layer)
-        return error_set(error, "%s is not a chart: it has no layer of type " CHART_TYPE, out->pulled);
-    return get_layer(out, registry, layer, error);
+    *out = (struct archive){ .file_name = file_name_for(registry, tag), .digest = manifest.digest };
+    out->reference = arena_printf(arena, "%s%c%s", chart_label(registry), tag ? ':' : '@', tag ? tag : pinned);
+    if (!layers.chart)
+        return error_set(error, "%s is not a chart: it has no layer of type " OCI_CHART_TYPE, out->reference);
+    if (!with_provenance)
+        layers.provenance = NULL;
+    else if (!layers.provenance)
+        out->why_unsigned = arena_printf(arena, "none was pushed with %s", out->reference);
+    return get_layers(out, registry, &layers, error);
 }
 
 int registry_login(const struct source_client *client, const struct access *access, const char *host,

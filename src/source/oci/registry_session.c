@@ -1,8 +1,18 @@
 #include "source/oci/registry_session.h"
 
 #include "base/encoding.h"
+#include "base/utf8.h"
+#include "chart/shape.h"
 #include "http/url.h"
 #include "value/json.h"
+
+#define MAX_EXPLANATION 500
+
+const char *registry_url(const struct registry *registry, const char *collection, const char *item)
+{
+    return arena_printf(registry->client->arena, "%s%s/%s/%s", registry->api, registry->reference.path, collection,
+                        item);
+}
 
 /* A store that fails, such as a helper that is not installed, must not put public charts out of reach. */
 static struct credentials credentials_for(const struct registry *registry)
@@ -23,19 +33,35 @@ static void add_parameter(struct buffer *form, const char *name, const char *val
     url_encode(form, text_of(value));
 }
 
+/* A push starts with a read, but asks for all that it will need: some registries refuse a weak token for good. */
+static struct strings scopes_for(const struct registry *registry, const char *challenge)
+{
+    struct arena *arena = registry->client->arena;
+    struct strings scopes = { 0 };
+    for (struct text rest = text_of(oci_challenge_parameter(arena, challenge, "scope")), scope;
+         text_split(&scope, &rest, ' ');) {
+        if (scope.length)
+            vector_push(arena, &scopes, arena_string(arena, scope));
+    }
+    if (!registry->reference.path || (scopes.count && !registry->is_pushing))
+        return scopes;
+    const char *own =
+        arena_printf(arena, "repository:%s:pull%s", registry->reference.path, registry->is_pushing ? ",push" : "");
+    if (!strings_contain(&scopes, own))
+        vector_push(arena, &scopes, own);
+    return scopes;
+}
+
 /* Docker's token protocol takes a password by GET, and a refresh token by OAuth's POST. */
 static void fill_token_request(struct http_request *request, const struct registry *registry, const char *challenge,
                                const struct credentials *credentials)
 {
     struct arena *arena = registry->client->arena;
-    const char *scope = oci_challenge_parameter(arena, challenge, "scope");
-    if (!scope && registry->reference.path)
-        scope = arena_printf(arena, "repository:%s:pull", registry->reference.path);
-
+    const struct strings scopes = scopes_for(registry, challenge);
     cleanup_buffer struct buffer form = { 0 };
     add_parameter(&form, "service", oci_challenge_parameter(arena, challenge, "service"));
-    add_parameter(&form, "scope", scope);
     if (is_given(credentials->password) && !is_given(credentials->username)) {
+        add_parameter(&form, "scope", strings_join(arena, &scopes, " "));
         add_parameter(&form, "grant_type", "refresh_token");
         add_parameter(&form, "refresh_token", credentials->password);
         add_parameter(&form, "client_id", PACKAGE_NAME);
@@ -44,6 +70,8 @@ static void fill_token_request(struct http_request *request, const struct regist
         request->body = buffer_finish(&form, arena);
         return;
     }
+    vector_each(scope, &scopes)
+        add_parameter(&form, "scope", *scope);
     request->url =
         arena_printf(arena, "%s%c%s", request->url, strchr(request->url, '?') ? '&' : '?', buffer_string(&form));
     if (is_given(credentials->username))
@@ -102,6 +130,22 @@ static int answer_challenge(struct registry *registry, const struct http_respons
     return 0;
 }
 
+/* The status alone does not tell a full quota from a tag that may not be replaced. */
+static void add_explanation(struct error **error, struct text body)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct value answer;
+    if (json_read(&answer, arena, body, 0, NULL) < 0 || answer.kind != VALUE_MAP)
+        return;
+    vector_each(each, shape_list(answer.map, "errors")) {
+        struct text message = utf8_cut(value_text(value_at(*each, "message")), MAX_EXPLANATION);
+        if (message.length) {
+            error_append(error, " (%.*s)", TEXT_ARG(message));
+            return;
+        }
+    }
+}
+
 static int attempt(const struct registry *registry, struct download *download, struct error **error)
 {
     download->request.authorization = registry->authorization;
@@ -109,12 +153,14 @@ static int attempt(const struct registry *registry, struct download *download, s
         return 0;
     if (download->response.fault == HTTP_CUT && !download->response.status && !registry->access.plain_http)
         error_append(error, "; a registry without TLS needs --plain-http");
+    if (download->response.status != 401 && download->response.status != 404)
+        add_explanation(error, download->response.body);
     return -1;
 }
 
 int registry_run(struct registry *registry, struct download *download, struct error **error)
 {
-    if (!url_has_same_origin(download->request.url, registry->api))
+    if (!url_may_get_credentials(download->request.url, registry->api))
         return error_set(error, "the registry points to another host, %s",
                          client_label(registry->client, download->request.url));
 

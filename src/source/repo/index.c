@@ -2,17 +2,13 @@
 
 #include "source/repo/index_skim.h"
 #include "value/json.h"
-#include "value/yaml.h"
 
-static const struct yaml_selection entry_fields[] = { { "version" }, { "urls" }, { "digest" }, { 0 } };
 static const struct yaml_selection no_fields[] = { { 0 } };
 
 struct reading {
-    struct arena *arena;
-    const char *chart; /* the one to find; NULL to check them all */
-    struct version_choice *choice;
-    struct index_entry best;
-    struct strings names;
+    const struct index_visitor *visitor;
+    struct arena *arena;  /* for the names */
+    struct strings names; /* of the charts that were wanted, so far */
 };
 
 static struct yaml_options options_for(const struct yaml_selection *selection)
@@ -23,50 +19,37 @@ static struct yaml_options options_for(const struct yaml_selection *selection)
 static bool on_chart(struct text name, void *context)
 {
     struct reading *reading = context;
-    if (!reading->chart)
+    const bool is_wanted = !reading->visitor->chart || text_is(name, reading->visitor->chart);
+    if (is_wanted)
         vector_push(reading->arena, &reading->names, arena_string(reading->arena, name));
-    return !reading->chart || text_is(name, reading->chart);
+    return is_wanted;
 }
 
-/* As in Helm, an entry that makes no sense is passed over. */
-static void consider(struct reading *reading, struct value entry, struct arena *scratch)
+static bool read_entries(const struct reading *reading, struct value entries, struct arena *scratch)
 {
-    struct value urls = value_at(entry, "urls");
-    if (urls.kind != VALUE_LIST || !urls.list->count ||
-        !version_choice_offer(reading->choice, yaml_scalar_text(scratch, value_at(entry, "version"))))
-        return;
-    reading->best = (struct index_entry){
-        .version = reading->choice->best.original.data,
-        .url = arena_string(reading->arena, value_text(urls.list->items[0])),
-        .digest = arena_string(reading->arena, yaml_scalar_text(scratch, value_at(entry, "digest"))),
-    };
-}
-
-static bool read_entries(struct reading *reading, struct value entries, struct arena *scratch)
-{
-    if (entries.kind == VALUE_LIST && reading->chart) {
+    const struct index_visitor *visitor = reading->visitor;
+    if (entries.kind == VALUE_LIST && visitor->entry) {
         vector_each(entry, entries.list)
-            consider(reading, *entry, scratch);
+            visitor->entry(text_of(reading->names.items[reading->names.count - 1]), *entry, scratch, visitor->context);
     }
     return entries.kind == VALUE_LIST || entries.kind == VALUE_NIL;
 }
 
 static bool on_entries(struct text list, bool is_json, void *context)
 {
+    const struct reading *reading = context;
     cleanup_arena struct arena *scratch = arena_new();
-    const struct yaml_options options = options_for(entry_fields);
+    const struct yaml_options options = options_for(reading->visitor->fields);
     struct value entries;
     int result = is_json ? json_read(&entries, scratch, list, JSON_KEEP_INTEGERS, NULL)
                          : yaml_read(&entries, scratch, list, &options, NULL);
-    return result == 0 && read_entries(context, entries, scratch);
+    return result == 0 && read_entries(reading, entries, scratch);
 }
 
 static int parse_whole(struct reading *reading, FILE *index, struct error **error)
 {
-    const struct yaml_selection charts[] = {
-        { reading->chart ? reading->chart : "*", reading->chart ? entry_fields : no_fields },
-        { 0 },
-    };
+    const struct index_visitor *visitor = reading->visitor;
+    const struct yaml_selection charts[] = { { visitor->chart ? visitor->chart : "*", visitor->fields }, { 0 } };
     const struct yaml_selection top[] = { { "apiVersion" }, { "entries", charts }, { 0 } };
     const struct yaml_options options = options_for(top);
     cleanup_arena struct arena *scratch = arena_new();
@@ -97,28 +80,63 @@ static bool skim(struct reading *reading, FILE *index)
            value_at(document, "apiVersion").kind != VALUE_NIL;
 }
 
-int index_find(struct index_entry *out, FILE *index, const char *chart, struct version_choice *choice,
-               struct error **error)
+static int read_index(struct reading *reading, FILE *index, struct error **error)
 {
-    const struct version_choice untouched = *choice;
-    struct reading reading = { choice->arena, chart, choice };
-    if (!skim(&reading, index)) {
-        *choice = untouched;
-        if (parse_whole(&reading, index, error) < 0)
-            return -1;
-    }
-    *out = reading.best;
-    return 0;
+    if (skim(reading, index))
+        return 0;
+    reading->names.count = 0;
+    if (reading->visitor->restart)
+        reading->visitor->restart(reading->visitor->context);
+    return parse_whole(reading, index, error);
+}
+
+int index_visit(FILE *index, const struct index_visitor *visitor, struct error **error)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    return read_index(&(struct reading){ visitor, arena }, index, error);
 }
 
 int index_check(struct strings *names, struct arena *arena, FILE *index, struct error **error)
 {
-    struct reading reading = { arena };
-    if (!skim(&reading, index)) {
-        reading.names.count = 0;
-        if (parse_whole(&reading, index, error) < 0)
-            return -1;
-    }
+    struct reading reading = { &(struct index_visitor){ .fields = no_fields }, arena };
+    if (read_index(&reading, index, error) < 0)
+        return -1;
     strings_add(arena, names, reading.names.items, reading.names.count);
     return 0;
+}
+
+struct finding {
+    struct index_entry *best;
+    struct version_choice *choice, untouched;
+};
+
+/* As in Helm, an entry that makes no sense is passed over. */
+static void consider(UNUSED struct text chart, struct value entry, struct arena *scratch, void *context)
+{
+    const struct finding *finding = context;
+    struct version_choice *choice = finding->choice;
+    struct value urls = value_at(entry, "urls");
+    if (urls.kind != VALUE_LIST || !urls.list->count ||
+        !version_choice_offer(choice, yaml_scalar_text(scratch, value_at(entry, "version"))))
+        return;
+    *finding->best = (struct index_entry){
+        .version = choice->best.original.data,
+        .url = arena_string(choice->arena, value_text(urls.list->items[0])),
+        .digest = arena_string(choice->arena, yaml_scalar_text(scratch, value_at(entry, "digest"))),
+    };
+}
+
+static void reconsider(void *context)
+{
+    const struct finding *finding = context;
+    *finding->choice = finding->untouched;
+}
+
+int index_find(struct index_entry *out, FILE *index, const char *chart, struct version_choice *choice,
+               struct error **error)
+{
+    static const struct yaml_selection fields[] = { { "version" }, { "urls" }, { "digest" }, { 0 } };
+    struct finding finding = { out, choice, *choice };
+    *out = (struct index_entry){ 0 };
+    return index_visit(index, &(struct index_visitor){ chart, fields, consider, reconsider, &finding }, error);
 }

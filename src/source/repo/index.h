@@ -3,8 +3,21 @@
 
 #include "base/vector.h"
 #include "source/choice.h"
+#include "value/yaml.h"
 
 #include <stdio.h>
+
+struct index_visitor {
+    const char *chart;                   /* the one that is wanted; NULL for all */
+    const struct yaml_selection *fields; /* those of an entry that are needed */
+    /* Gets each version of a chart. The entry lives in `scratch`, which is soon freed. */
+    void (*entry)(struct text chart, struct value entry, struct arena *scratch, void *context);
+    /* Must forget the entries so far, which will come again: the index has to be read in another way. */
+    void (*restart)(void *context);
+    void *context;
+};
+
+int index_visit(FILE *index, const struct index_visitor *visitor, struct error **error);
 
 struct index_entry {
     const char *version, *url;

@@ -62,7 +62,7 @@ static int resolve(const char **out, const struct source_client *client, const s
         arena_printf(client->arena, "%.*s%s", TEXT_ARG(folder), text_has_suffix(folder, TEXT("/")) ? "" : "/");
     if (url_resolve(out, client->arena, base, reference, error) < 0)
         return -1;
-    if (parts.query && !strchr(*out, '?') && url_has_same_origin(base, *out))
+    if (parts.query && !strchr(*out, '?') && url_may_get_credentials(*out, base))
         *out = arena_printf(client->arena, "%s?%s", *out, parts.query);
     return 0;
 }
@@ -155,6 +155,11 @@ bool repository_open_cache(const struct source_client *client, struct repository
     return repository->index;
 }
 
+int repository_open(const struct source_client *client, struct repository *repository, struct error **error)
+{
+    return repository_open_cache(client, repository) ? 0 : repository_refresh(client, repository, error);
+}
+
 int repository_remove_cache(const struct source_client *client, const char *name, struct error **error)
 {
     if (repository_check_name(name, NULL) < 0)
@@ -169,7 +174,7 @@ int repository_find(struct index_entry *out, const struct source_client *client,
 {
     struct version_choice choice;
     if (version_choice_start(&choice, client->arena, version, error) < 0 ||
-        (!repository_open_cache(client, repository) && repository_refresh(client, repository, error) < 0))
+        repository_open(client, repository, error) < 0)
         return -1;
     if (index_find(out, repository->index, chart, &choice, error) == 0 &&
         version_choice_finish(&choice, chart, error) == 0)
@@ -193,50 +198,81 @@ static const char *file_name_in(struct arena *arena, const char *url)
 
 /* Such an index gives the digest of either the archive or its manifest. */
 static int download_from_registry(struct archive *out, const struct source_client *client, const struct access *access,
-                                  const struct index_entry *entry, struct error **error)
+                                  const struct index_entry *entry, bool with_provenance, struct error **error)
 {
     struct oci_reference reference;
     if (oci_reference_parse(&reference, client->arena, entry->url, error) < 0)
         return -1;
     const char *version = reference.tag || reference.digest ? NULL : entry->version;
-    if (registry_pull(out, registry_new(client, access, &reference), version, error) < 0)
+    if (registry_pull(out, registry_new(client, access, &reference), version, with_provenance, error) < 0)
         return -1;
     if (!*entry->digest || digest_equal(entry->digest, out->digest))
         return 0;
-    return archive_accept(out->bytes, client, entry->digest, out->pulled, error);
+    return archive_accept(out->bytes, client, entry->digest, out->reference, error);
 }
 
-int repository_download(struct archive *out, const struct source_client *client, const struct repository *repository,
-                        const struct index_entry *entry, struct error **error)
+/* GitHub's API describes a release's asset in JSON, unless it is asked for the bytes. */
+static int download_file(struct text *out, const struct source_client *client, const struct repository *repository,
+                         const struct access *access, const char *url, struct error **error)
 {
-    const char *url;
-    if (resolve(&url, client, repository, entry->url, error) < 0)
-        return -1;
-    *out = (struct archive){ .file_name = file_name_in(client->arena, url) };
-    if (archive_cache_find(&out->bytes, client, entry->digest))
-        return 0;
-
-    const bool is_at_home =
-        (plugin_is_needed_for(url) ? downloader_has_same_origin : url_has_same_origin)(url, repository->url);
-    const struct access access = is_at_home ? repository->access : access_for_strangers(&repository->access);
-    if (oci_is_reference(entry->url))
-        return download_from_registry(out, client, &access, entry, error);
-
     struct download download;
-    if (prepare(&download, client, &access, url, error) < 0)
+    if (prepare(&download, client, access, url, error) < 0)
         return -1;
+    vector_push(client->arena, &download.request.headers, "Accept: application/gzip,application/octet-stream");
     client_run_all(client, &download, 1);
     if (error_is(download.error, ERROR_FORBIDDEN) && !download.request.authorization &&
         access_has_credentials(&repository->access)) {
         error_take(error, &download.error);
         return error_add(error, "; the repository's credentials go to another host only with --pass-credentials");
     }
-    if (download.error)
-        return explain_failure(&download, error);
-    out->bytes = download.response.body;
-    if (download.carry_out) {
-        downloader_accept(out->bytes, client, entry->digest, url);
+    *out = download.response.body;
+    return download.error ? explain_failure(&download, error) : 0;
+}
+
+static int accept_archive(struct text bytes, const struct source_client *client, const char *digest, const char *url,
+                          struct error **error)
+{
+    if (plugin_is_needed_for(url))
+        downloader_accept(bytes, client, digest, url);
+    else if (*digest)
+        return archive_accept(bytes, client, digest, client_label(client, url), error);
+    return 0;
+}
+
+static void download_provenance(struct archive *archive, const struct source_client *client,
+                                const struct repository *repository, const struct access *access, const char *url)
+{
+    cleanup_error struct error *failure = NULL;
+    struct text provenance;
+    const int path_end = (int)strcspn(url, "?#");
+    url = arena_printf(client->arena, "%.*s" PROVENANCE_SUFFIX "%s", path_end, url, url + path_end);
+    if (download_file(&provenance, client, repository, access, url, &failure) == 0)
+        archive->provenance = provenance;
+    else
+        archive->why_unsigned = arena_strdup(client->arena, failure->message);
+}
+
+int repository_download(struct archive *out, const struct source_client *client, const struct repository *repository,
+                        const struct index_entry *entry, bool with_provenance, struct error **error)
+{
+    const char *url;
+    if (resolve(&url, client, repository, entry->url, error) < 0)
+        return -1;
+    *out = (struct archive){ .file_name = file_name_in(client->arena, url) };
+    const bool is_cached = archive_cache_find(&out->bytes, client, entry->digest);
+    if (is_cached && !with_provenance)
         return 0;
-    }
-    return *entry->digest ? archive_accept(out->bytes, client, entry->digest, client_label(client, url), error) : 0;
+
+    const bool is_at_home =
+        (plugin_is_needed_for(url) ? downloader_has_same_origin : url_may_get_credentials)(url, repository->url);
+    const struct access access = is_at_home ? repository->access : access_for_strangers(&repository->access);
+    if (oci_is_reference(entry->url))
+        return download_from_registry(out, client, &access, entry, with_provenance, error);
+
+    if (!is_cached && (download_file(&out->bytes, client, repository, &access, url, error) < 0 ||
+                       accept_archive(out->bytes, client, entry->digest, url, error) < 0))
+        return -1;
+    if (with_provenance)
+        download_provenance(out, client, repository, &access, url);
+    return 0;
 }

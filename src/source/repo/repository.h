@@ -29,12 +29,14 @@ int repository_refresh(const struct source_client *client, struct repository *re
 
 /* Takes the cached index, if there is one. Returns whether the repository now has an index. */
 bool repository_open_cache(const struct source_client *client, struct repository *repository);
+/* The same, but downloads the index if there is none. */
+int repository_open(const struct source_client *client, struct repository *repository, struct error **error);
 int repository_remove_cache(const struct source_client *client, const char *name, struct error **error);
 
 /* Looks for the best version of a chart. Downloads the index if it is neither open nor cached. */
 int repository_find(struct index_entry *out, const struct source_client *client, struct repository *repository,
                     const char *chart, const char *version, struct error **error);
 
-/* Gets what an entry points to, and verifies its digest. */
+/* Gets what an entry points to, and verifies its digest. A provenance file that cannot be got is no error. */
 int repository_download(struct archive *out, const struct source_client *client, const struct repository *repository,
-                        const struct index_entry *entry, struct error **error);
+                        const struct index_entry *entry, bool with_provenance, struct error **error);

@@ -1,4 +1,5 @@
 /* urlParse and urlJoin. In their map the host, the path and the fragment are decoded. */
+#include "base/encoding.h"
 #include "gocompat/uri.h"
 #include "template/functions/family.h"
 
@@ -7,25 +8,15 @@ enum part { SCHEME, HOST, PATH, QUERY, OPAQUE, FRAGMENT, USERINFO, HOSTNAME, PAR
 static const char *const part_names[PART_COUNT] = { "scheme", "host",     "path",     "query",
                                                     "opaque", "fragment", "userinfo", "hostname" };
 
-static void add_escaped(struct buffer *out, struct text text, struct text kept)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (ascii_is_alphanumeric(text.data[i]) || text_contains_byte(kept, text.data[i]))
-            buffer_add_byte(out, text.data[i]);
-        else
-            buffer_printf(out, "%%%02X", (uint8_t)text.data[i]);
-    }
-}
-
 /* Escaped in the one standard way. */
 static struct text normal_userinfo(struct arena *arena, struct text written)
 {
     cleanup_buffer struct buffer out = { 0 };
     size_t colon = MIN(text_find(written, TEXT(":")), written.length);
-    add_escaped(&out, uri_decode(arena, text_slice(written, 0, colon)), TEXT(URI_KEPT_IN_USER));
+    url_encode_except(&out, uri_decode(arena, text_slice(written, 0, colon)), TEXT(URI_KEPT_IN_USER));
     if (colon < written.length) {
         buffer_add_byte(&out, ':');
-        add_escaped(&out, uri_decode(arena, text_from(written, colon + 1)), TEXT(URI_KEPT_IN_USER));
+        url_encode_except(&out, uri_decode(arena, text_from(written, colon + 1)), TEXT(URI_KEPT_IN_USER));
     }
     return buffer_finish(&out, arena);
 }
@@ -79,12 +70,12 @@ static void add_authority_and_path(struct buffer *out, const struct text *parts)
         buffer_add(out, TEXT("//"));
     buffer_add(out, parts[USERINFO]);
     buffer_add_repeated(out, '@', parts[USERINFO].length > 0);
-    add_escaped(out, parts[HOST], TEXT(URI_KEPT_IN_HOST));
+    url_encode_except(out, parts[HOST], TEXT(URI_KEPT_IN_HOST));
     if (parts[HOST].length && parts[PATH].length && parts[PATH].data[0] != '/')
         buffer_add_byte(out, '/');
     if (!out->length && uri_path_looks_like_scheme(parts[PATH]))
         buffer_add(out, TEXT("./"));
-    add_escaped(out, parts[PATH], text_is(parts[PATH], "*") ? TEXT("*") : TEXT(URI_KEPT_IN_PATH));
+    url_encode_except(out, parts[PATH], text_is(parts[PATH], "*") ? TEXT("*") : TEXT(URI_KEPT_IN_PATH));
 }
 
 FUNCTION(url_from_map)
@@ -102,7 +93,7 @@ FUNCTION(url_from_map)
     buffer_add_repeated(&out, '?', parts[QUERY].length > 0);
     buffer_add(&out, parts[QUERY]);
     buffer_add_repeated(&out, '#', parts[FRAGMENT].length > 0);
-    add_escaped(&out, parts[FRAGMENT], TEXT(URI_KEPT_IN_FRAGMENT));
+    url_encode_except(&out, parts[FRAGMENT], TEXT(URI_KEPT_IN_FRAGMENT));
     return give_buffer(result, call, &out);
 }
 

@@ -25,6 +25,7 @@ class Request:
     target: str
     headers: http.client.HTTPMessage
     body: bytes
+    method: str
 
     @property
     def path(self):
@@ -49,7 +50,8 @@ class WebServer:
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
-                request = Request(self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
+                sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                request = Request(self.path, self.headers, sent, self.command)
                 owner.requests.append(request)
                 status, headers, body = owner.rule(request) or owner.serve(request)
                 if isinstance(body, bytes):
@@ -60,7 +62,7 @@ class WebServer:
                 self.end_headers()
                 self.wfile.writelines(body)
 
-            do_POST = do_GET
+            do_HEAD = do_POST = do_PUT = do_GET
 
             def log_message(self, *arguments):
                 pass
@@ -110,9 +112,11 @@ class Registry:
     def relay(self, request):
         """For the rule of a WebServer that stands in front of it. Logs in by itself."""
         connection = http.client.HTTPConnection(self.host)
-        connection.request("GET", request.target, headers={"Authorization": BASIC, "Accept": request.headers["Accept"]})
+        passed = {name: value for name, value in request.headers.items() if name in ("Accept", "Content-Type", "Host")}
+        connection.request(request.method, request.target, request.body, {"Authorization": BASIC, **passed})
         response = connection.getresponse()
-        headers = {name: value for name, value in response.getheaders() if name.startswith(("Docker", "Content-Type"))}
+        headers = {name: value for name, value in response.getheaders()
+                   if name.startswith(("Docker", "Content-Type", "Location"))}
         body = response.read()
         connection.close()
         return response.status, headers, body
