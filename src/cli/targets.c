@@ -191,12 +191,24 @@ static struct value target_to_value(struct arena *arena, const struct target *ta
         { "reason", target->verdict.reason },
         { "message", target->verdict.message },
         { "error", target->error },
+        { "rule", target->verdict.rule },
+        { "field", target->verdict.field },
     };
     struct map *map = map_new_ordered(arena);
     for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
         if (fields[i][1])
             map_set(map, text_of(fields[i][0]), value_cstring(fields[i][1]));
+    map_set(map, TEXT("certain"), value_bool(!target->verdict.is_guess));
     return value_map(map);
+}
+
+/* The message, and then what decided: "phase is Pending [generic: status.phase, a guess]". */
+static const char *explanation(struct arena *arena, const struct ready_verdict *verdict)
+{
+    if (!*verdict->field)
+        return verdict->message;
+    return arena_printf(arena, "%s [%s: %s%s]", verdict->message, verdict->rule, verdict->field,
+                        verdict->is_guess ? ", a guess" : "");
 }
 
 static void print_as_table(const struct targets *targets, struct arena *arena)
@@ -209,7 +221,7 @@ static void print_as_table(const struct targets *targets, struct arena *arena)
         vector_push(arena, &cells, arena_strdup(arena, resource_label(target->resource).text));
         vector_push(arena, &cells, ready_status_name(target->verdict.status));
         vector_push(arena, &cells, target->verdict.reason);
-        vector_push(arena, &cells, target->verdict.message);
+        vector_push(arena, &cells, explanation(arena, &target->verdict));
     }
     print_ragged_table(&cells, ARRAY_LENGTH(headings));
 }

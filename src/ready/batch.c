@@ -96,8 +96,8 @@ static struct ready_verdict pod_state(const struct ready_input *input)
     if (input->hook)
         return verdict_waiting("PodRunning", "not finished");
     if (condition_if_true(pod, "Ready"))
-        return verdict_current("Ready", "running and ready");
-    return verdict_waiting("PodNotReady", "not ready");
+        return verdict_by("status.conditions[Ready]", verdict_current("Ready", "running and ready"));
+    return verdict_by("status.conditions[Ready]", verdict_waiting("PodNotReady", "not ready"));
 }
 
 struct ready_verdict check_pod(const struct ready_input *input)

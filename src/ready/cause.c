@@ -171,18 +171,67 @@ static const struct {
     { "status.containerStatuses", "container" },
 };
 
+/* When the container ended, in seconds since 1970; INT64_MAX if it has not. */
+static int64_t end_time(json_object *status)
+{
+    json_object *end = object_get(status, "state.terminated");
+    return end ? status_time(end, "finishedAt") : INT64_MAX;
+}
+
+/* A native sidecar is an init container that the kubelet stops, often with exit code 143, once the work has ended.
+ * No other init container can end after one that comes later. */
+static bool was_stopped(json_object *pod, json_object *sidecar)
+{
+    bool is_later = false;
+    for (size_t i = 0; i < ARRAY_LENGTH(container_lists) && end_time(sidecar) != INT64_MAX; i++) {
+        array_each(status, object_get(pod, container_lists[i].path)) {
+            if (is_later && end_time(status) <= end_time(sidecar))
+                return true;
+            is_later |= status == sidecar;
+        }
+    }
+    return false;
+}
+
+/* Of containers in equal trouble the first to end speaks, since the others may have failed for want of it. */
 static struct ready_verdict cause_in_containers(const struct ready_input *input, json_object *pod)
 {
     struct ready_verdict worst = NO_CAUSE;
+    int64_t first_end = INT64_MAX;
     for (size_t i = 0; i < ARRAY_LENGTH(container_lists); i++) {
         array_each(status, object_get(pod, container_lists[i].path)) {
             struct container container = {
                 input, pod, status, object_get_string(status, "name", ""), container_lists[i].noun,
             };
-            keep_worse(&worst, cause_in_container(&container));
+            struct ready_verdict cause = i == 0 && was_stopped(pod, status) ? NO_CAUSE : cause_in_container(&container);
+            if (cause.trouble > worst.trouble || (cause.trouble == worst.trouble && end_time(status) < first_end)) {
+                worst = cause;
+                first_end = end_time(status);
+            }
         }
     }
     return worst;
+}
+
+/* A pod ends only when all of its containers have, which a plain sidecar never does. */
+static void explain_lingering(struct ready_verdict *cause, json_object *pod)
+{
+    const char *policy = object_get_string(pod, "spec.restartPolicy", "Always"), *ended = NULL, *running = NULL;
+    array_each(status, object_get(pod, "status.containerStatuses")) {
+        json_object *end = object_get(status, "state.terminated");
+        if (end && (string_equal(policy, "Never") || object_get_int(end, "exitCode", 0) == 0))
+            ended = object_get_string(status, "name", "");
+        if (object_get(status, "state.running") && !running)
+            running = object_get_string(status, "name", "");
+    }
+    if (!ended || !running || string_equal(policy, "Always"))
+        return;
+    if (cause->trouble == TROUBLE_NONE)
+        *cause = verdict_slow("ContainerStillRunning", "container %s has ended", ended);
+    verdict_add(
+        cause,
+        ", but container %s still runs; if it is a sidecar, make it an init container with restartPolicy: Always",
+        running);
 }
 
 /* Whether the pod's volumes and network are in place, so that Events about them are history. */
@@ -251,6 +300,7 @@ struct ready_verdict cause_in_pod(const struct ready_input *input, json_object *
         ending.culprit = cause.culprit;
         return ending;
     }
+    explain_lingering(&cause, pod);
     if (cause.trouble != TROUBLE_NONE)
         return cause;
 

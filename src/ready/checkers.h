@@ -25,5 +25,8 @@ struct ready_verdict check_volume_claim(const struct ready_input *input);
 /* The name of the claim's StorageClass; NULL if it has none. */
 const char *check_claim_class(json_object *claim);
 
+/* gateway_route.c */
+struct ready_verdict check_route(const struct ready_input *input);
+
 /* config_connector.c. It compares the generations itself. */
 struct ready_verdict check_config_connector(const struct ready_input *input);

@@ -5,76 +5,63 @@
 #include "ready/signals/vocabulary.h"
 #include "ready/status.h"
 
-static int severity(enum ready_status status)
+#include <stdio.h>
+
+static int severity(const struct ready_verdict *verdict)
 {
-    return status == READY_FAILED ? 2 : status == READY_IN_PROGRESS;
+    return verdict->status == READY_FAILED ? 2 + !verdict->is_guess : verdict->status == READY_IN_PROGRESS;
 }
 
-static bool is_good(const struct signal *signal)
+/* The widest good news, and of equally wide ones the latest. NULL if there is none of the whole. */
+static const struct signal *best_signal(const struct signals *signals)
 {
-    return signal && signal->verdict.status == READY_CURRENT;
+    const struct signal *best = NULL;
+    vector_each(signal, signals)
+        if (signal->verdict.status == READY_CURRENT && signal->scope >= SCOPE_WHOLE &&
+            (!best || signal->scope > best->scope || (signal->scope == best->scope && signal->since > best->since)))
+            best = signal;
+    return best;
 }
 
-/* Some operators keep their conditions as a history, in which Creating or Failed stays True after a later success. */
-static bool is_overcome(const struct signals *signals, const struct signal *signal)
+static bool is_outweighed(const struct signal *signal, const struct signal *best)
 {
-    return signal->tense == TENSE_RECORDED && signal->scope < SCOPE_AVAILABLE && signal->since > 0 &&
-           signal->since < signals->latest_success;
+    if (!best || signal->scope >= MAX(best->scope, SCOPE_SUMMARY))
+        return false;
+    /* Some operators keep a history, in which Creating or Failed stays True after a later success. */
+    if (signal->since > 0 && signal->since < best->since && !signal->is_standing)
+        return true;
+    /* And a summary often stays True through an update, which shows as work or a failure that came later. */
+    bool is_news = signal->scope >= SCOPE_WHOLE || signal->verdict.status == READY_IN_PROGRESS;
+    if (best->since > 0 && signal->since > best->since && is_news)
+        return false;
+    return best->scope == SCOPE_READY || (best->scope == SCOPE_SUMMARY && signal->scope < SCOPE_WHOLE);
 }
 
-/* The worst of the signals with at least this scope, and of equally bad ones the widest. NULL if there is none. */
-static const struct signal *worst_signal(const struct signals *signals, enum signal_scope narrowest)
+/* The worst news that `best` does not outweigh, and of equally bad ones the widest. A hint counts only alone. */
+static const struct signal *worst_signal(const struct signals *signals, const struct signal *best)
 {
     const struct signal *worst = NULL;
     vector_each(signal, signals) {
-        if (signal->scope < narrowest || is_overcome(signals, signal))
+        if (is_outweighed(signal, best))
             continue;
-        int excess = worst ? severity(signal->verdict.status) - severity(worst->verdict.status) : 1;
+        int excess = worst ? (signal->scope > SCOPE_HINT) - (worst->scope > SCOPE_HINT) : 1;
+        if (excess == 0)
+            excess = severity(&signal->verdict) - severity(&worst->verdict);
         if (excess > 0 || (excess == 0 && signal->scope > worst->scope))
             worst = signal;
     }
     return worst;
 }
 
-/* A summary often stays True through an update, which shows as work or a failure that came later. */
-static const struct signal *unless_outdated(const struct signals *signals, const struct signal *summary)
-{
-    const struct signal *latest = summary;
-    vector_each(signal, signals) {
-        bool is_setback =
-            signal->verdict.status == READY_FAILED && (signal->scope >= SCOPE_WHOLE || signal->tense == TENSE_PRESENT);
-        bool is_later = signal->tense == TENSE_PRESENT || (summary->since > 0 && signal->since > summary->since);
-        if ((signal->is_activity || is_setback) && is_later &&
-            severity(signal->verdict.status) > severity(latest->verdict.status))
-            latest = signal;
-    }
-    return latest;
-}
-
-/* Good news in a signal that sums up others is believed. Otherwise the worst news counts, wherever it is. */
-static const struct signal *deciding_signal(const struct signals *signals)
-{
-    const struct signal *summary = worst_signal(signals, SCOPE_READY);
-    if (is_good(summary))
-        return unless_outdated(signals, summary);
-    summary = worst_signal(signals, SCOPE_AVAILABLE);
-    if (is_good(summary)) {
-        const struct signal *whole = worst_signal(signals, SCOPE_WHOLE);
-        return is_good(whole) ? unless_outdated(signals, summary) : whole;
-    }
-    const struct signal *worst = worst_signal(signals, SCOPE_DETAIL);
-    return worst ? worst : worst_signal(signals, SCOPE_HINT);
-}
-
-bool generic_is_told_to_pause(json_object *object)
+const char *generic_pause_flag(json_object *object)
 {
     static const char *const flags[] = {
         "spec.hibernate", "spec.pause", "spec.paused", "spec.stopped", "spec.suspend", "spec.suspended",
     };
     for (size_t i = 0; i < ARRAY_LENGTH(flags); i++)
         if (object_get_bool(object, flags[i], false))
-            return true;
-    return false;
+            return flags[i];
+    return NULL;
 }
 
 static bool names_pause(const char *name)
@@ -82,23 +69,27 @@ static bool names_pause(const char *name)
     return name_ends_with(name, "hibernated paused suspended") && !name_mentions(name, "not");
 }
 
-/* What stands still on purpose will not become ready, and blocks no more than a paused Deployment does. */
-static bool is_paused(json_object *object)
+/* The field that says so, if it stands still on purpose. Then it blocks no more than a paused Deployment does. */
+static const char *pause_field(struct arena *arena, json_object *object)
 {
     array_each(condition, object_get(object, "status.conditions"))
         if (names_pause(condition_type(condition)) && condition_if_true(object, condition_type(condition)))
-            return true;
-    static const char *const phases[] = { "status.lifecycleState", "status.phase", "status.state", "status.status" };
-    for (size_t i = 0; i < ARRAY_LENGTH(phases); i++)
-        if (names_pause(object_get_string(object, phases[i], "")))
-            return true;
-    return generic_is_told_to_pause(object);
+            return arena_printf(arena, "status.conditions[%s]", condition_type(condition));
+    json_object *status = object_get_map(object, "status");
+    if (status) {
+        json_object_object_foreach(status, key, value)
+            if (name_ends_with(key, "phase state status") && names_pause(object_get_string(value, "", "")))
+                return arena_printf(arena, "status.%s", key);
+    }
+    return generic_pause_flag(object);
 }
 
 static bool reads_readiness(const char *json_path)
 {
     const char *filter = strstr(json_path, "conditions[");
-    return filter && tone_of_name(filter) == TONE_GOOD;
+    const char *quote = filter ? strpbrk(filter, "\"'") : NULL;
+    char type[64];
+    return quote && sscanf(quote + 1, "%63[^\"']", type) == 1 && tone_of_type(type) == TONE_GOOD;
 }
 
 static bool columns_read_readiness(json_object *columns)
@@ -146,24 +137,33 @@ static bool expects_status(const struct ready_input *input)
     return false;
 }
 
+/* Without a generation in the status, a failure may be that of the spec which has just been mended. */
+static bool may_predate_spec(json_object *object)
+{
+    return object_get_int(object, "metadata.generation", 1) > 1 && !object_get(object, "status.observedGeneration");
+}
+
 struct ready_verdict generic_check(const struct ready_input *input)
 {
-    json_object *reconciling = condition_if_true(input->object, "Reconciling");
-    if (reconciling)
-        return condition_verdict(READY_IN_PROGRESS, TROUBLE_NONE, reconciling);
-
     cleanup_arena struct arena *arena = arena_new();
     struct signals signals = signals_read(arena, input);
-    const struct signal *signal = deciding_signal(&signals);
-    struct ready_verdict verdict = signal ? signal->verdict
+    const struct signal *best = best_signal(&signals), *worst = worst_signal(&signals, best);
+    json_object *reconciling = condition_if_true(input->object, "Reconciling");
+    struct ready_verdict verdict = worst ? worst->verdict
                                    : expects_status(input)
                                        ? status_unreported()
                                        : verdict_current("Exists", "exists, and reports no readiness");
-    if (verdict.status == READY_IN_PROGRESS && is_paused(input->object))
-        return verdict_current("Paused", "paused");
-    if (verdict.status == READY_FAILED)
+    verdict.is_guess |= !worst;
+
+    if (verdict.status == READY_FAILED) {
         verdict.trouble = TROUBLE_STUCK;
-    return verdict;
+        verdict.is_guess |= best || reconciling || may_predate_spec(input->object);
+        return verdict;
+    }
+    if (reconciling)
+        return condition_verdict(READY_IN_PROGRESS, TROUBLE_NONE, reconciling);
+    const char *pause = verdict.status == READY_IN_PROGRESS ? pause_field(arena, input->object) : NULL;
+    return pause ? status_paused(pause) : verdict;
 }
 
 bool generic_is_silent(const struct ready_input *input)
@@ -176,10 +176,32 @@ bool generic_describe(struct ready_verdict *out, const struct ready_input *input
 {
     cleanup_arena struct arena *arena = arena_new();
     struct signals signals = signals_read(arena, input);
-    const struct signal *signal =
-        status == READY_CURRENT ? deciding_signal(&signals) : worst_signal(&signals, SCOPE_DETAIL);
-    if (!signal || is_good(signal) != (status == READY_CURRENT))
+    bool is_current = status == READY_CURRENT;
+    const struct signal *signal = worst_signal(&signals, is_current ? best_signal(&signals) : NULL);
+    if (!signal || (signal->verdict.status == READY_CURRENT) != is_current)
         return false;
     *out = signal->verdict;
     return true;
+}
+
+/* Whether it can stand in quotes, in CEL and in YAML, as it is. */
+static bool is_plain(const char *code)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 ./_-";
+    return *code && code[strspn(code, plain)] == '\0';
+}
+
+const char *ready_suggest_test(struct arena *arena, json_object *object)
+{
+    static const char *const phases[] = { "status.phase", "status.state", "status.status" };
+    for (size_t i = 0; i < ARRAY_LENGTH(phases); i++)
+        if (is_plain(object_get_string(object, phases[i], "")))
+            return arena_printf(arena, "%s == '%s'", phases[i], object_get_string(object, phases[i], ""));
+    array_each(condition, object_get(object, "status.conditions")) {
+        const char *type = condition_type(condition);
+        if (is_plain(type) && tone_of_type(type) == TONE_GOOD &&
+            string_equal(object_get_string(condition, "status", ""), "True"))
+            return arena_printf(arena, "status.conditions.exists(c, c.type == '%s' && c.status == 'True')", type);
+    }
+    return "true";
 }

@@ -1,12 +1,13 @@
-/* generic.h: the rule for custom resources that have no other. It reads their status as a person would. */
+/* generic.h: the rule for custom resources that have no other. It goes by the conventions that operators
+ * share, which hookrun-readiness(7) lists. */
 #pragma once
 
 #include "ready/ready.h"
 
 struct ready_verdict generic_check(const struct ready_input *input);
 
-/* Whether its spec tells its controller to leave it alone. */
-bool generic_is_told_to_pause(json_object *object);
+/* The field of its spec that tells its controller to leave it alone; NULL if none does. */
+const char *generic_pause_flag(json_object *object);
 
 /* Whether the status says nothing of readiness, so that only the kind's definition tells if it ever will. */
 bool generic_is_silent(const struct ready_input *input);

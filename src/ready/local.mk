@@ -2,6 +2,7 @@ libhookrun_a_SOURCES += src/ready/batch.c
 libhookrun_a_SOURCES += src/ready/cause.c src/ready/cause.h
 libhookrun_a_SOURCES += src/ready/checkers.h
 libhookrun_a_SOURCES += src/ready/config_connector.c
+libhookrun_a_SOURCES += src/ready/gateway_route.c
 libhookrun_a_SOURCES += src/ready/generic.c src/ready/generic.h
 libhookrun_a_SOURCES += src/ready/index.c src/ready/index.h
 libhookrun_a_SOURCES += src/ready/ready.c src/ready/ready.h
@@ -23,7 +24,6 @@ libhookrun_a_SOURCES += src/ready/signals/counts.c
 libhookrun_a_SOURCES += src/ready/signals/reader.h
 libhookrun_a_SOURCES += src/ready/signals/signals.c src/ready/signals/signals.h
 libhookrun_a_SOURCES += src/ready/signals/vocabulary.c src/ready/signals/vocabulary.h
-libhookrun_a_SOURCES += src/ready/signals/words.c
 
 # The built-in rules for custom resources.
 ready_rules =
@@ -41,6 +41,8 @@ ready_rules += src/ready/rules/external-secrets.yaml
 ready_rules += src/ready/rules/flagger.yaml
 ready_rules += src/ready/rules/flux.yaml
 ready_rules += src/ready/rules/gateway-api.yaml
+ready_rules += src/ready/rules/gitops-promoter.yaml
+ready_rules += src/ready/rules/gke.yaml
 ready_rules += src/ready/rules/gloo.yaml
 ready_rules += src/ready/rules/karpenter.yaml
 ready_rules += src/ready/rules/keda.yaml

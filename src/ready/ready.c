@@ -21,27 +21,29 @@ enum checker_trait {
 struct checker {
     const char *group, *kind;
     struct ready_verdict (*check)(const struct ready_input *input);
+    const char *field; /* what it goes by, where its verdict names no other */
     unsigned traits;
 };
 
 static const struct checker checkers[] = {
-    { "", "Namespace", check_namespace },
-    { "", "Node", check_node },
-    { "", "PersistentVolumeClaim", check_volume_claim, WANTS_EVENTS | WANTS_STORAGE | IN_HELM_3 },
-    { "", "Pod", check_pod, WANTS_EVENTS | IN_HELM_3 },
-    { "", "ReplicationController", check_replica_set, WORKLOAD },
-    { "", "Service", check_service, WANTS_EVENTS | IN_HELM_3 },
-    { "apiextensions.k8s.io", "CustomResourceDefinition", check_definition, IN_HELM_3 },
-    { "apiregistration.k8s.io", "APIService", check_api_service },
-    { "apps", "DaemonSet", check_daemon_set, WORKLOAD },
-    { "apps", "Deployment", check_deployment, WORKLOAD | WANTS_REPLICA_SETS },
-    { "apps", "ReplicaSet", check_replica_set, WORKLOAD },
-    { "apps", "StatefulSet", check_stateful_set, WORKLOAD },
-    { "batch", "Job", check_job, WORKLOAD },
-    { "extensions", "DaemonSet", check_daemon_set, WORKLOAD },
-    { "extensions", "Deployment", check_deployment, WORKLOAD | WANTS_REPLICA_SETS },
-    { "extensions", "ReplicaSet", check_replica_set, WORKLOAD },
-    { "policy", "PodDisruptionBudget", check_disruption_budget },
+    { "", "Namespace", check_namespace, "status.phase" },
+    { "", "Node", check_node, "status.conditions[Ready]" },
+    { "", "PersistentVolumeClaim", check_volume_claim, "status.phase", WANTS_EVENTS | WANTS_STORAGE | IN_HELM_3 },
+    { "", "Pod", check_pod, "status.phase", WANTS_EVENTS | IN_HELM_3 },
+    { "", "ReplicationController", check_replica_set, "status.readyReplicas", WORKLOAD },
+    { "", "Service", check_service, "spec.type", WANTS_EVENTS | IN_HELM_3 },
+    { "apiextensions.k8s.io", "CustomResourceDefinition", check_definition, "status.conditions[Established]",
+      IN_HELM_3 },
+    { "apiregistration.k8s.io", "APIService", check_api_service, "status.conditions[Available]" },
+    { "apps", "DaemonSet", check_daemon_set, "status.numberReady", WORKLOAD },
+    { "apps", "Deployment", check_deployment, "status.readyReplicas", WORKLOAD | WANTS_REPLICA_SETS },
+    { "apps", "ReplicaSet", check_replica_set, "status.readyReplicas", WORKLOAD },
+    { "apps", "StatefulSet", check_stateful_set, "status.readyReplicas", WORKLOAD },
+    { "batch", "Job", check_job, "status.conditions", WORKLOAD },
+    { "extensions", "DaemonSet", check_daemon_set, "status.numberReady", WORKLOAD },
+    { "extensions", "Deployment", check_deployment, "status.readyReplicas", WORKLOAD | WANTS_REPLICA_SETS },
+    { "extensions", "ReplicaSet", check_replica_set, "status.readyReplicas", WORKLOAD },
+    { "policy", "PodDisruptionBudget", check_disruption_budget, "status.observedGeneration" },
 };
 
 static struct ready_verdict check_existence(const struct ready_input *input UNUSED)
@@ -53,14 +55,18 @@ static struct ready_verdict check_custom_resource(const struct ready_input *inpu
 {
     json_object *stalled = condition_if_true(input->object, "Stalled");
     if (stalled)
-        return condition_verdict(READY_FAILED, TROUBLE_FINAL, stalled);
+        return verdict_from("generic", NULL, condition_verdict(READY_FAILED, TROUBLE_FINAL, stalled));
     const struct rule *rule = rules_find_built_in(input->rules, input->object);
     struct ready_verdict verdict;
-    return rule && rule_check(&verdict, rule, input) ? verdict : generic_check(input);
+    return rule && rule_check(&verdict, rule, input) ? verdict
+                                                     : verdict_from("generic", "status", generic_check(input));
 }
 
 static const struct checker existence = { .check = check_existence, .traits = OWN_GENERATIONS };
-static const struct checker config_connector = { .check = check_config_connector, .traits = OWN_GENERATIONS };
+static const struct checker config_connector = { .check = check_config_connector,
+                                                 .field = "status.conditions[Ready]",
+                                                 .traits = OWN_GENERATIONS };
+static const struct checker route = { .check = check_route, .field = "status.parents" };
 static const struct checker custom_resource = { .check = check_custom_resource };
 
 static const struct checker *checker_of_kind(json_object *object)
@@ -74,6 +80,8 @@ static const struct checker *checker_of_kind(json_object *object)
      * metrics and an Ingress without an address hold up no install. */
     if (group_is_built_in(group))
         return &existence;
+    if (text_is(group, "gateway.networking.k8s.io") && text_has_suffix(text_of(kind), TEXT("Route")))
+        return &route;
     return text_has_suffix(group, TEXT("cnrm.cloud.google.com")) ? &config_connector : &custom_resource;
 }
 
@@ -114,8 +122,7 @@ static struct ready_verdict terminating(json_object *object)
 static bool awaits_controller(const struct ready_input *input, const struct checker *checker)
 {
     json_object *object = input->object;
-    return !(checker->traits & OWN_GENERATIONS) && status_is_stale(object, object_get(object, "status")) &&
-           !ready_has_finished(object);
+    return !(checker->traits & OWN_GENERATIONS) && status_is_behind(object) && !ready_has_finished(object);
 }
 
 /* False if the user has left the verdict to the object's kind. */
@@ -128,9 +135,9 @@ static bool check_by_user(struct ready_verdict *out, const struct ready_input *i
     cleanup_error struct error *error = NULL;
     struct rule rule;
     if (rules_settle_users(&rule, arena, input->rules, input->object, &error) < 0)
-        *out = verdict_failed("InvalidRule", "%s", error->message);
-    else if (status_is_stale(input->object, object_get(input->object, "status")))
-        *out = status_unobserved();
+        *out = verdict_from("annotation", "metadata.annotations", verdict_failed("InvalidRule", "%s", error->message));
+    else if (status_is_behind(input->object))
+        *out = verdict_from("kubernetes", NULL, status_unobserved());
     else
         return rule_check(out, &rule, input);
     return true;
@@ -140,19 +147,21 @@ struct ready_verdict ready_check(const struct ready_input *input)
 {
     struct ready_input settled = settle_options(input);
     if (!settled.object)
-        return verdict_new(READY_NOT_FOUND, TROUBLE_NONE, "NotFound", "does not exist");
+        return verdict_from("kubernetes", NULL,
+                            verdict_new(READY_NOT_FOUND, TROUBLE_NONE, "NotFound", "does not exist"));
     if (object_is_being_deleted(settled.object) && !outlives_deletion(&settled))
-        return terminating(settled.object);
+        return verdict_from("kubernetes", "metadata.deletionTimestamp", terminating(settled.object));
 
     struct ready_verdict verdict;
     if (check_by_user(&verdict, &settled))
         return verdict;
     const struct checker *checker = choose_checker(&settled);
+    const char *rule = checker == &route || checker == &config_connector ? "built-in" : "kubernetes";
     if (!awaits_controller(&settled, checker))
-        return checker->check(&settled);
+        return verdict_from(rule, checker->field, checker->check(&settled));
     /* An operator that is told to leave an object alone does not record having seen that. */
-    bool is_paused = checker == &custom_resource && generic_is_told_to_pause(settled.object);
-    return is_paused ? verdict_current("Paused", "paused") : status_unobserved();
+    const char *pause = checker == &custom_resource ? generic_pause_flag(settled.object) : NULL;
+    return pause ? verdict_from("generic", NULL, status_paused(pause)) : verdict_from(rule, NULL, status_unobserved());
 }
 
 struct ready_needs ready_needs(struct arena *arena, const struct ready_input *input)

@@ -8,7 +8,8 @@
 
 enum ready_status { READY_CURRENT, READY_IN_PROGRESS, READY_FAILED, READY_TERMINATING, READY_NOT_FOUND, READY_UNKNOWN };
 
-/* How bad the cause is, and so when it ends a wait. The status does not tell: what is Failed may yet recover. */
+/* How bad the cause is, and so when it ends a wait. The status does not tell: what is Failed may yet recover.
+ * A guess is never Final, and when it is Stuck only --fail-fast acts on it. */
 enum ready_trouble {
     TROUBLE_NONE,
     TROUBLE_SLOW,       /* at the timeout */
@@ -25,6 +26,10 @@ struct ready_verdict {
     char reason[64];   /* one CamelCase word */
     char message[768]; /* a sentence for a person, with the cause when one is known */
     bool is_cut;       /* the message did not fit, and ends in READY_ELLIPSIS */
+
+    char rule[192]; /* what decided: "kubernetes", "built-in", "generic", "annotation", or the file of a user's rule */
+    char field[96]; /* and by which field, such as "status.conditions[Ready]"; "" if by none */
+    bool is_guess;  /* it rests on a convention that the operator may not share, or on a rule's maybeFailed */
 
     /* The container at fault, whose log explains the verdict. `pod` is "" if there is none. */
     struct {
@@ -82,10 +87,13 @@ int ready_rules_add(struct ready_rules *rules, const char *name, struct text yam
 /* Refuses an object whose hookrun/ready-when or hookrun/failed-when annotation does not compile. */
 int ready_check_annotations(json_object *manifest, struct error **error);
 
+/* An expression for hookrun/ready-when that is true of the object as it stands. */
+const char *ready_suggest_test(struct arena *arena, json_object *object);
+
 /* "Current", "InProgress" and so on. */
 const char *ready_status_name(enum ready_status status);
 /* The status of a set, given that of the set so far and that of one more member. An empty set is Current. */
 enum ready_status ready_aggregate(enum ready_status set, enum ready_status member);
 
-/* Hides secrets in the message, since controllers quote specs. */
+/* Hides secrets in the message and the field, since controllers quote specs. */
 void ready_verdict_mask(struct ready_verdict *verdict, const struct mask *mask);

@@ -94,8 +94,10 @@ struct ready_verdict check_service(const struct ready_input *input)
     if (string_equal(type, "LoadBalancer")) {
         const char *address = external_address(service);
         if (*address)
-            return verdict_current("LoadBalancerReady", "has the address %s", address);
-        return explained_by_event(input, verdict_waiting("NoAddress", "its load balancer has no address yet"), NULL);
+            return verdict_by("status.loadBalancer",
+                              verdict_current("LoadBalancerReady", "has the address %s", address));
+        struct ready_verdict verdict = verdict_waiting("NoAddress", "its load balancer has no address yet");
+        return explained_by_event(input, verdict_by("status.loadBalancer", verdict), NULL);
     }
     if (string_equal(cluster_ip, "None"))
         return verdict_current("Headless", "headless");

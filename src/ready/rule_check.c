@@ -1,4 +1,5 @@
-/* Judging an object by a rule, in Flux's order: inProgress, failed, current. The first that holds decides. */
+/* Judging an object by a rule, in Flux's order: inProgress, failed, our own maybeFailed, current.
+ * The first that holds decides. */
 #include "ready/rules.h"
 
 #include "ready/cel/cel.h"
@@ -25,28 +26,39 @@ static void mask_stale_conditions(struct value value, int64_t generation, const 
         mask_stale_conditions(entry->value, generation, status);
 }
 
+/* Built-in rules compare a condition's status with a string. A file that somebody typed may have a boolean there. */
+static void spell_out_truths(struct value conditions)
+{
+    for (size_t i = 0; conditions.kind == VALUE_LIST && i < conditions.list->count; i++) {
+        struct value status = value_at(conditions.list->items[i], "status");
+        if (status.kind == VALUE_BOOL)
+            map_set(conditions.list->items[i].map, TEXT("status"), value_cstring(status.boolean ? "True" : "False"));
+    }
+}
+
 /* `stale_status` is what stale conditions say to the expression; NULL leaves them as they are. */
-static bool holds(const struct cel_node *expression, json_object *object, const char *stale_status,
+static bool holds(enum rule_test test, const struct rule *rule, json_object *object, const char *stale_status,
                   struct error **error)
 {
     cleanup_arena struct arena *arena = arena_new();
     struct value subject = object_to_value(arena, object);
+    if (!rule->is_users)
+        spell_out_truths(value_at(value_at(subject, "status"), "conditions"));
     if (stale_status)
         mask_stale_conditions(value_at(subject, "status"), object_get_int(object, "metadata.generation", 0),
                               stale_status);
     bool result = false;
-    return cel_test(&result, expression, subject, error) == 0 && result;
+    return cel_test(&result, rule->tests[test], subject, error) == 0 && result;
 }
 
 /* A failure has to hold whatever the stale conditions say. Otherwise a user's rule sees what it would see in Flux. */
 static bool passes(enum rule_test test, const struct rule *rule, json_object *object, struct error **error)
 {
-    const struct cel_node *expression = rule->tests[test];
-    if (!expression)
+    if (!rule->tests[test])
         return false;
-    if (test == RULE_FAILED)
-        return holds(expression, object, "Unknown", error) && holds(expression, object, "True", error);
-    return holds(expression, object, rule->is_users ? NULL : "Unknown", error);
+    if (test == RULE_FAILED || test == RULE_MAYBE_FAILED)
+        return holds(test, rule, object, "Unknown", error) && holds(test, rule, object, "True", error);
+    return holds(test, rule, object, rule->is_users ? NULL : "Unknown", error);
 }
 
 static struct ready_verdict reached_by(enum rule_test test, const struct rule *rule, const struct ready_input *input)
@@ -57,6 +69,7 @@ static struct ready_verdict reached_by(enum rule_test test, const struct rule *r
     } outcomes[] = {
         [RULE_IN_PROGRESS] = { READY_IN_PROGRESS, "NotReady", "not yet ready" },
         [RULE_FAILED] = { READY_FAILED, "Failed", "failed" },
+        [RULE_MAYBE_FAILED] = { READY_FAILED, "Failed", "failing" },
         [RULE_CURRENT] = { READY_CURRENT, "Ready", "ready" },
     };
     struct ready_verdict verdict = verdict_new(outcomes[test].status, TROUBLE_NONE, outcomes[test].reason, "%s%s",
@@ -67,8 +80,9 @@ static struct ready_verdict reached_by(enum rule_test test, const struct rule *r
         verdict_add_detail(&verdict, own.message);
     }
     /* Operators often recover from what they call a failure. A user who says so means it. */
-    if (test == RULE_FAILED)
-        verdict.trouble = rule->is_users ? TROUBLE_FINAL : TROUBLE_STUCK;
+    if (verdict.status == READY_FAILED)
+        verdict.trouble = rule->is_users && test == RULE_FAILED ? TROUBLE_FINAL : TROUBLE_STUCK;
+    verdict.is_guess = test == RULE_MAYBE_FAILED;
     return verdict;
 }
 
@@ -85,6 +99,15 @@ static struct ready_verdict undecided(const struct rule *rule, const struct read
     return verdict;
 }
 
+static struct ready_verdict credited_to(enum rule_test test, const struct rule *rule, json_object *object,
+                                        struct ready_verdict verdict)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    cleanup_buffer struct buffer field = { 0 };
+    cel_add_last_field(&field, rule->tests[test], object_to_value(arena, object));
+    return verdict_from(rule->sources[test], buffer_string(&field), verdict);
+}
+
 bool rule_check(struct ready_verdict *out, const struct rule *rule, const struct ready_input *input)
 {
     cleanup_error struct error *failure = NULL;
@@ -93,10 +116,12 @@ bool rule_check(struct ready_verdict *out, const struct rule *rule, const struct
         if (error_is(failure, ERROR_NOT_FOUND))
             error_clear(&failure);
         if (passes(test, rule, input->object, failure ? NULL : &failure)) {
-            *out = reached_by(test, rule, input);
+            *out = credited_to(test, rule, input->object, reached_by(test, rule, input));
             return true;
         }
     }
-    *out = undecided(rule, input, failure);
-    return rule->tests[RULE_CURRENT] != NULL;
+    if (!rule->tests[RULE_CURRENT])
+        return false;
+    *out = credited_to(RULE_CURRENT, rule, input->object, undecided(rule, input, failure));
+    return true;
 }

@@ -7,6 +7,7 @@
 
 #define READY_WHEN "hookrun/ready-when"
 #define FAILED_WHEN "hookrun/failed-when"
+#define FLUX_KEY "healthCheckExprs"
 
 struct rule_list {
     struct rule *items;
@@ -22,6 +23,7 @@ struct ready_rules {
 static const char *const test_names[RULE_TEST_COUNT] = {
     [RULE_IN_PROGRESS] = "inProgress",
     [RULE_FAILED] = "failed",
+    [RULE_MAYBE_FAILED] = "maybeFailed",
     [RULE_CURRENT] = "current",
 };
 
@@ -75,7 +77,7 @@ static int read_field(struct rule *rule, struct arena *arena, const struct map_e
     for (size_t i = 0; i < RULE_TEST_COUNT; i++)
         if (text_is(field->key, test_names[i]))
             return read_test(&rule->tests[i], arena, field->value, error);
-    return error_set(error, "unknown field; a rule has apiVersion, kind, current, inProgress and failed");
+    return error_set(error, "unknown field; a rule has apiVersion, kind, current, inProgress, failed and maybeFailed");
 }
 
 static int read_rule(struct rule *rule, struct arena *arena, struct value source, struct error **error)
@@ -92,15 +94,20 @@ static int read_rule(struct rule *rule, struct arena *arena, struct value source
     return 0;
 }
 
-static int read_document(struct rule_list *out, struct arena *arena, struct value document, struct error **error)
+static int read_document(struct rule_list *out, struct arena *arena, const char *source, struct value document,
+                         struct error **error)
 {
+    /* As it stands in the spec of a Flux Kustomization. */
+    if (document.kind == VALUE_MAP && map_find(document.map, TEXT(FLUX_KEY)))
+        document = map_get(document.map, FLUX_KEY);
     if (document.kind == VALUE_NIL)
         return 0;
     if (document.kind != VALUE_LIST)
-        return error_set(error, "expected a list of rules, each starting with \"- apiVersion:\"");
+        return error_set(error,
+                         "expected a list of rules, each starting with \"- apiVersion:\", alone or under " FLUX_KEY);
 
     for (size_t i = 0; i < document.list->count; i++) {
-        struct rule rule = { 0 };
+        struct rule rule = { .sources = { source, source, source, source } };
         if (read_rule(&rule, arena, document.list->items[i], error) < 0) {
             struct text kind = value_text(value_at(document.list->items[i], "kind"));
             return error_wrap(error, "rule %zu%s%.*s", i + 1, kind.length > 0 ? ", for " : "", TEXT_ARG(kind));
@@ -115,10 +122,11 @@ static int read_rules(struct rule_list *out, struct arena *arena, const char *na
 {
     struct list *documents = NULL;
     struct yaml_options options = { .name = name, .strict = true };
+    const char *source = arena_strdup(arena, name);
     if (yaml_read_all(&documents, arena, utf8_from_file(arena, yaml), &options, error) < 0)
         return -1;
     for (size_t i = 0; i < documents->count; i++)
-        if (read_document(out, arena, documents->items[i], error) < 0)
+        if (read_document(out, arena, source, documents->items[i], error) < 0)
             return error_wrap(error, "%s", name);
     return 0;
 }
@@ -168,15 +176,18 @@ const struct rule *rules_find_built_in(const struct ready_rules *rules, json_obj
     /* The unit tests see to it that these files have no errors. */
     if (rules->built_in->count == 0)
         for (const struct embedded_file *file = ready_rule_files; file->name; file++)
-            read_rules(rules->built_in, rules->arena, file->name, file->contents, NULL);
+            read_rules(rules->built_in, rules->arena, "built-in", file->contents, NULL);
     return find_closest(rules->built_in, object);
 }
 
-static int compile_annotation(const struct cel_node **out, struct arena *arena, json_object *object, const char *name,
+static int compile_annotation(struct rule *rule, enum rule_test test, struct arena *arena, json_object *object,
                               struct error **error)
 {
-    const char *source = object_annotation(object, name);
-    if (source && cel_compile(out, arena, text_of(source), error) < 0)
+    const char *name = test == RULE_CURRENT ? READY_WHEN : FAILED_WHEN, *source = object_annotation(object, name);
+    if (!source)
+        return 0;
+    rule->sources[test] = "annotation";
+    if (cel_compile(&rule->tests[test], arena, text_of(source), error) < 0)
         return error_wrap(error, "%s %s: annotation %s", object_kind(object), object_name(object), name);
     return 0;
 }
@@ -189,9 +200,9 @@ int rules_settle_users(struct rule *out, struct arena *arena, const struct ready
     out->is_users = true;
     if (object_annotation(object, READY_WHEN))
         out->tests[RULE_IN_PROGRESS] = NULL;
-    if (compile_annotation(&out->tests[RULE_CURRENT], arena, object, READY_WHEN, error) < 0)
+    if (compile_annotation(out, RULE_CURRENT, arena, object, error) < 0)
         return -1;
-    return compile_annotation(&out->tests[RULE_FAILED], arena, object, FAILED_WHEN, error);
+    return compile_annotation(out, RULE_FAILED, arena, object, error);
 }
 
 bool rules_user_speaks_of(const struct ready_rules *rules, json_object *object)

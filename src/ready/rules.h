@@ -5,12 +5,13 @@
 #include "ready/ready.h"
 
 /* In the order that they are tried. */
-enum rule_test { RULE_IN_PROGRESS, RULE_FAILED, RULE_CURRENT, RULE_TEST_COUNT };
+enum rule_test { RULE_IN_PROGRESS, RULE_FAILED, RULE_MAYBE_FAILED, RULE_CURRENT, RULE_TEST_COUNT };
 
 struct rule {
     struct text group;                             /* "*.example.com" stands for every group below that one */
     struct strings kinds;                          /* empty for all of the group's */
     const struct cel_node *tests[RULE_TEST_COUNT]; /* NULL for those that it lacks */
+    const char *sources[RULE_TEST_COUNT];          /* where each is from, as a verdict names its rule */
     bool is_users;
 };
 

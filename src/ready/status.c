@@ -19,6 +19,14 @@ bool status_is_stale(json_object *object, json_object *part)
     return is_condition ? observed != 0 && observed < generation : observed != generation;
 }
 
+bool status_is_behind(json_object *object)
+{
+    int64_t generation = object_get_int(object, "metadata.generation", 0);
+    return status_is_stale(object, object_get(object, "status")) &&
+           object_get_int(object_condition(object, "Ready"), "observedGeneration", 0) != generation &&
+           object_get_int(object_condition(object, "Stalled"), "observedGeneration", 0) != generation;
+}
+
 bool status_is_observed(json_object *object)
 {
     return !object_get(object, "metadata.generation") || object_get(object, "status.observedGeneration");
@@ -26,12 +34,19 @@ bool status_is_observed(json_object *object)
 
 struct ready_verdict status_unobserved(void)
 {
-    return verdict_waiting("LatestGenerationNotObserved", "its controller has not yet seen the latest change");
+    return verdict_by(
+        "status.observedGeneration",
+        verdict_waiting("LatestGenerationNotObserved", "its controller has not yet seen the latest change"));
 }
 
 struct ready_verdict status_unreported(void)
 {
     return verdict_waiting("NoStatus", "its controller has not reported on it yet");
+}
+
+struct ready_verdict status_paused(const char *field)
+{
+    return verdict_by(field, verdict_current("Paused", "paused"));
 }
 
 int64_t status_count(json_object *object, const char *path, int64_t fallback)
@@ -105,5 +120,6 @@ struct ready_verdict condition_verdict(enum ready_status status, enum ready_trou
     if (*state)
         verdict_add(&verdict, " is %s", state);
     verdict_add_detail(&verdict, *message ? message : reason);
+    verdict_set_field(&verdict, "status.conditions[%s]", condition_type(condition));
     return verdict;
 }

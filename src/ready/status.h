@@ -6,12 +6,17 @@
 
 /* Whether `part`, which is the object's status or one of its conditions, says that it describes another generation. */
 bool status_is_stale(json_object *object, json_object *part);
+/* Whether the status as a whole is stale. Flux, among others, moves status.observedGeneration only on a success, so a
+ * Ready or Stalled condition of this generation outweighs it. */
+bool status_is_behind(json_object *object);
 /* Whether a controller has reported on the object at all, or the object has no generation to report on. */
 bool status_is_observed(json_object *object);
 /* The verdict for an object whose status is stale or not yet observed. */
 struct ready_verdict status_unobserved(void);
 /* The verdict for one whose status is still to come. */
 struct ready_verdict status_unreported(void);
+/* The verdict for one that `field` shows to stand still on purpose. */
+struct ready_verdict status_paused(const char *field);
 
 /* A field that Kubernetes keeps as a count in 32 bits, held to that range so that sums cannot overflow. */
 int64_t status_count(json_object *object, const char *path, int64_t fallback);

@@ -65,6 +65,31 @@ void verdict_set_reason(struct ready_verdict *verdict, const char *reason)
         memcpy(verdict->reason, reason, length + 1);
 }
 
+/* What does not fit is left out whole, since a part of a secret could not be masked. */
+static void copy_whole(char *out, size_t size, const char *string)
+{
+    snprintf(out, size, "%s", strlen(string) < size ? string : READY_ELLIPSIS);
+}
+
+void verdict_set_field(struct ready_verdict *verdict, const char *format, ...)
+{
+    cleanup_buffer struct buffer field = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&field, format, arguments);
+    va_end(arguments);
+    copy_whole(verdict->field, sizeof verdict->field, buffer_string(&field));
+}
+
+struct ready_verdict verdict_from(const char *rule, const char *field, struct ready_verdict verdict)
+{
+    if (!*verdict.rule)
+        copy_whole(verdict.rule, sizeof verdict.rule, rule);
+    if (!*verdict.field && field)
+        copy_whole(verdict.field, sizeof verdict.field, field);
+    return verdict;
+}
+
 void verdict_set_culprit(struct ready_verdict *verdict, const char *pod, const char *container)
 {
     snprintf(verdict->culprit.pod, sizeof verdict->culprit.pod, "%s", pod);
@@ -97,4 +122,8 @@ void ready_verdict_mask(struct ready_verdict *verdict, const struct mask *mask)
         mask_apply(&masked, mask, message);
     }
     snprintf(verdict->message, sizeof verdict->message, "%s", buffer_string(&masked));
+
+    masked.length = 0;
+    mask_apply(&masked, mask, text_of(verdict->field));
+    verdict_set_field(verdict, "%s", buffer_string(&masked));
 }

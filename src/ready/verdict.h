@@ -19,6 +19,10 @@ void verdict_add_detail(struct ready_verdict *verdict, const char *detail);
 
 /* Takes a reason that a controller wrote, unless it is not a single word. */
 void verdict_set_reason(struct ready_verdict *verdict, const char *reason);
+void verdict_set_field(struct ready_verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The verdict, with `rule` and `field` where it names none yet. `field` may be NULL. */
+struct ready_verdict verdict_from(const char *rule, const char *field, struct ready_verdict verdict);
+#define verdict_by(field, verdict) verdict_from("", field, verdict)
 void verdict_set_culprit(struct ready_verdict *verdict, const char *pod, const char *container);
 
 /* Explains `verdict` by `cause`, if that is any trouble. One that is already Failed keeps its reason and grade. */

@@ -9,6 +9,7 @@
 struct goal {
     int64_t have, need;
     const char *reason, *state;
+    const char *field; /* of the status; NULL for its count of ready pods */
 };
 
 static int64_t count(const struct ready_input *input, const char *path)
@@ -24,16 +25,22 @@ static int64_t wanted_replicas(const struct ready_input *input)
 /* Waits for the first of the goals that is not met. They end with a zeroed row. */
 static struct ready_verdict pursue(const struct goal *goals, int64_t ready, int64_t wanted)
 {
-    for (const struct goal *goal = goals; goal->reason; goal++)
-        if (goal->have < goal->need)
-            return verdict_waiting(goal->reason, "%" PRId64 " of %" PRId64 " pods %s", goal->have, goal->need,
-                                   goal->state);
+    for (const struct goal *goal = goals; goal->reason; goal++) {
+        if (goal->have >= goal->need)
+            continue;
+        struct ready_verdict verdict =
+            verdict_waiting(goal->reason, "%" PRId64 " of %" PRId64 " pods %s", goal->have, goal->need, goal->state);
+        if (goal->field)
+            verdict_set_field(&verdict, "status.%s", goal->field);
+        return verdict;
+    }
     return verdict_current("Ready", "%" PRId64 " of %" PRId64 " pods ready", ready, wanted);
 }
 
 static struct ready_verdict await_surplus(int64_t surplus)
 {
-    return verdict_waiting("ExtraPods", "%" PRId64 " old pod%s still to stop", surplus, plural_ending((size_t)surplus));
+    return verdict_by("status.replicas", verdict_waiting("ExtraPods", "%" PRId64 " old pod%s still to stop", surplus,
+                                                         plural_ending((size_t)surplus)));
 }
 
 /* In kstatus, StatefulSets and ReplicaSets share the verdict of a crashing pod, and other workloads do not. */
@@ -61,7 +68,8 @@ static bool updates_on_delete(json_object *object)
 
 static struct ready_verdict not_rolled_out(void)
 {
-    return verdict_current("OnDelete", "its pods are updated only when they are deleted");
+    return verdict_by("spec.updateStrategy.type",
+                      verdict_current("OnDelete", "its pods are updated only when they are deleted"));
 }
 
 static int64_t deployment_max_unavailable(json_object *deployment, int64_t wanted)
@@ -114,13 +122,15 @@ static struct ready_verdict deployment_state(const struct ready_input *input, js
     int64_t ready = count(input, "status.readyReplicas");
 
     if (is_past_deadline(progressing, new_set))
-        return verdict_failed("ProgressDeadlineExceeded", "made no progress within its progressDeadlineSeconds");
+        return verdict_by(
+            "status.conditions[Progressing]",
+            verdict_failed("ProgressDeadlineExceeded", "made no progress within its progressDeadlineSeconds"));
 
     const struct goal goals[] = {
-        { replicas, wanted, "LessReplicas", "created" },
-        { updated, wanted, "LessUpdated", "updated" },
+        { replicas, wanted, "LessReplicas", "created", "replicas" },
+        { updated, wanted, "LessUpdated", "updated", "updatedReplicas" },
         { replicas > wanted ? deployment_new_ready(input, new_set) : ready, wanted, "LessReady", "ready" },
-        { count(input, "status.availableReplicas"), updated, "LessAvailable", "available" },
+        { count(input, "status.availableReplicas"), updated, "LessAvailable", "available", "availableReplicas" },
         { 0 },
     };
     struct ready_verdict verdict = pursue(goals, ready, wanted);
@@ -132,16 +142,18 @@ static struct ready_verdict deployment_state(const struct ready_input *input, js
     bool has_deadline = status_count(deployment, "spec.progressDeadlineSeconds", INT32_MAX) != INT32_MAX;
     if (has_deadline &&
         !string_equal(condition_reason(condition_if_true(deployment, "Progressing")), "NewReplicaSetAvailable"))
-        return verdict_waiting("ReplicaSetNotAvailable", "its new ReplicaSet is not yet available");
+        return verdict_by("status.conditions[Progressing]",
+                          verdict_waiting("ReplicaSetNotAvailable", "its new ReplicaSet is not yet available"));
     if (!condition_if_true(deployment, "Available"))
-        return verdict_waiting("DeploymentNotAvailable", "not yet reported as available");
+        return verdict_by("status.conditions[Available]",
+                          verdict_waiting("DeploymentNotAvailable", "not yet reported as available"));
     return verdict;
 }
 
 struct ready_verdict check_deployment(const struct ready_input *input)
 {
     if (object_get_bool(input->object, "spec.paused", false))
-        return verdict_current("Paused", "paused");
+        return status_paused("spec.paused");
 
     json_object *new_set = related_new_replica_set(input);
     int64_t wanted = wanted_replicas(input);
@@ -164,10 +176,12 @@ static struct ready_verdict stateful_set_state(const struct ready_input *input, 
     if (input->legacy && !status_is_observed(set))
         return status_unobserved();
     const struct goal goals[] = {
-        { replicas, input->legacy ? 0 : wanted, "LessReplicas", "created" },
+        { replicas, input->legacy ? 0 : wanted, "LessReplicas", "created", "replicas" },
         { ready, wanted, "LessReady", "ready" },
-        { count(input, "status.updatedReplicas"), counts_updated ? wanted - kept : 0, "LessUpdated", "updated" },
-        { count(input, "status.currentReplicas"), counts_updated ? 0 : wanted, "LessCurrent", "current" },
+        { count(input, "status.updatedReplicas"), counts_updated ? wanted - kept : 0, "LessUpdated", "updated",
+          "updatedReplicas" },
+        { count(input, "status.currentReplicas"), counts_updated ? 0 : wanted, "LessCurrent", "current",
+          "currentReplicas" },
         { 0 },
     };
     struct ready_verdict verdict = pursue(goals, ready, wanted);
@@ -179,7 +193,8 @@ static struct ready_verdict stateful_set_state(const struct ready_input *input, 
         return await_surplus(surplus);
     if (compares_revisions && !string_equal(object_get_string(set, "status.currentRevision", ""),
                                             object_get_string(set, "status.updateRevision", "")))
-        return verdict_waiting("RevisionMismatch", "not all pods are of the new revision");
+        return verdict_by("status.currentRevision",
+                          verdict_waiting("RevisionMismatch", "not all pods are of the new revision"));
     return verdict;
 }
 
@@ -236,10 +251,11 @@ struct ready_verdict check_daemon_set(const struct ready_input *input)
     int64_t excused = input->hook ? count_unschedulable(input) : 0, wanted = MAX(0, desired - excused);
     int64_t spare = share(object_get(set, "spec.updateStrategy.rollingUpdate.maxUnavailable"), wanted, 1, true);
     const struct goal goals[] = {
-        { scheduled, input->legacy ? 0 : wanted, "LessCurrent", "created" },
-        { count(input, "status.updatedNumberScheduled"), wanted, "LessUpdated", "updated" },
+        { scheduled, input->legacy ? 0 : wanted, "LessCurrent", "created", "currentNumberScheduled" },
+        { count(input, "status.updatedNumberScheduled"), wanted, "LessUpdated", "updated", "updatedNumberScheduled" },
         { ready, input->legacy ? wanted - spare : wanted, "LessReady", "ready" },
-        { count(input, "status.numberAvailable"), input->legacy ? 0 : wanted, "LessAvailable", "available" },
+        { count(input, "status.numberAvailable"), input->legacy ? 0 : wanted, "LessAvailable", "available",
+          "numberAvailable" },
         { 0 },
     };
     struct ready_verdict verdict = pursue(goals, ready, wanted);
@@ -254,9 +270,9 @@ struct ready_verdict check_replica_set(const struct ready_input *input)
     int64_t replicas = count(input, "status.replicas"), ready = count(input, "status.readyReplicas");
     int64_t wanted = wanted_replicas(input);
     const struct goal goals[] = {
-        { count(input, "status.fullyLabeledReplicas"), wanted, "LessLabelled", "created" },
+        { count(input, "status.fullyLabeledReplicas"), wanted, "LessLabelled", "created", "fullyLabeledReplicas" },
         { ready, wanted, "LessReady", "ready" },
-        { count(input, "status.availableReplicas"), wanted, "LessAvailable", "available" },
+        { count(input, "status.availableReplicas"), wanted, "LessAvailable", "available", "availableReplicas" },
         { 0 },
     };
     /* Helm 3 asks only that the pods there are be ready. */

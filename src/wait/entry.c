@@ -252,7 +252,7 @@ static void go_on_waiting(struct entry *entry, struct ready_verdict verdict, int
 {
     int64_t stuck_timeout = entry->waiter->options.stuck_timeout;
     record(entry, verdict, AWAITED_PENDING);
-    if (verdict.trouble != TROUBLE_STUCK || !stuck_timeout || !may_give_up(entry))
+    if (verdict.trouble != TROUBLE_STUCK || verdict.is_guess || !stuck_timeout || !may_give_up(entry))
         entry->stuck_at = NEVER;
     else if (entry->stuck_at == NEVER)
         set_clock(entry, &entry->stuck_at, clock_deadline(stuck_timeout));

@@ -90,6 +90,17 @@ static bool add_last_lines(struct buffer *out, const struct entry *entry)
     return *pod || lines.count;
 }
 
+/* The user knows the operator, and can put an end to the guessing. */
+static void add_way_out(struct buffer *out, const struct entry *entry)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    buffer_printf(out, "\n    this is a guess from %s; if the object is ready as it stands, annotate it with",
+                  entry->view.verdict.field);
+    buffer_add_string(out, "\n      hookrun/ready-when: \"");
+    mask_apply(out, entry->waiter->options.mask, text_of(ready_suggest_test(arena, entry->view.object)));
+    buffer_add_byte(out, '"');
+}
+
 static bool spans_namespaces(const struct waiter *waiter)
 {
     const char *namespace = NULL;
@@ -128,6 +139,8 @@ static int report_timeout(struct entry *first, struct error **error)
         event_describe_verdict(&list, &entry->view.verdict);
         if (logs_shown < MOST_LOGS_SHOWN && add_last_lines(&list, entry))
             logs_shown++;
+        if (entry->view.verdict.is_guess)
+            add_way_out(&list, entry);
     }
     if (first->advice)
         buffer_printf(&list, "\n%s", first->advice);
@@ -150,6 +163,8 @@ int failure_report(struct entry *entry, struct error **error)
     buffer_add_string(&message, ": ");
     event_describe_verdict(&message, verdict);
     add_last_lines(&message, entry);
+    if (verdict->is_guess)
+        add_way_out(&message, entry);
     if (entry->failure == FAILURE_STUCK)
         buffer_add_string(&message, "\nIf this clears up by itself, allow it longer with --stuck-timeout.");
     else if (entry->failure == FAILURE_VERDICT && verdict->trouble != TROUBLE_FINAL)

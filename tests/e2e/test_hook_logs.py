@@ -150,6 +150,13 @@ class TestOnARealNode:
         assert stored[:3001] == ["begun", *map(str, range(1, 3001))]
         assert logged(stderr, "work/main") == stored
 
+    def test_a_stopped_sidecar_is_not_blamed(self, hookrun, make_chart):
+        sidecar = container("proxy", "trap 'exit 143' TERM; echo listening; sleep 600 & wait", restartPolicy="Always")
+        chart = make_chart(hook_job("work", command="echo no such table; exit 1", spec={"initContainers": [sidecar]}))
+        error = hookrun.fails("install", chart).partition("Error: ")[2]
+        assert "container main failed with exit code 1" in error and "| no such table" in error
+        assert "proxy" not in error
+
     def test_the_log_of_a_job_whose_pod_was_deleted(self, hookrun, api, make_chart):
         chart = make_chart(hook_job("flaky", restart="OnFailure", backoff_limit=1,
                                     command="echo run $(cat /proc/sys/kernel/random/uuid); sleep 1; exit 5"))

@@ -7,7 +7,7 @@ import yaml
 
 from support import eventually
 from support.api import allow, has_condition
-from support.charts import annotate, claim, config_map, deployment, job, pod, resource, service, to_bytes
+from support.charts import annotate, claim, config_map, crd, deployment, job, pod, resource, service, to_bytes
 from support.events import read_events, select
 
 
@@ -33,7 +33,8 @@ def failed_pod(name, **metadata):
 def test_ready_judges_files_without_a_cluster(hookrun, manifest):
     result = hookrun("ready", "-f", manifest(config_map("a"), failed_pod("b", namespace="x")), "-o", "json", status=1)
     first, second = result.json()
-    assert list(first) == ["apiVersion", "kind", "namespace", "name", "status", "reason", "message"]
+    assert list(first) == ["apiVersion", "kind", "namespace", "name", "status", "reason", "message", "rule", "field",
+                           "certain"]
     assert first["status"] == "Current"
     assert (second["apiVersion"], second["kind"], second["namespace"], second["status"]) == ("v1", "Pod", "x", "Failed")
     assert result.stderr == ""
@@ -101,6 +102,32 @@ def test_ready_rules(hookrun, manifest, tmp_path):
     path = manifest(*(resource("example.com/v1", "Widget", f"w{turns}", status={"turns": turns}) for turns in (2, 3)))
     result = hookrun("ready", "-f", path, "--ready-rules", "rules.yaml", "-o", "json", status=1)
     assert statuses(result) == {"w2": "InProgress", "w3": "Current"}
+    assert {(row["rule"], row["field"]) for row in result.json()} == {("rules.yaml", "status.turns")}
+
+
+def test_ready_says_what_decided(hookrun, manifest):
+    path = manifest(resource("example.com/v1", "Widget", "w", status={"phase": "Pending"}))
+    assert "phase is Pending [generic: status.phase, a guess]" in hookrun("ready", "-f", path, status=1).stdout
+    [row] = hookrun("ready", "-f", path, "-o", "json", status=1).json()
+    assert (row["rule"], row["field"], row["certain"]) == ("generic", "status.phase", False)
+
+
+def test_a_guess_ends_no_wait(hookrun, api, manifest):
+    group = f"{api.namespace}.example.com"
+    hookrun("wait", "-f", manifest(api.create(crd("Gauge", group))))
+    gauge = resource(f"{group}/v1", "Gauge", "g")
+    eventually(lambda: api.create(gauge))
+    wait = ("wait", "-f", manifest(gauge), "--stuck-timeout=10ms")
+
+    api.patch("Gauge", "g", {"status": {"phase": "Failed"}}, "status")
+    assert "has been stuck" in hookrun.fails(*wait)
+    api.patch("Gauge", "g", {"status": {"phase": "Degraded"}}, "status")
+    assert "because of --fail-fast" in hookrun.fails(*wait, "--fail-fast")
+    complaint = hookrun.fails(*wait, "--timeout=1s")
+    assert "timed out" in complaint and "this is a guess from status.phase" in complaint
+
+    api.patch("Gauge", "g", {"metadata": {"annotations": yaml.safe_load(complaint.splitlines()[-1])}})
+    hookrun(*wait)
 
 
 @pytest.mark.parametrize("arguments, text, message", [

@@ -4,6 +4,7 @@
  * bounded depth and work, whatever the expression and the object. */
 #pragma once
 
+#include "base/buffer.h"
 #include "value/value.h"
 
 struct cel_node;
@@ -13,3 +14,6 @@ int cel_compile(const struct cel_node **out, struct arena *arena, struct text so
 
 /* Reading a field or an element that the object does not have is ERROR_NOT_FOUND. */
 int cel_test(bool *out, const struct cel_node *expression, struct value object, struct error **error);
+
+/* Adds the path of the object's field that the test reads last, and so is settled by. Nothing if it reads none. */
+void cel_add_last_field(struct buffer *out, const struct cel_node *expression, struct value object);

@@ -42,12 +42,32 @@ static const struct value *find_variable(const struct scope *scope, struct text 
     return field || !text_is(name, "self") ? field : &scope->value;
 }
 
+static bool is_lookup(const struct cel_node *node)
+{
+    return (node->type == CEL_INDEX || node->type == CEL_OPTIONAL_INDEX || node->type == CEL_HAS) &&
+           node->operands.count > 0;
+}
+
+/* Keeps the lookup as the last so far, if its path starts at the object and not at a loop's variable. */
+static void note_lookup(const struct cel_node *node, const struct scope *scope)
+{
+    const struct cel_node *root = node;
+    while (is_lookup(root))
+        root = operand(root, 0);
+    if (root->type != CEL_VARIABLE)
+        return;
+    for (; scope->outer; scope = scope->outer)
+        if (text_equal(scope->name, value_text(root->value)))
+            return;
+    scope->run->last_lookup = node;
+}
+
 /* Writes as much of a.b.c as is made of plain names. */
 static void describe_field(struct buffer *out, const struct cel_node *node)
 {
     if (node->type == CEL_VARIABLE) {
         buffer_add(out, value_text(node->value));
-    } else if (node->type == CEL_INDEX) {
+    } else if (is_lookup(node)) {
         describe_field(out, operand(node, 0));
         struct value key = operand(node, 1)->type == CEL_LITERAL ? operand(node, 1)->value : VALUE_NONE;
         if (key.kind == VALUE_STRING)
@@ -100,7 +120,10 @@ static int evaluate_index(struct value *out, const struct cel_node *node, const 
                           struct error **error)
 {
     struct value collection = { 0 }, key = { 0 };
-    if (evaluate(&collection, operand(node, 0), scope, error) < 0 || evaluate(&key, operand(node, 1), scope, error) < 0)
+    bool has_failed =
+        evaluate(&collection, operand(node, 0), scope, error) < 0 || evaluate(&key, operand(node, 1), scope, error) < 0;
+    note_lookup(node, scope);
+    if (has_failed)
         return -1;
 
     /* Once a path is optional, the rest of it is too: a.?b.c is a.?b.?c. */
@@ -305,4 +328,14 @@ int cel_test(bool *out, const struct cel_node *expression, struct value object, 
     cleanup_arena struct arena *arena = arena_new();
     struct cel_run run = { .arena = arena, .budget = BUDGET };
     return evaluate_bool(out, expression, &(struct scope){ .run = &run, .value = object }, error);
+}
+
+void cel_add_last_field(struct buffer *out, const struct cel_node *expression, struct value object)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct cel_run run = { .arena = arena, .budget = BUDGET };
+    struct value result;
+    evaluate(&result, expression, &(struct scope){ .run = &run, .value = object }, NULL);
+    if (run.last_lookup)
+        describe_field(out, run.last_lookup);
 }

@@ -6,7 +6,8 @@
 /* One evaluation. */
 struct cel_run {
     struct arena *arena;
-    size_t budget; /* of steps left */
+    size_t budget;                      /* of steps left */
+    const struct cel_node *last_lookup; /* of a field of the object */
 };
 
 /* Fails once the run has done too much, and from then on. */

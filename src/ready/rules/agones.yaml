@@ -1,4 +1,5 @@
 # Agones. A game server that is in use no longer counts as ready.
+# Checked against GameServerSetStatus in googleforgames/agones.
 
 - apiVersion: agones.dev/v1
   kind: [Fleet, GameServerSet]

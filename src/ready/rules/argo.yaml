@@ -1,4 +1,7 @@
 # Argo CD, Rollouts, Workflows and Events.
+# Checked against Argo CD's guide to automated sync and its types of Application and ApplicationSet conditions;
+# utils/rollout/rolloututil.go, PauseReason, BlueGreenStrategy and AnalysisPhase in argo-rollouts; WorkflowPhase and the
+# CronWorkflow conditions in argo-workflows; and status_types.go in argo-events.
 
 # An Application that is synced by hand stays OutOfSync, and its resources Missing, until somebody does so.
 - apiVersion: argoproj.io/v1alpha1
@@ -8,7 +11,8 @@
     status.health.status == 'Degraded' || status.conditions.exists(c, c.type.endsWith('Error')) ||
     status.sync.status != 'Synced' && status.operationState.phase in ['Failed', 'Error']
   current: >-
-    !spec.?syncPolicy.automated.hasValue() && status.sync.status == 'OutOfSync' ||
+    (!spec.?syncPolicy.automated.hasValue() || spec.syncPolicy.automated.enabled == false) &&
+    status.sync.status == 'OutOfSync' ||
     status.sync.status == 'Synced' && status.health.status in ['Healthy', 'Suspended']
 
 - apiVersion: argoproj.io/v1alpha1
@@ -17,15 +21,18 @@
   failed: status.conditions.exists(c, c.type == 'ErrorOccurred' && c.status == 'True')
   current: status.conditions.exists(c, c.type == 'ResourcesUpToDate' && c.status == 'True')
 
-# A Rollout that waits to be promoted blocks no more than a paused Deployment does; a pause with a duration ends by
-# itself. Before version 1.0 there is no phase, and the counts and ReplicaSet hashes have to tell.
+# A Rollout that is meant to wait for somebody to promote it blocks no more than a paused Deployment does. A timed
+# pause ends by itself, and one after an inconclusive analysis was not meant. Before version 1.0 there is no phase, and
+# the counts and ReplicaSet hashes have to tell.
 - apiVersion: argoproj.io/v1alpha1
   kind: Rollout
   inProgress: >-
     has(spec.workloadRef) && has(status.workloadObservedGeneration) &&
     metadata.annotations['rollout.argoproj.io/workload-generation'] != status.workloadObservedGeneration ||
-    status.phase == 'Paused' && !spec.?paused.orValue(false) &&
-    has(spec.strategy.canary.steps[status.currentStepIndex].pause.duration)
+    status.?phase.orValue('Paused') == 'Paused' && !spec.?paused.orValue(false) &&
+    (status.pauseConditions.exists(p, p.reason.startsWith('Inconclusive')) || status.phase == 'Paused' &&
+     (has(spec.strategy.canary.steps[status.currentStepIndex].pause.duration) ||
+      spec.strategy.blueGreen.autoPromotionSeconds > 0 && spec.strategy.blueGreen.?autoPromotionEnabled.orValue(true)))
   failed: >-
     has(status.phase) ? status.phase == 'Degraded' : status.conditions.exists(c,
       c.type == 'InvalidSpec' && c.status == 'True' || c.reason in ['ProgressDeadlineExceeded', 'RolloutAborted'])

@@ -1,4 +1,6 @@
 # cert-manager, trust-manager and ACME.
+# Checked against the API types of Certificate, CertificateRequest and Order, the issuing controller and the issuers'
+# setup in cert-manager/cert-manager, and pkg/bundle/bundle.go in cert-manager/trust-manager.
 
 # Ready is False from the start, and stays True through a renewal. Issuing turns False when an attempt has failed.
 - apiVersion: cert-manager.io/v1

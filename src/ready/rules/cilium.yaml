@@ -1,4 +1,5 @@
 # Cilium. A pool keeps its counts of addresses in conditions that are always Unknown.
+# Checked against the printer columns of Cilium's CiliumLoadBalancerIPPool.
 
 - apiVersion: cilium.io/v2
   kind: CiliumLoadBalancerIPPool

@@ -1,4 +1,6 @@
 # CloudNativePG. A cluster's phase is a sentence, in which "Failing over" is recovery at work.
+# Checked against the Cluster phases, the Backup phases, DatabaseStatus, the hibernation condition and the annotations
+# in cloudnative-pg/cloudnative-pg.
 
 - apiVersion: postgresql.cnpg.io/v1
   kind: Cluster
@@ -14,7 +16,8 @@
   failed: status.phase in ['failed', 'walArchivingFailing']
   current: status.phase == 'completed'
 
+# What it needs, such as its owner's role, may still be on its way.
 - apiVersion: postgresql.cnpg.io/v1
-  kind: [Database, Publication, Subscription]
-  failed: status.applied == false
+  kind: Database
+  maybeFailed: status.applied == false
   current: status.applied

@@ -1,5 +1,8 @@
 # Cluster API. A false condition of v1beta1 has a severity, and only Error is a failure. In v1beta2, Available takes
 # the place of Ready for all but machines.
+# Checked against the condition severities, the phases, the RollingOut and ResourcesApplied conditions,
+# MachineHealthCheckStatus and the contract for control planes in kubernetes-sigs/cluster-api, and the EKS conditions of
+# its AWS provider.
 
 - apiVersion: cluster.x-k8s.io/v1beta1
   kind: [Cluster, Machine, MachinePool]

@@ -1,8 +1,14 @@
 # Crossplane, its packages, and the managed resources of its providers.
+# Checked against the managed reconciler and the condition reasons of crossplane-runtime, upjet's conditions, and the
+# package and XRD conditions and the package runtime in crossplane/crossplane.
 
 # Synced says whether the last attempt to reconcile worked, and Ready whether the external resource can be used.
-# The kinds that only configure Crossplane or a provider have neither.
+# The kinds that only configure Crossplane or a provider have neither. References stay unresolved for as long as
+# the resource that they name is being created.
 - apiVersion: "*.crossplane.io/v1"
+  inProgress: &awaiting >-
+    status.conditions.exists(c, c.type == 'Synced' && c.status == 'False' &&
+      c.message.contains('cannot resolve references'))
   failed: &failed >-
     status.conditions.exists(c, c.type in ['Synced', 'LastAsyncOperation'] && c.status == 'False' &&
       c.reason != 'ReconcilePaused')
@@ -11,6 +17,7 @@
     !self.?spec.forProvider.hasValue() && !self.?status.conditions.orValue([]).exists(c, c.type == 'Ready')
 
 - apiVersion: "*.upbound.io/v1"
+  inProgress: *awaiting
   failed: *failed
   current: *current
 
@@ -20,25 +27,19 @@
     status.conditions.exists(c, c.type == 'Established' && c.status == 'True') &&
     (!has(spec.claimNames) || status.conditions.exists(c, c.type == 'Offered' && c.status == 'True'))
 
-- apiVersion: ops.crossplane.io/v1alpha1
-  failed: status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'False')
-  current: kind != 'Operation' || status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'True')
-
-# A package is also unhealthy while its pod starts, which is no failure.
+# A package is also unhealthy while its pod starts, and not every version says that this is why.
 - apiVersion: pkg.crossplane.io/v1
   kind: [Provider, Configuration, Function]
-  failed: >-
-    status.conditions.exists(c, c.type == 'Healthy' && c.status == 'False' &&
-      !c.?message.orValue('').contains('minimum availability') ||
-      c.type == 'Installed' && c.status == 'False' && c.message.startsWith('cannot'))
+  failed: status.conditions.exists(c, c.type == 'Installed' && c.status == 'False' && c.message.startsWith('cannot'))
+  maybeFailed: &unhealthy >-
+    status.conditions.exists(c, c.type.endsWith('Healthy') && c.status == 'False' &&
+      !c.?message.orValue('').matches('minimum availability|health is "Unknown"'))
   current: >-
     ['Installed', 'Healthy'].all(type, status.conditions.exists(c, c.type == type && c.status == 'True'))
 
 - apiVersion: pkg.crossplane.io/v1
   kind: [ProviderRevision, ConfigurationRevision, FunctionRevision]
-  failed: >-
-    status.conditions.exists(c, c.type.endsWith('Healthy') && c.status == 'False' &&
-      !c.?message.orValue('').contains('minimum availability'))
+  maybeFailed: *unhealthy
   current: >-
     spec.desiredState == 'Inactive' ||
     status.conditions.exists(c, c.type.endsWith('Healthy')) &&

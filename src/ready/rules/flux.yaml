@@ -1,5 +1,7 @@
 # Flux. Ready is Unknown while an attempt runs, and False once one has failed or while a dependency is awaited.
 # A suspended object is not reconciled, so nothing can be waited for.
+# Checked against apis/meta/conditions.go in fluxcd/pkg, the way that its controllers finalize a status, and
+# source-controller's HelmRepository reconciler.
 
 - apiVersion: "*.toolkit.fluxcd.io/v1"
   kind: [Kustomization, HelmRelease, GitRepository, OCIRepository, Bucket, HelmChart, ExternalArtifact,

@@ -1,5 +1,6 @@
 # Gloo Edge. Each installation reports under its namespace; before 1.9 there is one report. A state is a protobuf enum,
 # written by name or by number. Warning means that a part of the configuration was left out.
+# Checked against api/v1/status.proto and the namespaced statuses in solo-io/solo-kit.
 
 - apiVersion: gateway.solo.io/v1
   failed: &failed >-

@@ -1,5 +1,7 @@
 # Karpenter. A condition is Unknown until it is settled, and Ready is False if any that it depends on is.
 # The releases that first served v1beta1 set conditions only on a NodeClaim.
+# Checked against nodepool_status.go in kubernetes-sigs/karpenter, and the nodeclass controller in
+# aws/karpenter-provider-aws.
 
 - apiVersion: karpenter.sh/v1
   kind: [NodePool, NodeClaim]
@@ -10,15 +12,5 @@
 
 - apiVersion: karpenter.k8s.aws/v1
   kind: EC2NodeClass
-  failed: *failed
-  current: *current
-
-- apiVersion: karpenter.azure.com/v1beta1
-  kind: AKSNodeClass
-  failed: *failed
-  current: *current
-
-- apiVersion: eks.amazonaws.com/v1
-  kind: NodeClass
   failed: *failed
   current: *current

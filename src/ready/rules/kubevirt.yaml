@@ -1,4 +1,6 @@
 # KubeVirt. A machine that is meant to be off is not Ready, and never will be.
+# Checked against VirtualMachine's API types in kubevirt/kubevirt, and doc/datavolumes.md in
+# kubevirt/containerized-data-importer.
 
 - apiVersion: kubevirt.io/v1
   kind: VirtualMachine
@@ -13,7 +15,6 @@
 # transfer fails and is tried again.
 - apiVersion: cdi.kubevirt.io/v1beta1
   kind: DataVolume
-  failed: >-
-    status.phase == 'Failed' ||
-    status.conditions.exists(c, c.type == 'Running' && c.status == 'False' && c.reason == 'Error')
+  failed: status.phase == 'Failed'
+  maybeFailed: status.conditions.exists(c, c.type == 'Running' && c.status == 'False' && c.reason == 'Error')
   current: status.phase in ['Succeeded', 'WaitForFirstConsumer', 'PendingPopulation', 'Paused']

@@ -1,4 +1,5 @@
 # OpenKruise's workloads. A partition, or a pause, keeps some pods at the old revision on purpose.
+# Checked against the API types of CloneSet, StatefulSet and DaemonSet in openkruise/kruise.
 
 - apiVersion: apps.kruise.io/v1alpha1
   kind: [CloneSet, StatefulSet]
@@ -13,5 +14,6 @@
   kind: DaemonSet
   current: >-
     spec.updateStrategy.type == 'OnDelete' || spec.updateStrategy.rollingUpdate.paused ||
-    status.numberReady >= status.desiredNumberScheduled && status.?updatedNumberScheduled.orValue(0) >=
-      status.desiredNumberScheduled - spec.?updateStrategy.rollingUpdate.partition.orValue(0)
+    status.numberReady >= status.desiredNumberScheduled &&
+    (spec.updateStrategy.rollingUpdate.partition.endsWith('%') || status.?updatedNumberScheduled.orValue(0) >=
+      status.desiredNumberScheduled - spec.?updateStrategy.rollingUpdate.partition.orValue(0))

@@ -1,5 +1,6 @@
 # The OpenTelemetry Operator. statusReplicas reads "READY/ALL". A sidecar has no pods of its own, and a DaemonSet
 # may match no node.
+# Checked against internal/status/collector/collector.go in open-telemetry/opentelemetry-operator.
 
 - apiVersion: opentelemetry.io/v1beta1
   kind: OpenTelemetryCollector

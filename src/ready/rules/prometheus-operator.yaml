@@ -1,4 +1,5 @@
 # The Prometheus Operator. Available is False or Degraded while pods start. Monitors and rules need no status.
+# Checked against the condition types in the operator's monitoring/v1 API.
 
 - apiVersion: monitoring.coreos.com/v1
   kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]

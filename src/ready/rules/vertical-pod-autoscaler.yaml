@@ -1,4 +1,5 @@
 # Like a HorizontalPodAutoscaler, it holds up no install for want of pods or metrics.
+# Checked against the condition types in the autoscaler's API.
 
 - apiVersion: autoscaling.k8s.io/v1
   kind: VerticalPodAutoscaler

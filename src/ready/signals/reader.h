@@ -15,28 +15,16 @@ struct reader {
 /* A field of the status, or of a part of it. */
 struct field {
     json_object *holder;
-    const char *key;
+    const char *key, *path;
     json_object *value;
     enum signal_scope scope; /* of its holder: SCOPE_WHOLE for the status itself */
 };
 
-/* signals.c */
-void reader_add(struct reader *reader, struct signal signal);
+/* The signal is a guess unless `is_certain`. */
+void reader_add(struct reader *reader, const char *path, struct signal signal, bool is_certain);
 /* Whether `state` is Running, of a kind for which that is not the end. */
 bool reader_is_still_running(const struct reader *reader, const char *state);
 
 /* Each of these returns false if the field is not of its sort. */
-
-/* conditions.c */
 bool reader_try_conditions(struct reader *reader, const struct field *field);
-
-/* counts.c */
 bool reader_try_count(struct reader *reader, const struct field *field);
-bool reader_try_fraction(struct reader *reader, const struct field *field);
-bool reader_try_generation(struct reader *reader, const struct field *field);
-
-/* words.c */
-bool reader_try_flag(struct reader *reader, const struct field *field);
-bool reader_try_error(struct reader *reader, const struct field *field);
-bool reader_try_phase(struct reader *reader, const struct field *field);
-bool reader_try_remark(struct reader *reader, const struct field *field);

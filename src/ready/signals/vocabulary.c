@@ -5,55 +5,31 @@
 static const struct {
     enum tone tone;
     const char *words;
-    const char *alone; /* these have the tone only as a whole name: New, but not NewReplicaSetAvailable */
+    const char *openers; /* these govern what follows them: FailedCreating, WaitingForPodsReady */
+    const char *alone;   /* these count only as the whole code: New, but not NewReplicaSet */
 } lexicon[] = {
     { TONE_BAD,
-      "abort aborted backoff bad broken canceled cancelled cannot conflict conflicted conflicting corrupt corrupted "
-      "couldnt crash crashed crashing critical damaged dead declined degraded denied disallowed err erred erroneous "
-      "error errored errors evicted exceeded exception exhausted expired fail failed failing fails failure failures "
-      "fatal fault faulted faulty forbidden illegal impaired incompatible incorrect invalid irrecoverable killed lost "
-      "malformed misconfiguration misconfigured noncompliant panic refused rejected revoked stalled stuck timed "
-      "timeout unable unauthenticated unauthorized unhealthy unprocessable unrecoverable unsuccessful unsupported "
-      "violated violation violations wrong",
-      "red" },
+      "aborted backoff broken canceled cancelled conflict conflicted crashed critical degraded denied err error "
+      "errored errors evicted exceeded exception expired fail failed failing failure fatal faulted forbidden invalid "
+      "killed lost misconfigured refused rejected revoked stalled stuck timed timeout unauthorized unhealthy "
+      "unrecoverable unsuccessful unsupported violation",
+      "bad cannot err error failed invalid unable", "red CrashLoopBackOff ImagePullBackOff RolledBack" },
     { TONE_BUSY,
-      "applying awaiting bootstrapping building cloning configuring creating deleting deploying downloading draining "
-      "expanding finalising finalizing init initialising initializing inprogress installing issuing launching "
-      "migrating modifying pending preparing processing progress progressing promoting provisioning pulling queued "
-      "rebalancing reconciling reconfiguring recovering recreating remediating requested resizing restarting restoring "
-      "resuming retrying rolling scaling starting stopping submitted syncing terminating transitioning updating "
-      "upgrading wait waiting yet",
-      "bootstrap create creation initial initialization initiated new provision retry rollout update upgrade" },
-    { TONE_LACKING,
-      "blocked disconnected incomplete inconclusive insufficient missing offline orphaned outdated partial partially "
-      "unassigned unknown unschedulable",
-      "down yellow" },
+      "activating applying bootstrapping building cloning configuring creating deleting deploying downloading "
+      "draining expanding finalising finalizing importing init initialising initializing inprogress installing "
+      "issuing launching migrating modifying pending preparing processing progress progressing promoting provisioning "
+      "pulling queued rebalancing reconciling reconfiguring recovering recreating requested resizing restarting "
+      "restoring resuming retrying rolling scaling scheduling starting stopping submitted syncing terminating "
+      "updating upgrading waiting",
+      "awaiting pending wait waiting", "create new update upgrade" },
+    { TONE_LACKING, "blocked disconnected incomplete insufficient missing notready offline terminated unknown",
+      "out partial partially", "down yellow" },
     { TONE_GOOD,
       "accepted active admitted applied approved available bound complete completed compliant configured connected "
-      "created deployed done established exists finished found healthy initialised initialized installed issued "
-      "listening matched ok online operational passed programmed promoted provisioned published reachable ready "
-      "reconciled registered replicating resolved running satisfied serving stable streaming succeeded success "
-      "successful successfully synced synchronized valid validated verified watching working",
-      "green up" },
-};
-
-/* Words that mean something else together. */
-static const struct {
-    enum tone tone;
-    const char *words;
-} idioms[] = {
-    { TONE_BAD, "can not" },
-    { TONE_BAD, "can't" },
-    { TONE_BAD, "could not" },
-    { TONE_BAD, "couldn't" },
-    { TONE_BAD, "out of memory" },
-    { TONE_BAD, "rolled back" },
-    { TONE_LACKING, "action required" },
-    { TONE_LACKING, "no matching" },
-    { TONE_LACKING, "out of date" },
-    { TONE_LACKING, "out of sync" },
-    { TONE_GOOD, "in sync" },
-    { TONE_GOOD, "up to date" },
+      "created deployed done established finished found healthy initialized installed issued ok online operational "
+      "passed programmed provisioned published reachable ready reconciled registered resolved running serving stable "
+      "succeeded success successful synced synchronized valid validated verified",
+      "successfully", "green UpToDate" },
 };
 
 bool word_is_among(struct text word, const char *words)
@@ -86,6 +62,14 @@ static bool next_word(struct text *word, const char **rest)
     return true;
 }
 
+static struct text last_word(const char *name)
+{
+    struct text last = TEXT("");
+    for (struct text word; next_word(&word, &name);)
+        last = word;
+    return last;
+}
+
 bool name_mentions(const char *name, const char *words)
 {
     for (struct text word; next_word(&word, &name);)
@@ -102,20 +86,7 @@ bool name_starts_with(const char *name, const char *words)
 
 bool name_ends_with(const char *name, const char *words)
 {
-    struct text last = TEXT("");
-    for (struct text word; next_word(&word, &name);)
-        last = word;
-    return word_is_among(last, words);
-}
-
-bool name_is_advice(const char *name)
-{
-    return name_mentions(name, "update updates upgrade upgrades version") && name_ends_with(name, "available");
-}
-
-bool sentence_reports_error(const char *sentence)
-{
-    return name_starts_with(sentence, "error failed invalid unable");
+    return word_is_among(last_word(name), words);
 }
 
 static enum tone look_up(struct text word)
@@ -126,101 +97,58 @@ static enum tone look_up(struct text word)
     return TONE_NONE;
 }
 
-/* Unbound, notready. */
-static bool is_denial(struct text word, struct text prefix)
+/* Unbound and unavailable are lacks. */
+static enum tone tone_of_word(struct text word)
 {
-    return word.length > prefix.length && text_equal_ignoring_case(text_slice(word, 0, prefix.length), prefix) &&
-           look_up(text_from(word, prefix.length)) == TONE_GOOD;
+    bool is_denial =
+        word.length > 2 && word_is_among(text_slice(word, 0, 2), "un") && look_up(text_from(word, 2)) == TONE_GOOD;
+    return is_denial && look_up(word) == TONE_NONE ? TONE_LACKING : look_up(word);
 }
 
-static enum tone tone_of_word(struct text word, bool is_name)
+/* The last word that is known decides, as the word before it modifies it: NotReady, NoErrors, NonCompliant. */
+static enum tone tone_of_ending(const char *name)
 {
-    enum tone tone = look_up(word);
-    if (tone != TONE_NONE)
-        return tone;
-    if (is_denial(word, TEXT("un")) || is_denial(word, TEXT("not")))
+    enum tone tone = TONE_NONE;
+    bool is_denied = false;
+    const char *rest = name;
+    for (struct text word, before = TEXT(""); next_word(&word, &rest); before = word) {
+        enum tone own = tone_of_word(word);
+        is_denied |= word_is_among(word, "no not");
+        if (own == TONE_BAD)
+            tone = word_is_among(before, "no not without") ? TONE_GOOD : TONE_BAD;
+        else if (own == TONE_GOOD && word_is_among(before, "non"))
+            tone = TONE_BAD;
+        else if (own != TONE_NONE && !(is_denied && tone == TONE_BAD))
+            tone = is_denied ? TONE_LACKING : own;
+    }
+    /* NotScheduled is a lack, though the lexicon does not know of what. */
+    return tone == TONE_NONE && name_starts_with(name, "not") && !name_ends_with(name, WORDS_OF_DISUSE) ? TONE_LACKING
+                                                                                                        : tone;
+}
+
+enum tone tone_of_code(const char *code)
+{
+    /* Past its first word, a sentence is free text. */
+    struct text first;
+    const char *rest = code;
+    bool is_sentence = strchr(code, ' ') != strrchr(code, ' ') && next_word(&first, &rest);
+    /* In ErrorTrackerNotReady, the first word is a name. */
+    if (!is_sentence && name_ends_with(code, "ready") && name_mentions(code, "not"))
         return TONE_LACKING;
 
-    /* Compacting, Sealing, Warming: there is no end of them. */
-    bool is_participle = word.length > 5 && text_equal_ignoring_case(text_from(word, word.length - 3), TEXT("ing"));
-    static const char steady[] = "binding existing following forwarding leading logging mapping monitoring networking "
-                                 "nothing peering routing setting sleeping string tracing warning";
-    return is_name && is_participle && !word_is_among(word, steady) ? TONE_BUSY : TONE_NONE;
-}
-
-/* Moves *rest past `words`, if it starts with them. */
-static bool take_words(const char **rest, const char *words)
-{
-    const char *after = *rest;
-    for (struct text wanted, word; next_word(&wanted, &words);)
-        if (!next_word(&word, &after) || !text_equal_ignoring_case(word, wanted))
-            return false;
-    *rest = after;
-    return true;
-}
-
-/* Takes an idiom, for which *word is empty, or else one word. */
-static bool next_term(enum tone *tone, struct text *word, const char **rest, bool is_name)
-{
-    *word = TEXT("");
-    for (size_t i = 0; i < ARRAY_LENGTH(idioms); i++) {
-        *tone = idioms[i].tone;
-        if (take_words(rest, idioms[i].words))
-            return true;
-    }
-    if (!next_word(word, rest))
-        return false;
-    *tone = tone_of_word(*word, is_name);
-    return true;
-}
-
-/* NotReady is a lack and NonCompliant a fault. NoErrors is good, and NotPending says nothing. */
-static enum tone negate(enum tone tone, struct text negation)
-{
-    if (tone == TONE_GOOD)
-        return word_is_among(negation, "non") ? TONE_BAD : TONE_LACKING;
-    return tone == TONE_BAD ? TONE_GOOD : TONE_NONE;
-}
-
-static enum tone strongest_tone(const char *phrase, bool is_name)
-{
-    enum tone strongest = TONE_NONE, tone;
-    struct text negation = TEXT("");
-    for (struct text word; next_term(&tone, &word, &phrase, is_name);) {
-        if (word_is_among(word, "no not non without")) {
-            negation = word;
-        } else if (negation.length > 0 && tone != TONE_NONE && !word_is_among(word, "yet")) {
-            tone = negate(tone, negation);
-            negation = TEXT("");
-        }
-        strongest = MAX(strongest, tone);
-    }
-    /* NotScheduled is a lack, though the lexicon does not know what is lacking. */
-    return is_name && word_is_among(negation, "not") ? MAX(strongest, TONE_LACKING) : strongest;
-}
-
-static enum tone tone_of_phrase(const char *phrase, bool is_name)
-{
     for (size_t i = 0; i < ARRAY_LENGTH(lexicon); i++)
-        if (word_is_among(text_of(phrase), lexicon[i].alone))
+        if (name_starts_with(code, lexicon[i].openers) || word_is_among(text_of(code), lexicon[i].alone))
             return lexicon[i].tone;
-
-    /* In ProvisioningSucceeded the work is over, but not in WaitingForPodsReady. */
-    enum tone tone = strongest_tone(phrase, is_name);
-    bool is_over =
-        tone == TONE_BUSY && !name_mentions(phrase, "awaiting no not pending until wait waiting") &&
-        name_ends_with(
-            phrase,
-            "active available complete completed done finished healthy ok passed ready succeeded success successful");
-    return is_over ? TONE_GOOD : tone;
+    return is_sentence ? tone_of_word(first) : tone_of_ending(code);
 }
 
-enum tone tone_of_name(const char *name)
+enum tone tone_of_type(const char *type)
 {
-    return tone_of_phrase(name, true);
-}
-
-enum tone tone_of_sentence(const char *sentence)
-{
-    return tone_of_phrase(sentence, false);
+    if (name_ends_with(type, "detected found occurred") && name_mentions(type, "conflict error errors failure"))
+        return name_starts_with(type, "no") ? TONE_GOOD : TONE_BAD;
+    if (tone_of_word(last_word(type)) != TONE_NONE)
+        return tone_of_ending(type);
+    return name_starts_with(type, "failed invalid")   ? TONE_BAD
+           : name_starts_with(type, "ready resolved") ? TONE_GOOD
+                                                      : TONE_NONE;
 }

@@ -59,26 +59,50 @@
     status.conditions: [{type: Programmed, status: "True"}]
   verdict: InProgress
 
-- name: HTTPRoute, new
-  object: &HTTPRoute {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute}
-  with:
-    spec.parentRefs: [{name: a}]
-  verdict: InProgress
-- name: HTTPRoute, unattached
-  object: *HTTPRoute
-  with:
-    spec: {}
-  verdict: Current
+- route: &HTTPRoute
+    apiVersion: gateway.networking.k8s.io/v1
+    kind: HTTPRoute
+    metadata: {namespace: shop, generation: 2}
+    spec: {parentRefs: [{name: a}]}
+  accepted: &accepted [{type: Accepted, status: "True", observedGeneration: 2}]
+  by_a: &by_a
+    parentRef: {group: gateway.networking.k8s.io, kind: Gateway, namespace: shop, name: a}
+    conditions: *accepted
+- {name: "HTTPRoute, unattached", object: *HTTPRoute, with: {spec: {}}, verdict: Current}
 - name: HTTPRoute, accepted
   object: *HTTPRoute
-  with:
-    spec: {}
-    status.parents: [{conditions: [{type: Accepted, status: "True", reason: Accepted}]}]
+  with: {status.parents: [*by_a]}
   verdict: Current
+  by: "built-in: status.parents"
+- name: HTTPRoute, with what former parents and controllers left
+  object: *HTTPRoute
+  with:
+    status.parents:
+      - {parentRef: {name: old}, conditions: [{type: Accepted, status: "False", reason: NoMatchingParent}]}
+      - {parentRef: {name: a}, conditions: [{type: Accepted, status: "False", observedGeneration: 1}]}
+      - *by_a
+  verdict: Current
+- name: HTTPRoute, with one of two parents
+  object: *HTTPRoute
+  with: {spec.parentRefs: [{name: a}, {name: b}], status.parents: [*by_a]}
+  verdict: InProgress
+  says: "Gateway b: its controller has not reported"
+- name: HTTPRoute, with a namesake of its parent
+  object: *HTTPRoute
+  with: {spec.parentRefs: [{name: a, namespace: edge}], status.parents: [*by_a]}
+  verdict: InProgress
+- name: HTTPRoute, with one of two sections
+  object: *HTTPRoute
+  with:
+    spec.parentRefs: [{name: a, sectionName: http}, {name: a, sectionName: https}]
+    status.parents: [{parentRef: {name: a, sectionName: http}, conditions: *accepted}]
+  verdict: InProgress
 - name: HTTPRoute, without a backend
   object: *HTTPRoute
   with:
-    status.parents: [{conditions: [{type: ResolvedRefs, status: "False", reason: BackendNotFound}]}]
+    spec.parentRefs: [{name: b}, {name: a}]
+    status.parents:
+      - {parentRef: {name: a}, conditions: [{type: ResolvedRefs, status: "False", reason: BackendNotFound}]}
   verdict: Failed/stuck BackendNotFound
 
 - name: BackendTLSPolicy, unused
@@ -238,7 +262,7 @@
     status.conditions:
       - {type: Ready, status: "True"}
       - {type: Fallback, status: "True"}
-  verdict: Failed/stuck
+  verdict: Failed/stuck/guess
 
 - name: NodePool, unsettled
   object: &NodePool {apiVersion: karpenter.sh/v1, kind: NodePool}
@@ -307,7 +331,7 @@
 
 - name: ServiceMonitor, without a status
   object: {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}
-  verdict: Current
+  verdict: Current/guess
 
 - name: Kafka, being created
   object: &Kafka {apiVersion: kafka.strimzi.io/v1beta2, kind: Kafka}
@@ -406,7 +430,7 @@
   object: *Subscription
   with:
     status.conditions: [{type: ResolutionFailed, status: "True"}]
-  verdict: Failed/stuck
+  verdict: Failed/stuck/guess
 
 - name: Upstream, accepted
   object: &Upstream {apiVersion: gloo.solo.io/v1, kind: Upstream}
@@ -460,7 +484,7 @@
   with:
     status.conditions: [{type: Ready, status: "True"}]
     status.connectorStatus: {connector: {state: RUNNING}, tasks: [{state: FAILED}]}
-  verdict: Failed/stuck
+  verdict: Failed/stuck/guess
 - name: NodePool, of an old release
   object: {apiVersion: karpenter.sh/v1beta1, kind: NodePool}
   verdict: Current
@@ -557,4 +581,53 @@
   object: {apiVersion: cilium.io/v2, kind: CiliumLoadBalancerIPPool}
   with:
     status.conditions: [{type: cilium.io/IPsAvailable, status: Unknown, message: "14"}]
+  verdict: Current
+
+- name: Application, with automation turned off
+  object: *Application
+  with: {spec.syncPolicy.automated: {enabled: false, prune: true}, status.sync.status: OutOfSync}
+  verdict: Current
+- name: Rollout, after an inconclusive analysis
+  object: *Rollout
+  with: {spec: {}, status: {phase: Paused, pauseConditions: [{reason: InconclusiveAnalysisRun}]}}
+  verdict: InProgress
+- name: Rollout, about to promote itself
+  object: *Rollout
+  with: {spec.strategy.blueGreen: {autoPromotionSeconds: 30}, status.phase: Paused}
+  verdict: InProgress
+- name: Rollout, told not to
+  object: *Rollout
+  with: {spec.strategy.blueGreen: {autoPromotionSeconds: 30, autoPromotionEnabled: false}, status.phase: Paused}
+  verdict: Current
+- name: Kustomization, which does not build
+  object: {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {generation: 3}, spec: {}}
+  with:
+    status.observedGeneration: 2
+    status.conditions: [{type: Ready, status: "False", reason: BuildFailed, observedGeneration: 3}]
+  verdict: Failed/stuck BuildFailed
+  by: "built-in: status.conditions"
+- name: ExternalSecret, ten generations on
+  object: *ExternalSecret
+  with: &edited
+    metadata.generation: 1
+    status: {syncedResourceVersion: 11-5f2c, conditions: [{type: Ready, status: "True"}]}
+  verdict: InProgress
+- name: ExternalSecret, fetched once
+  object: *ExternalSecret
+  with: {<<: *edited, spec.refreshPolicy: CreatedOnce}
+  verdict: Current
+- name: ExternalSecret, never refreshed
+  object: *ExternalSecret
+  with: {<<: *edited, spec.refreshInterval: 0s}
+  verdict: Current
+- name: Queue, being retried
+  object: *Queue
+  with: {status.conditions: [{type: ACK.Recoverable, status: "True"}]}
+  verdict: Failed/stuck/guess
+- name: Kafka, slow to start
+  object: *Kafka
+  with: {status.conditions: [{type: NotReady, status: "True", reason: TimeoutException}]}
+  verdict: Failed/stuck/guess
+- name: ClusterIssuer, typed without quotes
+  object: {apiVersion: cert-manager.io/v1, kind: ClusterIssuer, status: {conditions: [{type: Ready, status: true}]}}
   verdict: Current

@@ -199,3 +199,46 @@
   with: *unready
   related: [{<<: *probe, with: {involvedObject.fieldPath: "spec.containers{cc}"}}]
   verdict: InProgress PodNotReady
+
+# Sidecars.
+- migration: &migration {name: migrate, state: {terminated: {exitCode: 1, finishedAt: "2024-01-01T00:00:05Z"}}}
+  stopped: &stopped {name: proxy, state: {terminated: {exitCode: 143, finishedAt: "2024-01-01T00:00:05Z"}}}
+  done: &done {name: migrate, state: {terminated: {exitCode: 0, finishedAt: "2024-01-01T00:00:04Z"}}}
+  proxy: &proxy {name: proxy, ready: true, state: {running: {}}}
+- name: a native sidecar that was stopped is not to blame
+  object: *pod
+  with: {status: {phase: Failed, initContainerStatuses: [*stopped], containerStatuses: [*migration]}}
+  verdict: Failed/final PodFailed p/migrate exit 1
+- name: nor when an init container failed
+  object: *pod
+  with: {status: {phase: Failed, initContainerStatuses: [*stopped, *migration]}}
+  verdict: Failed/final PodFailed p/migrate exit 1
+- name: nor after a success
+  object: *pod
+  hook: true
+  with: {status: {phase: Running, initContainerStatuses: [{<<: *stopped, restartCount: 1}], containerStatuses: [*done]}}
+  verdict: InProgress PodRunning
+- name: the first container to fail is
+  object: *pod
+  with:
+    status.phase: Failed
+    status.containerStatuses:
+      - *migration
+      - {name: tunnel, state: {terminated: {exitCode: 2, finishedAt: "2024-01-01T00:00:01Z"}}}
+  verdict: Failed/final PodFailed p/tunnel exit 2
+- name: a plain sidecar outlives the work
+  object: *pod
+  hook: true
+  with: {status: {phase: Running, containerStatuses: [*done, *proxy]}}
+  verdict: InProgress/slow ContainerStillRunning
+  says: "migrate has ended, but container proxy still runs; if it is a sidecar, make it an init container with restartP"
+- name: or its failure
+  object: *pod
+  hook: true
+  with: {status: {phase: Running, containerStatuses: [*migration, *proxy]}}
+  verdict: InProgress/slow ContainerFailed p/migrate exit 1
+  says: but container proxy still runs
+- name: a container that will be restarted has not ended
+  object: *pod
+  with: {spec.restartPolicy: Always, status: {phase: Running, containerStatuses: [*done, *proxy]}}
+  verdict: InProgress PodNotReady

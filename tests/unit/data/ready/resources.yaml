@@ -74,7 +74,7 @@
   object: {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler}
   with: {status.conditions: [{type: ScalingActive, status: "False", reason: FailedGetResourceMetric}]}
   verdict: Current
-- {name: another group's Job, object: {apiVersion: example.com/v1, kind: Job}, verdict: Current Exists}
+- {name: another group's Job, object: {apiVersion: example.com/v1, kind: Job}, verdict: Current/guess Exists}
 
 - bucket: &bucket
     {apiVersion: storage.cnrm.cloud.google.com/v1beta1, kind: StorageBucket, metadata: {generation: 2},
@@ -87,7 +87,7 @@
 - name: update failed
   object: *bucket
   with: {status.conditions: [{type: Ready, status: "False", reason: UpdateFailed}]}
-  verdict: Failed/final UpdateFailed
+  verdict: Failed/stuck UpdateFailed
 - name: dependency not found
   object: *bucket
   with: {status.conditions: [{type: Ready, status: "False", reason: DependencyNotFound}]}

@@ -38,7 +38,7 @@
   verdict: InProgress
 - {name: deleted, object: *widget, rules: *rules, with: {metadata.deletionTimestamp: now}, verdict: Terminating}
 - {name: legacy keeps it, object: *widget, rules: *rules, legacy: true, verdict: InProgress}
-- {name: another kind, object: *widget, rules: *rules, with: {kind: Gadget}, verdict: Current Exists}
+- {name: another kind, object: *widget, rules: *rules, with: {kind: Gadget}, verdict: Current/guess Exists}
 - name: the message comes from the object
   object: *widget
   rules: *flux
@@ -92,3 +92,22 @@
   object: *widget
   with: {metadata.annotations: {hookrun/ready-when: (}}
   verdict: Failed/final InvalidRule
+
+- name: Flux's block, whole
+  object: *widget
+  rules: {healthCheckExprs: *rules}
+  with: {status.level: 2}
+  verdict: Current
+  by: "rules: status.level"
+- name: the field that settles a test
+  object: *widget
+  with:
+    metadata.annotations: {hookrun/ready-when: "spec.off || status.parts.all(p, p.up)"}
+    status.parts: [{up: true}]
+  verdict: Current
+  by: "annotation: status.parts"
+- name: maybeFailed is a guess
+  object: *widget
+  rules: [{apiVersion: example.com/v1, maybeFailed: status.broken, current: true}]
+  with: {status.broken: true}
+  verdict: Failed/stuck/guess
