@@ -93,3 +93,18 @@ void kube_schema_cancel(struct kube_schema_request *request)
         TAILQ_REMOVE(&request->awaited->requests, request, link);
     request->awaited = NULL;
 }
+
+static void keep_schema(const struct kube_schema *schema, UNUSED const struct error *error, void *kept)
+{
+    *(const struct kube_schema **)kept = schema;
+}
+
+const struct kube_schema *kube_schema_await(struct kube_client *client, const struct kube_type *type)
+{
+    const struct kube_schema *schema = NULL;
+    struct kube_schema_request request = { type, keep_schema, (void *)&schema };
+    kube_schema_get(&request, client);
+    while (request.awaited)
+        loop_turn(client->loop, NEVER);
+    return schema;
+}

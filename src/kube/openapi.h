@@ -1,4 +1,4 @@
-/* openapi.h: fetches the schemas of a group version, once for each client. Private to kube/. */
+/* openapi.h: fetches the schemas of a group version, once for each client. */
 #pragma once
 
 #include "kube/client.h"
@@ -20,3 +20,6 @@ struct kube_schema_request {
 void kube_schema_get(struct kube_schema_request *request, struct kube_client *client);
 /* Ends a request without calling `done`. An idle one is left alone. */
 void kube_schema_cancel(struct kube_schema_request *request);
+
+/* Turns the loop until the schema is there. NULL if it cannot be had. */
+const struct kube_schema *kube_schema_await(struct kube_client *client, const struct kube_type *type);

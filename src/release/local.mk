@@ -1,5 +1,7 @@
 libhookrun_a_SOURCES += src/release/deploy.c
 libhookrun_a_SOURCES += src/release/executor.c src/release/executor.h
+libhookrun_a_SOURCES += src/release/objects/audit.c src/release/objects/audit.h
+libhookrun_a_SOURCES += src/release/objects/drift.c src/release/objects/drift.h
 libhookrun_a_SOURCES += src/release/operation.h
 libhookrun_a_SOURCES += src/release/options.h
 libhookrun_a_SOURCES += src/release/plan.c src/release/plan.h

@@ -101,6 +101,22 @@ void conceal_change(json_object *before, json_object *after, const struct mask *
         conceal_members(&(struct concealment){ mask, " (after)" }, after, original, false);
 }
 
+static void conceal_in_place(const struct concealment *how, json_object **field, json_object *other, bool is_secret)
+{
+    json_object *replacement = conceal(how, *field, other, is_secret);
+    if (replacement) {
+        json_object_put(*field);
+        *field = replacement;
+    }
+}
+
+void conceal_field_change(json_object **before, json_object **after, const struct mask *mask, bool is_secret)
+{
+    cleanup_object json_object *original = object_copy(*before);
+    conceal_in_place(&(struct concealment){ mask, " (before)" }, before, *after, is_secret);
+    conceal_in_place(&(struct concealment){ mask, " (after)" }, after, original, is_secret);
+}
+
 /* The length of the quoted string or bracketed value that `text` starts with; all of it if that never ends. */
 static size_t quotation_length(struct text text)
 {

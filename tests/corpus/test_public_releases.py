@@ -50,6 +50,7 @@ def test_install_upgrade_roll_back_and_uninstall(hookrun, helm, api, crd_group, 
     hookrun("install", name, CHARTS / f"{chart}.tgz")
     installed = owned(api, name)
     assert installed and not upgraded()
+    hookrun("drift", name, "--exit-code")
 
     hookrun("upgrade", name, CHARTS / f"{chart}.tgz", "--set-string", f"{labels}.upgraded=yes")
     assert upgraded()
@@ -59,6 +60,7 @@ def test_install_upgrade_roll_back_and_uninstall(hookrun, helm, api, crd_group, 
 
     hookrun("rollback", name)
     assert owned(api, name).keys() == installed.keys() and not upgraded()
+    hookrun("drift", name, "--exit-code")
     assert [each["status"] for each in helm("history", name, "-o", "json").json()] == [
         "superseded", "superseded", "deployed"]
 
@@ -92,5 +94,6 @@ def test_an_upgrade_after_helm_changes_no_object(hookrun, helm, api, name, chart
 
     helm("install", name, CHARTS / f"{chart}.tgz", "--no-hooks")
     helms = contents()
+    hookrun("drift", name, "--exit-code")
     hookrun("upgrade", name, CHARTS / f"{chart}.tgz", "--no-hooks")
     assert contents() == helms and any(kind == "ConfigMap" for kind, _ in helms)
