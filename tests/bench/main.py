@@ -1,23 +1,59 @@
 """Measures hookrun, Helm 3.19 and Helm 4.2 in turns, on the same work and the same throwaway cluster."""
 import argparse
 import os
+import statistics
+import sys
 import tempfile
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Callable
 
 import works
-from measure import Bench
+from measure import Bench, Failed
 from reaction import measure_reaction
 
-PROGRAMS = {"hookrun": os.environ["HOOKRUN"], "Helm 3.19": os.environ["HELM3"], "Helm 4.2": os.environ["HELM"]}
+HOOKRUN = os.environ["HOOKRUN"]
+HELMS = {"Helm 3.19": os.environ["HELM3"], "Helm 4.2": os.environ["HELM"]}
+
+
+@dataclass
+class Row:
+    work: Callable
+    delay: float = 0  # added to each round trip, in milliseconds
+    counts_requests: bool = False
+    with_helm: bool = True  # or it would take minutes
+
+
+CONVERT = '{{ range $name, $_ := .Files.Glob "files/*" }}\n---\n{{ $.Files.Get $name | fromYaml | toJson }}{{ end }}'
+CONTEXT = "{{ toYaml . }}"
+KEYS = """{{- $ca := genCA "ca" 365 }}{{ range until 4 }}{{ $pair := genSignedCert "web" nil nil 365 $ca }}
+# {{ list $ca.Cert $pair.Cert $pair.Key | toJson }}{{ end }}"""
+REGEX = '# {{ regexMatch "^(a+)+$" (print (repeat 5000 "a") "b") }}'
+
+# Those that leave the cluster busy come last.
 COMPARED = {
-    "template 100 subcharts": partial(works.template_subcharts, size=100),
-    "find a chart in a 30 MB index": partial(works.find_in_index, helm=os.environ["HELM"], megabytes=30),
-    "install 500 ConfigMaps": partial(works.install_maps, size=500),
-    "upgrade 5 of 500 ConfigMaps": partial(works.upgrade_maps, size=500),
-    "upgrade through 20 Pod hooks": partial(works.upgrade_hooks, size=20),
+    "template 100 subcharts": Row(partial(works.template_subcharts, size=100)),
+    "template 1 MB of CRDs through fromYaml and toJson":
+        Row(partial(works.template_over_files, text=CONVERT, megabytes=1)),
+    "template the whole context, with 3 MB of files":
+        Row(partial(works.template_over_files, text=CONTEXT, megabytes=3)),
+    "template 5 RSA keys": Row(partial(works.template_text, text=KEYS)),
+    "template a regex with nested repeats": Row(partial(works.template_text, text=REGEX)),
+    "find a chart in a 30 MB index": Row(partial(works.find_in_index, helm=os.environ["HELM"], megabytes=30)),
+    "list 200 releases of 60 KB": Row(partial(works.list_releases, size=200, kilobytes=60)),
+    "history of 300 revisions of 60 KB": Row(partial(works.history, size=300, kilobytes=60)),
+    "install 500 ConfigMaps": Row(partial(works.install_maps, size=500), counts_requests=True),
+    "upgrade 5 of 500 ConfigMaps": Row(partial(works.upgrade_maps, size=500), counts_requests=True),
+    "upgrade through 20 Pod hooks": Row(partial(works.upgrade_hooks, size=20), counts_requests=True),
+    "upgrade through 20 Pod hooks, 50 ms away": Row(partial(works.upgrade_hooks, size=20), delay=50),
+    "install with a hook that logs 50 MB": Row(partial(works.install_loud_hook, megabytes=50), with_helm=False),
+    "upgrade 5 of 5,000 ConfigMaps": Row(partial(works.upgrade_maps, size=5000), with_helm=False),
+    "uninstall 5,000 ConfigMaps": Row(partial(works.uninstall_maps, size=5000), with_helm=False),
+    "install --wait 500 Deployments": Row(partial(works.install_deployments, size=500), with_helm=False),
 }
+DISTRIBUTION = "template every chart"
 GROWN = {
     "template: subcharts": (works.template_subcharts, 10, 100),
     "template: steps of append": (partial(works.template_loop, function="append"), 1000, 10000),
@@ -41,51 +77,119 @@ def heading(*cells):
 
 
 def cells(cost):
-    return (f"{cost.seconds * 1000:,.0f} ms", f"{cost.cpu_seconds * 1000:,.0f} ms", f"{cost.mebibytes:.1f} MiB",
+    if isinstance(cost, Failed):
+        print(cost, file=sys.stderr)
+        return "failed", "", "", ""
+    return (f"{cost.seconds * 1000:,.1f} ms", f"{cost.cpu_seconds * 1000:,.0f} ms", f"{cost.mebibytes:.1f} MiB",
             cost.requests or "")
 
 
-def compare_with_helm(bench, chosen):
+def verdict(ours, helms):
+    if not helms or any(isinstance(cost, Failed) for cost in (ours, *helms)):
+        return ""
+    return (f"{min(cost.seconds for cost in helms) / ours.seconds:.1f} times as fast, "
+            f"{ours.mebibytes / min(cost.mebibytes for cost in helms):.0%} of the memory")
+
+
+def compare_with_helm(bench, builds, rows, delay):
+    """Gives whether this build did all the work."""
     heading("Work", "Program", "Time", "CPU", "Peak memory", "Requests", "Against the better Helm")
-    for name, work in chosen.items():
-        ours, *theirs = bench.compare([work(bench, program) for program in PROGRAMS.values()])
-        verdict = (f"{min(cost.seconds for cost in theirs) / ours.seconds:.1f} times as fast, "
-                   f"{ours.mebibytes / min(cost.mebibytes for cost in theirs):.0%} of the memory")
-        for program, cost in zip(PROGRAMS, (ours, *theirs)):
-            row(name if cost is ours else "", program, *cells(cost), verdict if cost is ours else "")
+    succeeded = True
+    for name, each in rows.items():
+        programs = {**builds, **(HELMS if each.with_helm else {})}
+        costs = bench.compare([each.work(bench, program) for program in programs.values()], delay or each.delay,
+                              each.counts_requests)
+        for index, (program, cost) in enumerate(zip(programs, costs)):
+            row("" if index else name, program, *cells(cost),
+                verdict(cost, costs[len(builds):]) if program in builds else "")
+        succeeded &= not isinstance(costs[0], Failed)
+    return succeeded
 
 
-def measure_growth(bench, chosen):
-    heading("Work", "Size", "Time", "CPU", "Peak memory", "Requests")
-    for name, (work, *sizes) in chosen.items():
-        for size, cost in zip(sizes, bench.compare([work(bench, PROGRAMS["hookrun"], size) for size in sizes])):
-            row(name if size == sizes[0] else "", f"{size:,}", *cells(cost))
+def measure_distribution(bench, builds, charts):
+    """Over the charts that both Helms render with their default values. Gives whether this build rendered them all."""
+    ratios = {build: [] for build in builds}
+    for chart in charts:
+        costs = bench.compare([works.template(bench, program, chart) for program in {**builds, **HELMS}.values()])
+        helms = costs[len(builds):]
+        if any(isinstance(cost, Failed) for cost in helms):
+            continue
+        for build, cost in zip(builds, costs):
+            ratio = 0 if isinstance(cost, Failed) else min(helm.seconds for helm in helms) / cost.seconds
+            ratios[build].append((ratio, chart.stem))
+    if not ratios["hookrun"]:
+        sys.exit("Helm renders none of the charts with their default values")
+
+    heading("Times as fast as the better Helm", "Charts", "Worst", "Median", "Best", "Slower than Helm")
+    for build, found in ratios.items():
+        row(build, len(found), "%.1f (%s)" % min(found), f"{statistics.median(ratio for ratio, _ in found):.1f}",
+            "%.1f (%s)" % max(found), sum(ratio < 1 for ratio, _ in found))
+    print("\nEach chart:", ", ".join(f"{name} {ratio:.1f}" for ratio, name in sorted(ratios["hookrun"])), end="\n\n")
+    return min(ratios["hookrun"])[0] > 0
+
+
+def measure_growth(bench, builds, rows, delay):
+    heading("Work", "Program", "Size", "Time", "CPU", "Peak memory", "Requests")
+    succeeded = True
+    for name, (work, *sizes) in rows.items():
+        runs = [(build, size) for build in builds for size in sizes]
+        costs = bench.compare([work(bench, builds[build], size) for build, size in runs], delay,
+                              not name.startswith("template"))
+        for index, ((build, size), cost) in enumerate(zip(runs, costs)):
+            row("" if index else name, build, f"{size:,}", *cells(cost))
+            succeeded &= build != "hookrun" or not isinstance(cost, Failed)
+    return succeeded
+
+
+def charts_in(path):
+    return sorted(path.glob("*.tgz")) if path.is_dir() and not (path / "Chart.yaml").exists() else [path]
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("--charts", nargs="+", type=Path, default=[], metavar="PATH",
+        help=f'add the row "{DISTRIBUTION}": the worst, median and best of these charts, or folders of archives')
+    add("--template", action="append", default=[], type=Path, metavar="CHART", help="add a row that renders this chart")
+    add("--install", action="append", default=[], type=Path, metavar="CHART", help="and one that installs with --wait")
+    add("--only", action="append", metavar="TEXT", help="run just the rows whose names hold TEXT; may be repeated")
+    add("--list", action="store_true", help="print the names of the rows, and run nothing")
+    add("--beside", metavar="PROGRAM", help="also measure this other build of hookrun")
+    add("--runs", type=int, default=5, help="timed runs of each, of which the median counts (5)")
+    add("--long-runs", type=int, default=1, metavar="RUNS", help="the same for what takes over a second (1)")
+    add("--delay", type=float, default=0, metavar="MS", help="add this much to each round trip, in every row")
+    add("--growth", action="store_true", help="measure hookrun alone, at usual and tenfold sizes")
+    add("--cluster", type=Path, metavar="FOLDER", help="use or start the test cluster in this folder, and leave it up")
+    return parser.parse_args()
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("--template", action="append", default=[], metavar="CHART", help="also render this chart")
-    parser.add_argument("--install", action="append", default=[], metavar="CHART", help="also install it with --wait")
-    parser.add_argument("--only", default="", metavar="TEXT", help="run just the works whose names hold TEXT")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each, of which the median counts")
-    parser.add_argument("--delay", type=float, default=0, metavar="MS", help="add this much to each round trip")
-    parser.add_argument("--growth", action="store_true", help="measure hookrun alone, at usual and tenfold sizes")
-    options = parser.parse_args()
+    options = parse_options()
+    builds = {"hookrun": HOOKRUN, **({"other build": options.beside} if options.beside else {})}
+    rows = {**GROWN, "reaction": None} if options.growth else {
+        **({DISTRIBUTION: None} if options.charts else {}),
+        **{f"template {chart.stem}": Row(partial(works.template, chart=chart)) for chart in options.template},
+        **{f"install --wait {chart.stem}": Row(partial(works.install, chart=chart), counts_requests=True)
+           for chart in options.install},
+        **COMPARED}
+    rows = {name: each for name, each in rows.items() if any(text in name for text in options.only or [""])}
+    if not rows:
+        sys.exit("no row has such a name: see --list")
+    if options.list:
+        return print(*rows, sep="\n")
 
-    def chosen(table):
-        return {name: work for name, work in table.items() if options.only in name}
-
-    rendered = {f"template {Path(chart).stem}": partial(works.template, chart=chart) for chart in options.template}
-    installed = {f"install --wait {Path(chart).stem}": partial(works.install, chart=chart) for chart in options.install}
-    delay = options.delay / 1000
-    with tempfile.TemporaryDirectory() as folder, closing(Bench(Path(folder), options.runs, delay)) as bench:
-        if not options.growth:
-            return compare_with_helm(bench, chosen({**rendered, **COMPARED, **installed}))
-        reaction = options.only in "reaction" and measure_reaction(bench, PROGRAMS["hookrun"])
-        measure_growth(bench, chosen(GROWN))
-        if reaction:
-            print("\nFrom a hook being ready to the next request: %.1f ms (median), %.1f ms (longest)"
-                  % tuple(seconds * 1000 for seconds in reaction))
+    succeeded = True
+    with tempfile.TemporaryDirectory() as folder, \
+            closing(Bench(Path(folder), options.runs, options.long_runs, options.cluster)) as bench:
+        if DISTRIBUTION in rows:
+            charts = [chart for path in options.charts for chart in charts_in(path)]
+            succeeded = measure_distribution(bench, builds, charts)
+        if "reaction" in rows:
+            print("From a hook being ready to the next request: %.1f ms (median), %.1f ms (longest)\n"
+                  % tuple(seconds * 1000 for seconds in measure_reaction(bench, HOOKRUN)))
+        if table := {name: each for name, each in rows.items() if each}:
+            succeeded &= (measure_growth if options.growth else compare_with_helm)(bench, builds, table, options.delay)
+    sys.exit(not succeeded)
 
 
 if __name__ == "__main__":

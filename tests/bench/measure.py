@@ -1,18 +1,21 @@
 """Runs one command and says what it cost."""
 import os
+import secrets
 import statistics
 import subprocess
 import time
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from functools import cache, cached_property
 
 from support import eventually
 from support.api import Api
 from support.charts import resource
 from support.cluster import Cluster
 from support.proxy import FaultProxy, TcpProxy
+
+
+LONG_RUN = 1  # seconds
 
 
 @dataclass
@@ -23,33 +26,38 @@ class Cost:
     requests: int
 
 
-class Bench:
-    """A folder, and a cluster that starts when first needed. `delay` is the round trip that is added, in seconds."""
+class Failed(Exception):
+    pass
 
-    def __init__(self, folder, runs, delay):
-        self.folder, self.runs, self.delay, self.numbers = folder, runs, delay, count()
+
+class Bench:
+    """A folder, and a cluster that starts when first needed. A `cluster_folder` that is given is used and left up."""
+
+    def __init__(self, folder, runs, long_runs, cluster_folder=None):
+        self.folder, self.runs, self.long_runs, self.cluster_folder = folder, runs, long_runs, cluster_folder
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "KUBECONFIG": str(folder / "none")}
 
     @cached_property
     def cluster(self):
-        cluster = Cluster(self.folder / "cluster")
-        cluster.control("up")
+        cluster = Cluster(self.cluster_folder or self.folder / "cluster")
+        cluster.start_once()
         return cluster
 
-    @cached_property
-    def kubeconfig(self):
-        if not self.delay:
+    @cache
+    def kubeconfig(self, delay):
+        """`delay` is added to each round trip, in milliseconds."""
+        if not delay:
             return self.cluster.kubeconfig
-        proxy = TcpProxy(self.cluster, self.folder / "slow-kubeconfig")
-        proxy.delay = self.delay / 2
+        proxy = TcpProxy(self.cluster, self.folder / f"kubeconfig-{delay}")
+        proxy.delay = delay / 2000
         return proxy.kubeconfig
 
     def close(self):
-        if "cluster" in vars(self):
+        if "cluster" in vars(self) and not self.cluster_folder:
             self.cluster.control("down")
 
     def new_namespace(self):
-        api = Api(self.cluster, f"bench-{next(self.numbers)}")
+        api = Api(self.cluster, f"bench-{secrets.token_hex(4)}")
         api.create(resource("v1", "Namespace", api.namespace))
         eventually(lambda: api.get("ServiceAccount", "default"))
         return api
@@ -58,7 +66,8 @@ class Bench:
         return closing(FaultProxy(self.cluster, self.folder / "proxy-kubeconfig"))
 
     def start(self, words, api=None, kubeconfig=None):
-        place = {"KUBECONFIG": str(kubeconfig or self.kubeconfig), "HELM_NAMESPACE": api.namespace} if api else {}
+        place = {"KUBECONFIG": str(kubeconfig or self.cluster.kubeconfig),
+                 "HELM_NAMESPACE": api.namespace} if api else {}
         with open(self.folder / "stderr", "w") as stderr:
             return subprocess.Popen(list(map(str, words)), env={**self.environment, **place},
                                     stdout=subprocess.DEVNULL, stderr=stderr)
@@ -70,32 +79,41 @@ class Bench:
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - started, status
         if status:
-            raise SystemExit(f"{' '.join(map(str, words))} failed:\n{(self.folder / 'stderr').read_text()}")
+            raise Failed(f"{' '.join(map(str, words))} failed:\n{(self.folder / 'stderr').read_text()[-2000:]}")
         return seconds, usage.ru_utime + usage.ru_stime
 
-    def peak_memory(self, words, api):
+    def first_run(self, words, api, kubeconfig):
         """A child of ours would start with Python's own peak, so a small program stands in between."""
-        self.run(["time", "-f", "%M", "-o", self.folder / "memory", *words], api)
-        return int((self.folder / "memory").read_text()) / 1024
+        times = self.run(["time", "-f", "%M", "-o", self.folder / "memory", *words], api, kubeconfig)
+        return times, int((self.folder / "memory").read_text()) / 1024
 
-    def requests(self, words, api):
-        if not api:
-            return 0
+    def requests(self, words, api, _):
         with self.new_proxy() as proxy:
             self.run(words, api, proxy.kubeconfig)
             return len(proxy.requests)
 
-    def compare(self, works):
+    def compare(self, works, delay=0, counts_requests=False):
         """Each work is a generator of (words, api), which prepares a run before it yields it, and tidies up after.
-        The works take turns. The first run of each gives its memory and warms its caches; the last counts requests."""
-        def each(measure):
-            results = []
-            for work in works:
-                results.append(measure(*next(work)))
-                next(work)
-            return results
+        The works take turns. The first run of each gives its memory and warms its caches, and is timed only if it is
+        a long one. Another run counts the requests. A work that fails gives the exception in place of its cost."""
+        failures = {}
 
-        memory = each(self.peak_memory)
-        times = zip(*(each(self.run) for _ in range(self.runs)))
-        return [Cost(*map(statistics.median, zip(*runs)), mebibytes, requests)
-                for runs, mebibytes, requests in zip(list(times), memory, each(self.requests))]
+        def measure(work, method):
+            try:
+                words, api = next(work)
+                result = method(words, api, api and self.kubeconfig(delay))
+                next(work)
+                return result
+            except Failed as failure:
+                failures[work] = failure
+
+        times, wanted, memory = {}, {}, {}
+        for work in works:
+            first, memory[work] = measure(work, self.first_run) or ((0, 0), 0)
+            times[work], wanted[work] = ([first], self.long_runs) if first[0] >= LONG_RUN else ([], self.runs)
+        while waiting := [work for work in works if work not in failures and len(times[work]) < wanted[work]]:
+            for work in waiting:
+                times[work].append(measure(work, self.run))
+        requests = {work: measure(work, self.requests) for work in works if counts_requests and work not in failures}
+        return [failures.get(work) or
+                Cost(*map(statistics.median, zip(*times[work])), memory[work], requests.get(work, 0)) for work in works]

@@ -5,11 +5,15 @@ import functools
 import gzip
 import http.server
 import json
+import os
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
-from support.charts import config_map, deployment, hook_pod, pod, resource, secret, write_chart, write_files
+import yaml
+
+from support.charts import config_map, crd, deployment, hook_pod, pod, resource, secret, write_chart, write_files
 
 MAPS = """{{- range $i := until (int .Values.count) }}
 ---
@@ -58,6 +62,43 @@ def template_loop(bench, program, size, function):
                                                 files={"templates/loop.yaml": LOOPS[function]}))
 
 
+def template_text(bench, program, text):
+    return template(bench, program, write_chart(bench.folder / "text", files={"templates/a.yaml": text}))
+
+
+@functools.cache
+def prose(seed, words):
+    """Text that packs about as well as the descriptions in real charts do."""
+    rng = random.Random(seed)
+    return " ".join(rng.choices(vocabulary(), k=words))
+
+
+@functools.cache
+def vocabulary():
+    rng = random.Random(0)
+    return ["".join(rng.choices("etaoinshrdlucmfwyp", k=rng.randint(2, 9))) for _ in range(2000)]
+
+
+@functools.cache
+def large_definition(index):
+    """A CRD of about 100 KB."""
+    def schema(path, depth):
+        fields = {"description": prose(path, 14), "type": "object" if depth else "string"}
+        if depth:
+            fields["properties"] = {f"field{n}": schema(f"{path}.{n}", depth - 1) for n in range(7 if depth > 1 else 6)}
+        return fields
+
+    definition = crd(f"Kind{index}", "example.com")
+    definition["spec"]["versions"][0]["schema"] = {"openAPIV3Schema": schema(str(index), 3)}
+    return yaml.dump(definition, Dumper=yaml.CSafeDumper, width=120)
+
+
+def template_over_files(bench, program, text, megabytes):
+    files = {f"files/{index}.yaml": large_definition(index) for index in range(megabytes * 10)}
+    return template(bench, program, write_chart(bench.folder / f"files-{megabytes}", values={"a": {"b": 1}},
+                                                files={**files, "templates/a.yaml": text}))
+
+
 def install(bench, program, chart):
     while True:
         api = bench.new_namespace()
@@ -71,6 +112,26 @@ def install_maps(bench, program, size):
     while True:
         yield [program, "install", "rel", chart], bench.new_namespace()
         yield
+
+
+def uninstall_maps(bench, program, size):
+    chart, api = maps_chart(bench, size), bench.new_namespace()
+    while True:
+        bench.run([program, "install", "rel", chart], api)
+        yield [program, "uninstall", "rel"], api
+        yield
+
+
+def install_deployments(bench, program, size):
+    return install(bench, program, write_chart(bench.folder / f"deployments-{size}",
+                                               [deployment(f"web-{index}") for index in range(size)]))
+
+
+def install_loud_hook(bench, program, megabytes):
+    """The chart has a Secret, so the log is searched for its value."""
+    log = "".join(f"{index:03} {prose(index, 20):.75}\n" for index in range(125))
+    hook = hook_pod("loud", log=log, log_times=megabytes * 1_000_000 // len(log))
+    return install(bench, program, write_chart(bench.folder / "loud", [hook, secret("key", a="not-in-the-log")]))
 
 
 def upgrade(bench, program, chart, *flags, prepare=lambda api: None):
@@ -105,22 +166,40 @@ def copy_of_record(stored, name, revision, status):
     return copy
 
 
+def lengthen_history(api, size):
+    first = api.get("Secret", "sh.helm.release.v1.rel.v1")
+    api.delete("Secret", "sh.helm.release.v1.rel.v1")
+    create_all(api, [copy_of_record(first, "rel", revision, "deployed" if revision == size else "superseded")
+                     for revision in range(1, size + 1)])
+
+
 def upgrade_long_history(bench, program, size):
-    def lengthen(api):
-        first = api.get("Secret", "sh.helm.release.v1.rel.v1")
-        api.delete("Secret", "sh.helm.release.v1.rel.v1")
-        create_all(api, [copy_of_record(first, "rel", revision, "deployed" if revision == size else "superseded")
-                         for revision in range(1, size + 1)])
-
-    return upgrade(bench, program, maps_chart(bench, 50), "--history-max", 0, prepare=lengthen)
+    return upgrade(bench, program, maps_chart(bench, 50), "--history-max", 0,
+                   prepare=lambda api: lengthen_history(api, size))
 
 
-def list_releases(bench, program, size):
-    api = bench.new_namespace()
-    bench.run([program, "install", "rel", maps_chart(bench, 50)], api)
+def add_releases(api, size):
     first = api.get("Secret", "sh.helm.release.v1.rel.v1")
     create_all(api, [copy_of_record(first, f"rel-{index}", 1, "deployed") for index in range(1, size)])
-    return repeat([program, "list", "--max", size], api)
+
+
+@functools.cache
+def stored(bench, multiply, size, kilobytes):
+    """A namespace with many records, for all programs to read. Their manifests are random, and so do not pack."""
+    noise = base64.b64encode(random.Random(0).randbytes(kilobytes * 750)).decode()
+    api = bench.new_namespace()
+    chart = write_chart(bench.folder / "noise", [config_map("a", a=noise)])
+    bench.run([os.environ["HELM"], "install", "rel", chart], api)
+    multiply(api, size)
+    return api
+
+
+def list_releases(bench, program, size, kilobytes=1):
+    return repeat([program, "list", "--max", size], stored(bench, add_releases, size, kilobytes))
+
+
+def history(bench, program, size, kilobytes):
+    return repeat([program, "history", "rel", "--max", size], stored(bench, lengthen_history, size, kilobytes))
 
 
 def upgrade_among_others(bench, program, size):
