@@ -157,6 +157,8 @@ int tar_next(struct tar_entry *out, struct text *archive, struct arena *arena, s
 
         out->name = overrides.name.length ? overrides.name : header_name(arena, header);
         out->type = entry_type(header->type, out->name);
+        int64_t mode;
+        out->is_executable = read_number(&mode, FIELD(header, mode)) && (mode & 0111);
         if (overrides.has_modified)
             out->modified = overrides.modified;
         return 1;

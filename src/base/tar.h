@@ -11,6 +11,7 @@ struct tar_entry {
     struct text name;     /* as the archive spells it: the caller decides whether it is safe */
     struct text contents; /* points into the archive */
     int64_t modified;     /* seconds since 1970 */
+    bool is_executable;   /* when read */
 };
 
 /* Takes the next entry off the front of *archive. Returns 1, or 0 at the end, or -1 if the archive is damaged.

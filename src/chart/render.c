@@ -121,13 +121,21 @@ static struct text join_documents(struct arena *arena, const struct manifest_doc
     return buffer_finish(&joined, arena);
 }
 
+/* Helm 4 puts a plugin's output back into files, and so the last document of each ends in one line break. */
+static void end_files(struct manifest_documents *documents, struct arena *arena)
+{
+    vector_each(document, documents)
+        if (document + 1 == documents->items + documents->count || !string_equal(document[1].path, document->path))
+            document->contents = text_of(arena_printf(arena, "%.*s\n", TEXT_ARG(text_trim_end(document->contents))));
+}
+
 /* The program sees hooks too. A document keeps its path for as long as the program keeps its "# Source:" line. */
 static int post_render(struct manifest_documents *documents, const struct renderer *renderer, struct error **error)
 {
     struct arena *scratch = renderer->scratch;
     struct process process = {
         .arguments = renderer->options->post_renderer,
-        .environment = renderer->options->post_renderer_environment,
+        .environment = renderer->options->plugin_environment,
         .input = join_documents(scratch, documents),
         .output_limit = TEMPLATE_MEMORY_LIMIT,
     };
@@ -149,6 +157,8 @@ static int post_render(struct manifest_documents *documents, const struct render
             result->path = arena_printf(scratch, "generated-by-postrender-%zu.yaml", documents->count);
         vector_push(scratch, documents, *result);
     }
+    if (renderer->options->plugin_environment.count)
+        end_files(documents, scratch);
     return 0;
 }
 

@@ -28,8 +28,8 @@ struct render_options {
     struct render_lookup lookup;
     struct chart_fetcher fetcher; /* for a schema's remote $ref */
     struct warnings warnings;
-    struct strings post_renderer;             /* an executable and its arguments; empty for none */
-    struct strings post_renderer_environment; /* NAME=VALUE, on top of ours */
+    struct strings post_renderer;      /* an executable and its arguments; empty for none */
+    struct strings plugin_environment; /* if it is a plugin, its variables as NAME=VALUE */
     bool skip_schema_validation, subchart_notes, enable_dns, include_crds, hide_secrets;
     bool is_lint; /* `required` and `fail` only warn */
 };

@@ -4,7 +4,6 @@ static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
 #include "cli/commands/all.def"
 #undef COMMAND
-    UNSUPPORTED_COMMAND("plugin", "hookrun does not run Helm's plugins"),
     NULL,
 };
 

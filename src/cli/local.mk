@@ -22,6 +22,7 @@ libhookrun_a_SOURCES += src/cli/commands/list.c
 libhookrun_a_SOURCES += src/cli/commands/logs.c
 libhookrun_a_SOURCES += src/cli/commands/package.c
 libhookrun_a_SOURCES += src/cli/commands/plan.c
+libhookrun_a_SOURCES += src/cli/commands/plugin.c
 libhookrun_a_SOURCES += src/cli/commands/pull.c
 libhookrun_a_SOURCES += src/cli/commands/push.c
 libhookrun_a_SOURCES += src/cli/commands/ready.c

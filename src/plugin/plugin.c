@@ -274,7 +274,7 @@ struct plugin *plugin_load(struct arena *arena, const char *folder)
 {
     cleanup_error struct error *problem = NULL;
     struct text yaml;
-    if (file_read(&yaml, arena, path_join(arena, folder, PLUGIN_FILE), MIB, &problem) < 0)
+    if (file_read(&yaml, arena, path_join(arena, folder, PLUGIN_FILE), PLUGIN_FILE_LIMIT, &problem) < 0)
         return plugin_new(arena, folder, problem->message);
     return plugin_parse(arena, folder, yaml);
 }

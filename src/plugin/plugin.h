@@ -37,6 +37,7 @@ struct plugin {
 };
 
 #define PLUGIN_FILE "plugin.yaml"
+#define PLUGIN_FILE_LIMIT MIB
 
 /* Neither fails: what is wrong becomes the plugin's `problem`, and one without a name is called after its folder.
  * The plugin lives in `arena`, and borrows `folder`. */

@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from support.chart_servers import BASIC, LOGIN, Registry, WebServer, needs_login
-from support.charts import config_map
+from support.charts import config_map, write_files
 
 PLAIN = "--plain-http"
 PASSPHRASE = "open  sesame"
@@ -411,3 +411,13 @@ def test_a_starter_gives_what_it_gives_helm(hookrun, helm, make_chart, environme
     assert "already exists" in hookrun.fails("create", "ours0/shop", "--starter", starter)
     assert "starters/none" in hookrun.fails("create", "shop", "--starter", "none")
     assert not (tmp_path / "shop").exists()
+
+
+def test_a_plugin_that_helm_signed_is_verified(hookrun, helm, keys, tmp_path):
+    write_files(tmp_path / "tool", {"plugin.yaml": {"name": "tool", "version": "1.0.0", "command": "echo ran"}})
+    helm("plugin", "package", "tool", *signed_by(keys))
+    install = ("plugin", "install", "tool-1.0.0.tgz")
+    assert "--verify=false" in hookrun.fails(*install)
+    assert "--verify=false" in hookrun.fails(*install, "--keyring", keys / "stranger.pub")
+    assert "Plugin Hash Verified" in hookrun(*install, "--keyring", keys / "release.pub").stdout
+    assert hookrun("tool").stdout == "ran\n"

@@ -195,7 +195,7 @@ static int choose_post_renderer(struct render_options *render, struct plugin_cat
         return -1;
     }
     render->post_renderer = process.arguments;
-    render->post_renderer_environment = process.environment;
+    render->plugin_environment = process.environment;
     if (!is_path)
         print_note("Post-rendering with the %s \"%s\"", plugin ? "plugin" : "executable", name);
     return 0;
