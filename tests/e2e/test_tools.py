@@ -1,0 +1,95 @@
+"""The real helmfile, kustomize, kubectl and chart-testing, with a link to hookrun as their `helm`."""
+import os
+from contextlib import closing
+
+import pytest
+
+from support.chart_servers import WebServer
+from support.charts import config_map, crd, deployment, hook_job, hook_pod, secret, write_chart, write_files
+
+
+@pytest.fixture
+def path_with(environment, tmp_path_factory):
+    """path_with(program) gives a PATH on which `helm` is that program."""
+    def make(program):
+        folder = tmp_path_factory.mktemp("bin")
+        (folder / "helm").symlink_to(program.path)
+        return f"{folder}{os.pathsep}{environment['PATH']}"
+
+    return make
+
+
+@pytest.fixture(autouse=True)
+def hookrun_is_helm(hookrun, environment, path_with):
+    environment.update(PATH=path_with(hookrun), HELMFILE_UPGRADE_NOTICE_DISABLED=1)
+
+
+def write_web(folder, *more, **metadata):
+    name = "{{ .Release.Name }}"
+    objects = [config_map(name, color="{{ .Values.color }}"), secret(name, password="hunter22"),
+               hook_job("migrate", "pre-install,pre-upgrade"), hook_pod("check", "test"), *more]
+    return write_chart(folder, objects, values={"color": "grey"}, **metadata)
+
+
+@pytest.fixture
+def repository(hookrun, tmp_path):
+    hookrun("package", write_web(tmp_path / "source" / "web", files={"crds/a.yaml": crd("Shelf", "example.com")}),
+            "-d", "site")
+    hookrun("repo", "index", "site")
+    with closing(WebServer(tmp_path / "site")) as server:
+        yield server.url
+
+
+def test_helmfile_renders_and_lints(program, helm, path_with, repository, tmp_path):
+    write_web(tmp_path / "local")
+    write_files(tmp_path, {"helmfile.yaml": {
+        "repositories": [{"name": "shop", "url": repository}],
+        "releases": [{"name": "a", "namespace": "shop", "chart": "shop/web", "values": [{"color": "red"}]},
+                     {"name": "b", "chart": "./local", "set": [{"name": "color", "value": "tan"}]}]}})
+    helmfile = program("helmfile")
+    rendered = helmfile("template").stdout
+    assert "red" in rendered and "tan" in rendered
+    assert rendered == helmfile("template", env={"PATH": path_with(helm)}).stdout
+    assert helmfile("lint").stdout.count("1 chart(s) linted, 0 chart(s) failed") == 2
+
+
+@pytest.mark.parametrize("command", ["kustomize build", "kubectl kustomize"])
+def test_kustomize_prints_the_same_bytes(program, helm, helm3, path_with, repository, tmp_path, command):
+    def build(folder, **options):
+        write_web(tmp_path / folder / "charts" / "local", deployment("server"))
+        write_files(tmp_path / folder, {"kustomization.yaml": {"helmCharts": [
+            {"name": "local", "releaseName": "a", "namespace": "one", "valuesInline": {"color": "red"},
+             "kubeVersion": "1.34", "apiVersions": ["example.com/v1"], "skipTests": True},
+            {"name": "web", "repo": repository, "version": "0.1.0", "releaseName": "b", "includeCRDs": True,
+             "skipHooks": True, "namespace": "two"}]}})
+        name, verb = command.split()
+        return program(name)(verb, "--enable-helm", folder, **options).stdout
+
+    ours = build("ours")
+    assert "color: red" in ours and "kind: CustomResourceDefinition" in ours
+    assert ours == build("theirs", env={"PATH": path_with(helm3 if "kubectl" in command else helm)})
+
+
+def test_chart_testing(program, api, namespace, tmp_path):
+    def git(*words):
+        program("git")("-c", "user.name=ci", "-c", "user.email=ci@example.com", *words)
+
+    write_web(tmp_path / "charts" / "web")
+    git("init", "-b", "main")
+    git("add", ".")
+    git("commit", "-m", "first")
+    git("remote", "add", "origin", tmp_path)
+    git("fetch")
+    write_web(tmp_path / "charts" / "web", config_map("more"), version="0.1.1")
+    git("commit", "-am", "second")
+
+    ct = program("ct")
+    lint = ["lint", "--target-branch", "main", "--validate-maintainers=false", "--validate-chart-schema=false",
+            "--validate-yaml=false"]
+    assert "1 chart(s) linted, 0 chart(s) failed" in ct(*lint).stdout
+    said = ct("install", "--upgrade", "--target-branch", "main", "--namespace", namespace).stdout
+    assert "has been upgraded" in said and "Succeeded" in said and "All charts installed successfully" in said
+    assert not api.names("Secret", "owner=helm")
+
+    write_files(tmp_path / "charts" / "web", {"templates/bad.yaml": "{{ nonsense }}"})
+    assert "nonsense" in ct(*lint, status=1).stdout
