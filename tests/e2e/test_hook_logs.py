@@ -150,7 +150,7 @@ class TestOnARealNode:
         assert stored[:3001] == ["begun", *map(str, range(1, 3001))]
         assert logged(stderr, "work/main") == stored
 
-    def test_a_stopped_sidecar_is_not_blamed(self, hookrun, make_chart):
+    def test_a_stopped_sidecar_is_not_blamed(self, hookrun, namespace, make_chart):
         sidecar = container("proxy", "trap 'exit 143' TERM; echo listening; sleep 600 & wait", restartPolicy="Always")
         chart = make_chart(hook_job("work", command="echo no such table; exit 1", spec={"initContainers": [sidecar]}))
         error = hookrun.fails("install", chart).partition("Error: ")[2]

@@ -116,17 +116,17 @@ def test_a_guess_ends_no_wait(hookrun, api, manifest):
     group = f"{api.namespace}.example.com"
     hookrun("wait", "-f", manifest(api.create(crd("Gauge", group))))
     gauge = resource(f"{group}/v1", "Gauge", "g")
-    eventually(lambda: api.create(gauge))
+    api.create(gauge)
     wait = ("wait", "-f", manifest(gauge), "--stuck-timeout=10ms")
 
-    api.patch("Gauge", "g", {"status": {"phase": "Failed"}}, "status")
+    api.patch(f"Gauge.{group}", "g", {"status": {"phase": "Failed"}}, "status")
     assert "has been stuck" in hookrun.fails(*wait)
-    api.patch("Gauge", "g", {"status": {"phase": "Degraded"}}, "status")
+    api.patch(f"Gauge.{group}", "g", {"status": {"phase": "Degraded"}}, "status")
     assert "because of --fail-fast" in hookrun.fails(*wait, "--fail-fast")
     complaint = hookrun.fails(*wait, "--timeout=1s")
     assert "timed out" in complaint and "this is a guess from status.phase" in complaint
 
-    api.patch("Gauge", "g", {"metadata": {"annotations": yaml.safe_load(complaint.splitlines()[-1])}})
+    api.patch(f"Gauge.{group}", "g", {"metadata": {"annotations": yaml.safe_load(complaint.splitlines()[-1])}})
     hookrun(*wait)
 
 
