@@ -101,6 +101,12 @@ def test_which_command_wins(hookrun, add, program, tmp_path):
     assert "requires" in as_helm.fails("logs", env={"HELM_NO_PLUGINS": 1})
 
 
+def test_help_and_completion_know_of_plugins(hookrun, add):
+    add(old_format("vault", command="true", usage="in short\nmore", description="at length"))
+    assert hookrun("help", "vault").stdout.startswith("at length\n")
+    assert hookrun("__complete", "--", "va").stdout == "vault\tin short\n"
+
+
 def test_env_is_helms(hookrun, helm):
     for words, env in (([], {}), (["-n", "shop", "--kubeconfig", "k", "--qps", "1.5"], {"HELM_PLUGINS": "a:b"}),
                        ([], {"HELM_DATA_HOME": None, "HELM_KUBEASGROUPS": "a,b", "HELM_MAX_HISTORY": 3})):

@@ -47,6 +47,16 @@ static void offer_commands(const struct completion *completion, const struct com
     }
 }
 
+static void offer_plugins(const struct completion *completion, struct plugin_catalog *catalog)
+{
+    vector_each(each, catalog_list(catalog)) {
+        const struct plugin *plugin = *each;
+        const struct text first_line = { plugin->summary, strcspn(plugin->summary, "\n") };
+        if (plugin->is_command && !plugin->problem && !command_find(&command_root, plugin->command_name))
+            offer(completion, plugin->command_name, arena_string(completion->arena, first_line));
+    }
+}
+
 static void offer_flags(const struct completion *completion)
 {
     vector_each(bound, &completion->line.flags) {
@@ -148,6 +158,8 @@ static int complete_run(struct invocation *invocation, UNUSED struct error **err
         offer_commands(&completion, completion.line.command);
     else if (is_sound)
         offer_operands(&completion);
+    if (is_sound && current[0] != '-' && completion.line.command == &command_root)
+        offer_plugins(&completion, invocation->global->plugins);
     return 0;
 }
 

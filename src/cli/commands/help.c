@@ -165,8 +165,22 @@ void help_print(const struct command_line *line, struct arena *arena)
     print_text(help_text(line, arena));
 }
 
+static bool print_plugin_help(const struct invocation *invocation)
+{
+    const char *word = invocation->operands.count ? invocation->operands.items[0] : NULL;
+    const struct plugin *plugin =
+        word && !command_find(&command_root, word) ? catalog_find_command(invocation->global->plugins, word) : NULL;
+    if (!plugin)
+        return false;
+    print_format("%.*s\n\nThis is the plugin in %s. \"hookrun %s --help\" may say more.\n",
+                 TEXT_ARG(text_trim(text_of(*plugin->help ? plugin->help : plugin->summary))), plugin->folder, word);
+    return true;
+}
+
 static int help_run(struct invocation *invocation, struct error **error)
 {
+    if (print_plugin_help(invocation))
+        return 0;
     struct command_line topic;
     if (command_line_parse(&topic, invocation->arena, &command_root, &invocation->operands, error) < 0)
         return -1;
