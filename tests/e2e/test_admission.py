@@ -47,6 +47,22 @@ def test_life_under_a_mutating_webhook(admission, live_through, api):
     assert api.names("Lease") == []
 
 
+@pytest.mark.parametrize("method", ["--server-side=true", "--server-side=false"])
+def test_what_a_webhook_adds_is_neither_a_change_nor_drift(hookrun, admission, chart, api, method):
+    admission.webhook(inject, mutating=True)
+    hookrun("install", chart, method)
+    before = api.get("Deployment", "web")
+    assert [each["name"] for each in before["spec"]["template"]["spec"]["containers"]] == ["sidecar", "main"]
+    assert before["metadata"]["labels"]["mesh"] == "injected"
+    hookrun("plan", "app", chart, "--exit-code")
+    hookrun("drift", "app", "--exit-code")
+    hookrun("upgrade", chart)
+    assert api.get("Deployment", "web")["metadata"]["generation"] == before["metadata"]["generation"]
+
+    api.patch("ConfigMap", "settings", {"data": {"round": "by hand"}})
+    assert "sidecar" not in hookrun("drift", "app", "--exit-code", status=2).stdout
+
+
 @pytest.mark.parametrize("code", [400, 404, 409, 429, 500])
 def test_a_webhook_that_denies_the_lease_costs_only_the_lock(hookrun, admission, make_chart, api, code):
     admission.webhook(lambda request: deny("no leases here", code), "leases")

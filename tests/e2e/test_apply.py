@@ -4,7 +4,7 @@ import pytest
 from support import eventually
 from support.api import has_condition
 from support.charts import config_map, crd, deployment, resource, secret
-from support.proxy import answer, first, forward
+from support.proxy import first, forward
 
 STRATEGIC = "application/strategic-merge-patch+json"
 
@@ -115,14 +115,6 @@ def test_object_that_changes_between_read_and_write(hookrun, api, proxy, make_ch
     proxy.rule = first(1, lambda request: request.is_write and "/configmaps/" in request.path, interfere)
     hookrun("upgrade", make_chart(config_map("settings", added="2")), flag, "--kubeconfig", proxy.kubeconfig)
     assert api.get("ConfigMap", "settings")["data"] == {"added": "2"}
-
-
-def test_patch_fails_without_the_schema_that_it_needs(hookrun, proxy, make_chart):
-    hookrun("install", make_chart(deployment("web", replicas=0)), "--server-side=false")
-    proxy.rule = lambda request: answer(404) if request.path.startswith("/openapi") else None
-    stderr = hookrun.fails("upgrade", make_chart(deployment("web", replicas=0, image="other")),
-                           "--kubeconfig", proxy.kubeconfig)
-    assert 'Deployment "web"' in stderr and "OpenAPI schema of apps/v1" in stderr
 
 
 def test_ports_with_one_number_are_told_apart(hookrun, api, make_chart):

@@ -95,3 +95,11 @@ def test_downloads_when_conda_fails(get_tools, output_of, tmp_path):
     put_on_path(tmp_path, "conda", "#!/bin/sh\nexit 1\n")
     assert "from conda-forge" in get_tools("etcd").stderr
     assert output_of("etcd") == "etcd"
+
+
+def test_a_kubernetes_that_is_asked_for_is_not_replaced_by_the_one_on_path(get_tools, output_of, tmp_path):
+    address, wanted = f"dl.k8s.io/release/v1.29.1/bin/linux/{ARCH}/kube-apiserver", saying("Kubernetes v1.29.1")
+    write_files(tmp_path / "site", {address: wanted, f"{address}.sha256": sha256(wanted)})
+    put_on_path(tmp_path, "kube-apiserver", saying("Kubernetes v1.29.15"))
+    get_tools("kube-apiserver", env={**get_tools.keywords["env"], "HOOKRUN_KUBERNETES": "1.29.1"})
+    assert output_of("kube-apiserver") == "Kubernetes v1.29.1"
