@@ -44,7 +44,7 @@ PKG_CHECK_EXISTS([libdeflate],
 PKG_CHECK_MODULES([DEPS], [$modules])
 
 # src/http/libcurl.h says why libcurl is loaded late. That is safe where the loader finds the same one by its name.
-PKG_CHECK_EXISTS([libcurl >= 7.80], [], [AC_MSG_ERROR([libcurl is too old: install 7.80 or later])])
+PKG_CHECK_EXISTS([libcurl >= 7.76], [], [AC_MSG_ERROR([libcurl is too old: install 7.76 or later])])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_MSG_CHECKING([whether libcurl can be loaded late])
 AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[return !dlopen("libcurl.so.4", RTLD_LAZY);]])],

@@ -81,6 +81,12 @@ static void on_response(struct http_response *response, void *context)
         timer_start(&state->retry, state->loop, AT_ONCE);
         return;
     }
+    /* S3 keeps whatever label an upload had, such as aws-chunked. Asked for no encoding, libcurl believes none. */
+    if (response->is_misencoded && state->download->request.compressed) {
+        state->download->request.compressed = false;
+        timer_start(&state->retry, state->loop, AT_ONCE);
+        return;
+    }
     state->silences += response->fault == HTTP_SILENT;
     if (http_is_passing_fault(response) && ++state->failures < MAX_FAILURES && state->silences < MAX_SILENCES) {
         timer_start(&state->retry, state->loop, clock_deadline(http_retry_delay(response, state->failures)));
@@ -107,6 +113,9 @@ static void attempt(void *context)
     request.progress = request.progress ? on_progress : NULL;
     request.done = on_response;
     request.context = state;
+    request.silence = request.connect_timeout = request.silence ? request.silence : DOWNLOAD_PATIENCE;
+    if (!request.authorization && state->origin.user)
+        request.authorization = http_basic_authorization(state->arena, state->origin.user, state->origin.password);
 
     download->left_origin = !url_may_get_credentials(state->url, download->request.url);
     if (download->left_origin) {

@@ -6,6 +6,10 @@
 
 #include <stdio.h>
 
+/* How long a download waits for a connection or a byte, unless its request says otherwise. A repository that makes its
+ * index on demand may need all that Helm allows it. */
+#define DOWNLOAD_PATIENCE SECONDS(120)
+
 struct download {
     struct http_request request; /* as for http_start(), without `receive` and `done` */
     FILE *file;                  /* if set, takes the body of a 2xx response, up to the request's limit */

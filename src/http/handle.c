@@ -1,11 +1,13 @@
 #include "http/handle.h"
 
 #include "base/memory.h"
-#include "base/process.h"
+#include "http/legacy.h"
+#include "http/trust.h"
 #include "http/url.h"
 
 #include <ctype.h>
 
+#define DEFAULT_CONNECT_TIMEOUT SECONDS(10)
 #define KEEPALIVE_IDLE_SECONDS 15L
 #define KEEPALIVE_INTERVAL_SECONDS 5L
 
@@ -31,51 +33,70 @@ static int check_headers(const struct curl_slist *headers, struct error **error)
     return 0;
 }
 
-static void set_blob(CURL *handle, CURLoption option, struct text text)
+/* libcurl has each option for TLS twice. */
+struct tls_options {
+    CURLoption authorities, authorities_file, authorities_folder, certificate, key, version, check_chain, check_name;
+};
+
+static const struct tls_options for_server = {
+    CURLOPT_CAINFO_BLOB, CURLOPT_CAINFO,     CURLOPT_CAPATH,         CURLOPT_SSLCERT_BLOB,
+    CURLOPT_SSLKEY_BLOB, CURLOPT_SSLVERSION, CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST,
+};
+static const struct tls_options for_proxy = {
+    CURLOPT_PROXY_CAINFO_BLOB, CURLOPT_PROXY_CAINFO,     CURLOPT_PROXY_CAPATH,         CURLOPT_PROXY_SSLCERT_BLOB,
+    CURLOPT_PROXY_SSLKEY_BLOB, CURLOPT_PROXY_SSLVERSION, CURLOPT_PROXY_SSL_VERIFYPEER, CURLOPT_PROXY_SSL_VERIFYHOST,
+};
+
+/* False if this libcurl does not know the option. */
+static bool set_blob(CURL *handle, CURLoption option, struct text text)
 {
     struct curl_blob blob = { .data = (void *)text.data, .len = text.length, .flags = CURL_BLOB_COPY };
-    if (text.length)
-        curl_easy_setopt(handle, option, &blob);
+    return !text.length || curl_easy_setopt(handle, option, &blob) == CURLE_OK;
 }
 
-static void set_tls(CURL *handle, const struct http_tls *tls)
+/* Reading the system's authorities takes longer than most commands, so it is done only if they are needed. */
+static void set_authorities(CURL *handle, const struct tls_options *options, const struct http_tls *tls)
 {
-    /* Reading the system's bundle takes longer than most commands. */
-    if (tls->authorities.length || tls->insecure) {
-        curl_easy_setopt(handle, CURLOPT_CAINFO, NULL);
-        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    } else {
-        const char *file = environment_get("SSL_CERT_FILE"), *folder = environment_get("SSL_CERT_DIR");
-        if (file) {
-            curl_easy_setopt(handle, CURLOPT_CAINFO, file);
-            curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, file);
-        }
-        if (folder)
-            curl_easy_setopt(handle, CURLOPT_CAPATH, folder);
-    }
-    set_blob(handle, CURLOPT_CAINFO_BLOB, tls->authorities);
-    set_blob(handle, CURLOPT_SSLCERT_BLOB, tls->certificate);
-    set_blob(handle, CURLOPT_SSLKEY_BLOB, tls->key);
-    curl_easy_setopt(handle, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, tls->insecure ? 0L : 1L);
-    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, tls->insecure ? 0L : 2L);
+    struct text authorities = tls->authorities;
+    if (!authorities.length && !tls->insecure && !trust_system_authorities(&authorities))
+        return; /* libcurl may know of a place that we do not */
+    const bool is_set = set_blob(handle, options->authorities, authorities);
+    curl_easy_setopt(handle, options->authorities_file, is_set ? NULL : legacy_authorities_file(authorities));
+    curl_easy_setopt(handle, options->authorities_folder, NULL);
 }
 
-static void set_proxy(CURL *handle, struct arena *arena, const char *proxy, const struct http_tls *tls)
+static void set_tls(CURL *handle, const struct tls_options *options, const struct http_tls *tls)
 {
-    /* To Go, and so to Helm's users, socks5 means that the proxy resolves names. */
-    if (text_has_prefix(text_of(proxy), TEXT("socks5://")))
-        proxy = arena_printf(arena, "socks5h%s", proxy + strlen("socks5"));
-    curl_easy_setopt(handle, CURLOPT_PROXY, proxy);
+    set_authorities(handle, options, tls);
+    set_blob(handle, options->certificate, tls->certificate);
+    set_blob(handle, options->key, tls->key);
+    curl_easy_setopt(handle, options->version, (long)CURL_SSLVERSION_TLSv1_2);
+    curl_easy_setopt(handle, options->check_chain, tls->insecure ? 0L : 1L);
+    curl_easy_setopt(handle, options->check_name, tls->insecure ? 0L : 2L);
+}
+
+/* A proxy's URL means what it means to Go, and so to Helm's users: the scheme is http unless it is given, the port is
+ * the scheme's, a SOCKS proxy resolves names, and an https proxy is trusted and shown what the server would be. */
+static int set_proxy(CURL *handle, struct arena *arena, const char *proxy, const struct http_tls *tls,
+                     struct error **error)
+{
+    curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    if (!*proxy)
+        return 0;
+    struct url url;
+    if (url_parse(&url, arena, strstr(proxy, "://") ? proxy : arena_printf(arena, "http://%s", proxy), error) < 0)
+        return error_wrap(error, "the proxy");
+
+    int64_t port = 0;
+    text_to_integer(&port, text_of(url.port));
+    const char *scheme = string_equal(url.scheme, "socks5") ? "socks5h" : url.scheme;
+    curl_easy_setopt(handle, CURLOPT_PROXY, arena_printf(arena, "%s%s", scheme, strstr(url.whole, "://")));
+    curl_easy_setopt(handle, CURLOPT_PROXYPORT, (long)port);
     curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
     curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-
-    /* Go also checks an https proxy as it checks the server. */
-    if (text_has_prefix(text_of(proxy), TEXT("https://"))) {
-        set_blob(handle, CURLOPT_PROXY_CAINFO_BLOB, tls->authorities);
-        curl_easy_setopt(handle, CURLOPT_PROXY_SSL_VERIFYPEER, tls->insecure ? 0L : 1L);
-        curl_easy_setopt(handle, CURLOPT_PROXY_SSL_VERIFYHOST, tls->insecure ? 0L : 2L);
-    }
+    if (string_equal(scheme, "https"))
+        set_tls(handle, &for_proxy, tls);
+    return 0;
 }
 
 /* libcurl verifies the URL's host, so the name goes there, and the connection is steered to the real address. */
@@ -103,14 +124,15 @@ static void set_method(CURL *handle, const struct http_request *request)
         curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
 }
 
-static void set_manners(CURL *handle, bool secure)
+static void set_manners(CURL *handle, bool secure, int64_t connect_timeout)
 {
     curl_easy_setopt(handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     /* Wait to learn whether a connection that is being made can be shared. Only TLS can bring HTTP/2. */
     curl_easy_setopt(handle, CURLOPT_PIPEWAIT, (long)secure);
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT);
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS,
+                     (long)(connect_timeout ? connect_timeout : DEFAULT_CONNECT_TIMEOUT));
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, KEEPALIVE_INTERVAL_SECONDS);
@@ -136,7 +158,7 @@ int handle_configure(CURL *handle, struct arena *arena, const struct http_reques
         list_add(arena, &headers, arena_printf(arena, "Host: %s", url.authority));
         set_server_name(handle, arena, &url, request->tls.server_name);
     } else {
-        curl_easy_setopt(handle, CURLOPT_URL, request->url);
+        curl_easy_setopt(handle, CURLOPT_URL, url.whole);
     }
     if (check_headers(headers, error) < 0)
         return -1;
@@ -144,8 +166,8 @@ int handle_configure(CURL *handle, struct arena *arena, const struct http_reques
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, request->compressed ? "gzip" : NULL);
     set_method(handle, request);
-    set_manners(handle, secure);
-    set_tls(handle, &request->tls);
-    set_proxy(handle, arena, request->proxy ? request->proxy : url_proxy(&url), &request->tls);
-    return 0;
+    set_manners(handle, secure, request->connect_timeout);
+    if (secure)
+        set_tls(handle, &for_server, &request->tls);
+    return set_proxy(handle, arena, request->proxy ? request->proxy : url_proxy(&url), &request->tls, error);
 }

@@ -4,7 +4,5 @@
 #include "http/http.h"
 #include "http/libcurl.h"
 
-#define CONNECT_TIMEOUT SECONDS(10)
-
 /* Sets every option of `handle` but its callbacks. `arena` must outlast the transfer. */
 int handle_configure(CURL *handle, struct arena *arena, const struct http_request *request, struct error **error);

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/memory.h"
 #include "http/handle.h"
+#include "http/legacy.h"
 #include "http/pool.h"
 
 #define DEFAULT_LIMIT (100 * MIB)
@@ -114,20 +115,25 @@ static void note_life(struct http_transfer *transfer)
     pool_note_life(loop_pool(transfer->loop), transfer->last_life);
 }
 
-static int on_connected(void *context, UNUSED char *remote, UNUSED char *local, UNUSED int remote_port,
-                        UNUSED int local_port)
+static bool may_send(void *context)
 {
     struct http_transfer *transfer = context;
     /* libcurl quietly sends a request again when a connection that it reused dies. The owner of a write must know. */
     if (transfer->response.sent && transfer->is_write) {
         set_fault(transfer, HTTP_CUT, "the connection was closed before the reply came");
-        return CURL_PREREQFUNC_ABORT;
+        return false;
     }
     transfer->response.sent = true;
     transfer->last_life = clock_monotonic();
     if (transfer->request.silence != NEVER)
         timer_start(&transfer->watchdog, transfer->loop, transfer->last_life + transfer->request.silence);
-    return CURL_PREREQFUNC_OK;
+    return true;
+}
+
+static int on_connected(void *context, UNUSED char *remote, UNUSED char *local, UNUSED int remote_port,
+                        UNUSED int local_port)
+{
+    return may_send(context) ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
 static size_t on_header(char *bytes, UNUSED size_t one, size_t length, void *context)
@@ -210,6 +216,7 @@ static const char *describe(struct http_transfer *transfer, CURLcode result)
 static void on_ended(void *context, CURLcode result)
 {
     struct http_transfer *transfer = context;
+    transfer->response.is_misencoded = result == CURLE_BAD_CONTENT_ENCODING;
     /* A server that refuses a request before it has read the body resets the stream. The refusal stands. */
     if (result != CURLE_OK && transfer->response.status < 400)
         set_fault(transfer, fault_of(result), describe(transfer, result));
@@ -223,7 +230,8 @@ static void on_ended(void *context, CURLcode result)
 static void set_callbacks(CURL *handle, struct http_transfer *transfer)
 {
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_connected);
+    if (curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_connected) != CURLE_OK)
+        legacy_watch_sending(handle, transfer->arena, &transfer->request, may_send, transfer);
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
@@ -249,12 +257,12 @@ struct http_transfer *http_start(struct loop *loop, const struct http_request *r
     transfer->request.limit = request->limit ? request->limit : DEFAULT_LIMIT;
     transfer->request.silence = request->silence ? request->silence : DEFAULT_SILENCE;
 
-    set_callbacks(handle, transfer);
     if (handle_configure(handle, arena, request, &transfer->response.error) < 0) {
         /* Without a URL libcurl sends nothing, and ends the transfer as it ends any other. */
         transfer->response.fault = HTTP_REFUSED;
         curl_easy_setopt(handle, CURLOPT_URL, NULL);
     }
+    set_callbacks(handle, transfer);
     pool_add(pool, &transfer->member);
     return transfer;
 }

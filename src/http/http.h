@@ -32,6 +32,7 @@ struct http_response {
     const char *location;   /* of a redirect, as a whole URL */
     enum http_fault fault;
     struct error *error; /* set with `fault`; holds no credential */
+    bool is_misencoded;  /* the fault is that the body is not what its Content-Encoding says */
     bool sent;           /* the server may have acted on the request */
 };
 
@@ -42,10 +43,11 @@ struct http_request {
     const char *authorization; /* the value of that header, or NULL */
     struct text body;          /* not copied: it must last as long as the transfer */
     struct http_tls tls;
-    const char *proxy; /* http, https or socks5. NULL follows the environment, and "" is none. */
-    bool compressed;   /* ask for gzip, and undo it */
-    size_t limit;      /* on a collected body, after decompression; 0 for 100 MiB */
-    int64_t silence;   /* give up after this long without a byte; 0 for 30 s; may be NEVER */
+    const char *proxy;       /* http, https or socks5. NULL follows the environment, and "" is none. */
+    bool compressed;         /* ask for gzip, and undo it */
+    size_t limit;            /* on a collected body, after decompression; 0 for 100 MiB */
+    int64_t silence;         /* give up after this long without a byte; 0 for 30 s; may be NEVER */
+    int64_t connect_timeout; /* for the name, the proxy and the handshake together; 0 for 10 s */
 
     /* If set, gets the body of a 2xx response piece by piece, and nothing is collected. It may cancel the transfer. */
     void (*receive)(struct text bytes, void *context);

@@ -41,5 +41,4 @@ void *libcurl_find(void *_Atomic *known, const char *name);
 #define curl_url_cleanup(...) LATE(curl_url_cleanup)(__VA_ARGS__)
 #define curl_url_get(...) LATE(curl_url_get)(__VA_ARGS__)
 #define curl_url_set(...) LATE(curl_url_set)(__VA_ARGS__)
-#define curl_url_strerror(...) LATE(curl_url_strerror)(__VA_ARGS__)
 #endif

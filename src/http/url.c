@@ -1,6 +1,8 @@
 #include "http/url.h"
 
+#include "base/encoding.h"
 #include "base/process.h"
+#include "gocompat/uri.h"
 #include "http/libcurl.h"
 
 #include <arpa/inet.h>
@@ -17,22 +19,50 @@ static const char *get_part(struct arena *arena, CURLU *parsed, CURLUPart which,
     return copy;
 }
 
+/* Go reads the user and password up to the last @, and escapes what a path may not hold; libcurl refuses both. A query
+ * changes as little as it can, since it may be signed. */
+static const char *escape(struct arena *arena, const char *text)
+{
+    const struct uri uri = uri_split(text_of(text));
+    cleanup_buffer struct buffer out = { 0 };
+    if (uri.userinfo.data) {
+        buffer_add(&out, (struct text){ text, (size_t)(uri.userinfo.data - text) });
+        url_encode_except(&out, uri.userinfo, TEXT("-._~:%"));
+        text = uri.userinfo.data + uri.userinfo.length;
+    }
+    buffer_add(&out, (struct text){ text, (size_t)(uri.path.data - text) });
+    url_encode_except(&out, uri.path, TEXT(URI_KEPT_IN_PATH "%!'()*[]"));
+    url_encode_except(&out, text_of(uri.path.data + uri.path.length), TEXT(URI_KEPT_IN_HOST "%/@?#\\^`{|}"));
+    return buffer_finish(&out, arena).data;
+}
+
+static int refuse(CURLUcode code, struct error **error)
+{
+    return error_set(error, "not a valid URL (%s)",
+                     code == CURLUE_BAD_PORT_NUMBER ? "its port is no number up to 65535"
+                                                    : "write SCHEME://HOST[:PORT][/PATH]");
+}
+
 int url_parse(struct url *out, struct arena *arena, const char *text, struct error **error)
 {
     CLEANUP(curl_url_cleanup) CURLU *parsed = curl_url();
+    text = escape(arena, text);
     CURLUcode code = curl_url_set(parsed, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS);
     if (code != CURLUE_OK)
-        return error_set(error, "not a valid URL (%s)", curl_url_strerror(code));
+        return refuse(code, error);
 
     const char *written_port = get_part(arena, parsed, CURLUPART_PORT, 0);
     *out = (struct url){
+        .whole = text,
         .scheme = get_part(arena, parsed, CURLUPART_SCHEME, 0),
+        .user = get_part(arena, parsed, CURLUPART_USER, CURLU_URLDECODE),
+        .password = get_part(arena, parsed, CURLUPART_PASSWORD, CURLU_URLDECODE),
         .host = get_part(arena, parsed, CURLUPART_HOST, 0),
         .port = get_part(arena, parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT),
         .path = get_part(arena, parsed, CURLUPART_PATH, 0),
         .query = get_part(arena, parsed, CURLUPART_QUERY, 0),
     };
-    if (!out->host)
+    if (!out->host || !*out->host)
         return error_set(error, "not a valid URL (it names no host)");
     out->authority = written_port ? arena_printf(arena, "%s:%s", out->host, written_port) : out->host;
     return 0;
@@ -58,11 +88,11 @@ bool url_may_get_credentials(const char *url, const char *home)
 int url_resolve(const char **out, struct arena *arena, const char *base, const char *reference, struct error **error)
 {
     CLEANUP(curl_url_cleanup) CURLU *parsed = curl_url();
-    CURLUcode code = curl_url_set(parsed, CURLUPART_URL, base, 0);
+    CURLUcode code = curl_url_set(parsed, CURLUPART_URL, escape(arena, base), 0);
     if (code == CURLUE_OK)
-        code = curl_url_set(parsed, CURLUPART_URL, reference, CURLU_NON_SUPPORT_SCHEME);
+        code = curl_url_set(parsed, CURLUPART_URL, escape(arena, reference), CURLU_NON_SUPPORT_SCHEME);
     if (code != CURLUE_OK)
-        return error_set(error, "not a valid URL (%s)", curl_url_strerror(code));
+        return refuse(code, error);
     *out = get_part(arena, parsed, CURLUPART_URL, 0);
     return 0;
 }

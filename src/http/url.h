@@ -5,15 +5,18 @@
 #include "base/error.h"
 
 struct url {
+    const char *whole; /* with every character escaped that needs to be */
     const char *scheme;
-    const char *host;      /* an IPv6 address keeps its brackets */
-    const char *port;      /* the scheme's own if none is written */
-    const char *authority; /* host[:port] as written, without user and password */
-    const char *path;      /* starts with a slash; still percent-encoded */
-    const char *query;     /* NULL if there is none */
+    const char *user, *password; /* unescaped; NULL if not given */
+    const char *host;            /* an IPv6 address keeps its brackets */
+    const char *port;            /* the scheme's own if none is written */
+    const char *authority;       /* host[:port] as written, without user and password */
+    const char *path;            /* starts with a slash; still percent-encoded */
+    const char *query;           /* NULL if there is none */
 };
 
-/* The parts live in `arena`. The error does not repeat the URL, which may hold a password. */
+/* Takes what Go takes, such as http://me@example.com:pw@host/My Project. The parts live in `arena`. The error does not
+ * repeat the URL, which may hold a password. */
 int url_parse(struct url *out, struct arena *arena, const char *text, struct error **error);
 
 bool url_is_http(const struct url *url); /* or https */

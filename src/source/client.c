@@ -49,6 +49,7 @@ int client_prepare(struct download *out, const struct source_client *client, con
         downloader_prepare(out, client, access);
         return 0;
     }
+    out->request.silence = MAX(client->timeout, DOWNLOAD_PATIENCE);
     struct http_tls *tls = &out->request.tls;
     if (is_given(access->cert_file) != is_given(access->key_file))
         return error_set_code(error, ERROR_USAGE, "--cert-file and --key-file go together");

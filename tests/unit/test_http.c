@@ -207,6 +207,48 @@ static void test_url_label_has_no_credential(void **state)
     assert_fails(url_parse(&url, *state, "https://me:secret@", error), "not a valid URL");
 }
 
+static void test_urls_are_read_as_go_reads_them(void **state)
+{
+    static const struct {
+        const char *written, *whole, *user;
+    } cases[] = {
+        { "http://me@example.com:p w@host/My Project", "http://me%40example.com:p%20w@host/My%20Project",
+          "me@example.com" },
+        { "http://a%2Fb:@host/a%2Fb/@c+d", "http://a%2Fb:@host/a%2Fb/@c+d", "a/b" },
+        { "https://[::1]:8/\xC3\xA9{}", "https://[::1]:8/%C3%A9%7B%7D" },
+        { "https://host?policy={\"a|b\"}&to=me@host c", "https://host?policy={\"a|b\"}&to=me@host%20c" },
+        { "https://host/a\r\nb", "https://host/a%0D%0Ab" },
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        struct url url;
+        assert_succeeds(url_parse(&url, *state, cases[i].written, error));
+        if (!string_equal(url.whole, cases[i].whole) || !string_equal(url.user, cases[i].user))
+            fail_msg("%s: got %s", cases[i].written, url.whole);
+    }
+}
+
+static void test_where_credentials_may_go(UNUSED void **state)
+{
+    static const struct {
+        const char *home, *url;
+        bool expected;
+    } cases[] = {
+        { "https://example.com/a", "https://EXAMPLE.com:443/b", true },
+        { "http://example.com", "https://example.com", true },
+        { "http://example.com:8080", "https://example.com:8443", true },
+        { "https://example.com", "http://example.com" },
+        { "https://example.com", "http://example.com:443" },
+        { "https://example.com", "https://example.com:8443" },
+        { "http://example.com", "https://a.example.com" },
+        { "https://example.com", "https://example.com@example.org" },
+        { "https://example.com", "https://example.org#@example.com" },
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        if (url_may_get_credentials(cases[i].url, cases[i].home) != cases[i].expected)
+            fail_msg("from %s to %s", cases[i].home, cases[i].url);
+    }
+}
+
 struct marker {
     struct timer timer;
     struct buffer *trace;
@@ -267,6 +309,8 @@ int main(void)
         unit_test_with_arena(test_retry_delay),
         unit_test_with_arena(test_proxy_from_environment),
         unit_test_with_arena(test_url_label_has_no_credential),
+        unit_test_with_arena(test_urls_are_read_as_go_reads_them),
+        cmocka_unit_test(test_where_credentials_may_go),
         cmocka_unit_test(test_timers),
         cmocka_unit_test(test_first_signal_only_wakes),
     };

@@ -234,8 +234,11 @@ static int accept_archive(struct text bytes, const struct source_client *client,
 {
     if (plugin_is_needed_for(url))
         downloader_accept(bytes, client, digest, url);
-    else if (*digest)
+    else if (digest_is_valid(arena_lower(client->arena, text_of(digest))))
         return archive_accept(bytes, client, digest, client_label(client, url), error);
+    else if (*digest)
+        warnings_add(&client->warnings, "%s cannot be checked: its digest in the index is no SHA-256",
+                     client_label(client, url));
     return 0;
 }
 

@@ -42,9 +42,9 @@ def needs_login(request):
 
 class WebServer:
     """Serves a folder. `rule(request)` may answer instead, with (status, headers, body); a body that is not bytes is
-    sent piece by piece. With `certificates` it speaks TLS, and demands a client certificate."""
+    sent piece by piece. With `certificates` it speaks TLS, and if `mutual` demands a client certificate."""
 
-    def __init__(self, folder, certificates=None):
+    def __init__(self, folder, certificates=None, mutual=True):
         self.folder, self.requests, self.rule = folder, [], lambda request: None
         owner = self
 
@@ -71,7 +71,7 @@ class WebServer:
         if certificates:
             context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificates / "cert.pem")
             context.load_cert_chain(certificates / "cert.pem", certificates / "key.pem")
-            context.verify_mode = ssl.CERT_REQUIRED
+            context.verify_mode = ssl.CERT_REQUIRED if mutual else ssl.CERT_NONE
             self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
         self.host = f"127.0.0.1:{self.server.server_port}"
         self.url = f"{'https' if certificates else 'http'}://{self.host}"

@@ -1,6 +1,7 @@
 """More ways to the real API server: the proxies that a kubeconfig can name, and one that provokes HTTP/2's GOAWAY."""
 import selectors
 import socket
+import socketserver
 import ssl
 import struct
 import threading
@@ -21,6 +22,13 @@ def receive(connection, count):
             raise ConnectionResetError
         data += more
     return data
+
+
+def receive_head(connection):
+    head = b""
+    while not head.endswith(b"\r\n\r\n"):
+        head += receive(connection, 1)
+    return head
 
 
 def copy(source, sink):
@@ -47,9 +55,7 @@ class Tunnel(Proxy):
         return f"{host}:{port}"
 
     def greet_http(self, client):
-        head = b""
-        while not head.endswith(b"\r\n\r\n"):
-            head += receive(client, 1)
+        head = receive_head(client)
         client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
         return head.split()[1].decode()
 
@@ -59,6 +65,34 @@ class Tunnel(Proxy):
             self.targets.append(greet(client))
             threading.Thread(target=copy, args=(client, self.track(server)), daemon=True).start()
             copy(server, client)
+
+
+class WebProxy(socketserver.ThreadingTCPServer):
+    """An HTTP CONNECT proxy that leads to `upstream`, a port on loopback, whatever host it is asked for. It notes the
+    head of each request. With `tls` it is an https:// proxy."""
+    daemon_threads = allow_reuse_address = True
+
+    def __init__(self, upstream, tls=None, address=("127.0.0.1", 0)):
+        super().__init__(address, None)
+        self.upstream, self.tls, self.heads = upstream, tls, []
+        self.host = "%s:%d" % self.server_address
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def finish_request(self, request, address):
+        with suppress(OSError), self.tls.wrap_socket(request, server_side=True) if self.tls else request as client, \
+                socket.create_connection(("127.0.0.1", self.upstream)) as server:
+            self.heads.append(receive_head(client).decode())
+            client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            # One thread does both directions, since a TLS socket is not for two. A read takes a whole record.
+            with selectors.DefaultSelector() as selector:
+                selector.register(client, selectors.EVENT_READ, server)
+                selector.register(server, selectors.EVENT_READ, client)
+                while data := (ready := selector.select()[0][0]).fileobj.recv(1 << 16):
+                    ready.data.sendall(data)
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
 
 
 class GoawayProxy(Proxy):
