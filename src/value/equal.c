@@ -7,6 +7,8 @@
 #define UNRECORDED_PAIRS 100
 
 struct comparison {
+    bool as_json;
+    size_t work;
     size_t pairs;
     struct arena *scratch;
     struct table met;
@@ -41,7 +43,7 @@ static bool items_equal(struct comparison *comparison, const struct value *a, co
 
 static bool maps_equal(struct comparison *comparison, const struct map *a, const struct map *b, int depth)
 {
-    if (a->count != b->count || a->is_nil != b->is_nil)
+    if (a->count != b->count || (a->is_nil != b->is_nil && !comparison->as_json))
         return false;
     map_each(entry, a) {
         const struct value *other = map_find_hashed(b, entry->key, entry->hash);
@@ -54,6 +56,8 @@ static bool maps_equal(struct comparison *comparison, const struct map *a, const
 static bool structs_equal(struct comparison *comparison, struct value a, struct value b, int depth)
 {
     const struct value_type *type = a.structure->type;
+    if (type != b.structure->type)
+        return false;
     if (type->underlying)
         return equal(comparison, type->underlying(a), type->underlying(b), depth + 1);
     if (type->fields || !type->format)
@@ -66,9 +70,17 @@ static bool structs_equal(struct comparison *comparison, struct value a, struct 
     return text_equal(buffer_text(&first), buffer_text(&second));
 }
 
+static bool is_same_number(struct value integer, struct value real)
+{
+    return integer.kind == VALUE_INT && real.kind == VALUE_FLOAT && (double)integer.integer == real.real;
+}
+
 static bool equal(struct comparison *comparison, struct value a, struct value b, int depth)
 {
-    if (a.kind != b.kind || value_type_of(a) != value_type_of(b) || depth > MAX_DEPTH)
+    comparison->work += 1 + value_text(a).length / VALUE_BYTES_PER_STEP;
+    if (a.kind != b.kind)
+        return comparison->as_json && (is_same_number(a, b) || is_same_number(b, a));
+    if ((!comparison->as_json && value_type_of(a) != value_type_of(b)) || depth > MAX_DEPTH)
         return false;
     switch (a.kind) {
     case VALUE_NIL:
@@ -76,12 +88,12 @@ static bool equal(struct comparison *comparison, struct value a, struct value b,
     case VALUE_BOOL:
         return a.boolean == b.boolean;
     case VALUE_INT:
-        return a.int_type == b.int_type && a.integer == b.integer;
+        return (comparison->as_json || a.int_type == b.int_type) && a.integer == b.integer;
     case VALUE_FLOAT:
         return a.real == b.real;
     case VALUE_LIST:
         return is_settled(comparison, a.list, b.list) ||
-               (a.list->count == b.list->count && a.list->is_nil == b.list->is_nil &&
+               (a.list->count == b.list->count && (comparison->as_json || a.list->is_nil == b.list->is_nil) &&
                 items_equal(comparison, a.list->items, b.list->items, a.list->count, depth));
     case VALUE_MAP:
         return is_settled(comparison, a.map, b.map) || maps_equal(comparison, a.map, b.map, depth);
@@ -97,5 +109,15 @@ bool value_equal(struct value a, struct value b)
     struct comparison comparison = { 0 };
     bool same = equal(&comparison, a, b, 0);
     arena_free(comparison.scratch);
+    return same;
+}
+
+bool value_equal_as_json(struct value a, struct value b, size_t *steps)
+{
+    struct comparison comparison = { .as_json = true };
+    bool same = equal(&comparison, a, b, 0);
+    arena_free(comparison.scratch);
+    if (steps)
+        *steps = comparison.work;
     return same;
 }

@@ -194,6 +194,10 @@ const char *value_kind_name(struct value value);
 
 /* Go's reflect.DeepEqual: the types must match too. Parts that are shared, or hold themselves, are compared once. */
 bool value_equal(struct value a, struct value b);
+/* The same as JSON sees it: 1 is 1.0, and the Go type of a list or map does not matter. *steps, unless that is NULL,
+ * gets the work that it took: one for each value, and for so many bytes of a string. */
+#define VALUE_BYTES_PER_STEP 8
+bool value_equal_as_json(struct value a, struct value b, size_t *steps);
 
 /* Fails once `arena` has passed VALUE_MEMORY_LIMIT. For whatever can make much out of little. */
 int value_check_memory(const struct arena *arena, struct error **error);

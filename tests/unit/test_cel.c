@@ -171,13 +171,18 @@ static void test_work_is_bounded(void **state)
     const char *const cases[] = {
         repeated(*state, "['ab']", ".map(s, s + s)", 60, " == [] || true"),
         repeated(*state, "[[1]]", ".map(l, l + l)", 60, " == []"),
-        repeated(*state, "[1]", ".map(l, [l, l])", 60, ".all(l, l == l)"),
         repeated(*state, repeated(*state, "", "spec.sizes.all(n, ", 30, "true"), ")", 30, ""),
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         bool result = false;
         assert_fails(run(&result, *state, cases[i], error), "too much work");
     }
+
+    /* Parts that are shared are compared once. */
+    const char *doubled = repeated(*state, "[1]", ".map(l, [l, l])", 40, "");
+    bool same = false;
+    assert_succeeds(run(&same, *state, arena_printf(*state, "%s == %s", doubled, doubled), error));
+    assert_true(same);
 }
 
 int main(void)

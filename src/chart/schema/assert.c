@@ -24,27 +24,6 @@ static int compare_numbers(struct value a, struct value b)
     return (to_real(a) > to_real(b)) - (to_real(a) < to_real(b));
 }
 
-/* As JSON sees it: 1 is 1.0, and the Go type of a list does not matter. The schema's side bounds the depth. */
-static bool is_same(struct value a, struct value b)
-{
-    if (is_number(a) && is_number(b))
-        return compare_numbers(a, b) == 0;
-    if (a.kind == VALUE_LIST && b.kind == VALUE_LIST) {
-        bool same = a.list->count == b.list->count;
-        for (size_t i = 0; same && i < a.list->count; i++)
-            same = is_same(a.list->items[i], b.list->items[i]);
-        return same;
-    }
-    if (a.kind != VALUE_MAP || b.kind != VALUE_MAP)
-        return value_equal(a, b);
-    map_each(entry, a.map) {
-        const struct value *other = map_find(b.map, entry->key);
-        if (!other || !is_same(entry->value, *other))
-            return false;
-    }
-    return a.map->count == b.map->count;
-}
-
 static void add_superscript(struct buffer *out, struct text exponent)
 {
     static const char *const digits[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
@@ -128,7 +107,7 @@ void schema_assert_type(struct schema_visit *visit, const struct schema_rule *ru
 static void assert_among(struct schema_visit *visit, const char *keyword, const struct value *choices, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (is_same(choices[i], visit->value))
+        if (value_equal_as_json(choices[i], visit->value, NULL))
             return;
     const char *shown = show_values(visit, choices, count);
     if (shown)

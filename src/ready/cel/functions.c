@@ -9,7 +9,6 @@
 #include <math.h>
 
 /* Steps are about the work of one node of an expression. */
-#define BYTES_PER_STEP 8
 #define STEPS_PER_PATTERN 1000
 
 int cel_spend(struct cel_run *run, size_t steps, struct error **error)
@@ -18,7 +17,7 @@ int cel_spend(struct cel_run *run, size_t steps, struct error **error)
     return run->budget > 0 ? 0 : error_set(error, "the expression takes too much work");
 }
 
-static const struct value_field optional_fields[] = { { "value" }, { 0 } };
+static const struct value_field optional_fields[] = { { "value" }, { "hasValue" }, { 0 } };
 static const struct value_type optional_type = { .name = "optional", .kind = "struct", .fields = optional_fields };
 
 struct value cel_optional(struct arena *arena, const struct value *value)
@@ -26,14 +25,14 @@ struct value cel_optional(struct arena *arena, const struct value *value)
     struct value optional = value_struct_new(arena, &optional_type, NULL);
     if (value) {
         optional.structure->fields[0] = *value;
-        optional.structure->data = optional.structure->fields;
+        optional.structure->fields[1] = value_bool(true);
     }
     return optional;
 }
 
 const struct value *cel_optional_value(struct value optional)
 {
-    return optional.structure->data;
+    return optional.structure->fields[1].kind == VALUE_BOOL ? optional.structure->fields : NULL;
 }
 
 const char *cel_type_name(struct value value)
@@ -75,51 +74,12 @@ static bool both_are(const struct cel_call *call, enum value_kind kind)
     return call->arguments[0].kind == kind && call->arguments[1].kind == kind;
 }
 
-static bool equal(struct cel_run *run, struct value a, struct value b);
-
-static bool lists_equal(struct cel_run *run, const struct list *a, const struct list *b)
-{
-    bool same = a->count == b->count;
-    for (size_t i = 0; same && i < a->count; i++)
-        same = equal(run, a->items[i], b->items[i]);
-    return same;
-}
-
-static bool maps_equal(struct cel_run *run, const struct map *a, const struct map *b)
-{
-    map_each(entry, a) {
-        const struct value *other = map_find(b, entry->key);
-        if (!other || !equal(run, entry->value, *other))
-            return false;
-    }
-    return a->count == b->count;
-}
-
-static bool optionals_equal(struct cel_run *run, const struct value *a, const struct value *b)
-{
-    return a && b ? equal(run, *a, *b) : a == b;
-}
-
-/* Unlike value_equal(), this takes 1 and 1.0 as the same. It gives up when the budget is spent. */
+/* It gives up when the budget is spent. */
 static bool equal(struct cel_run *run, struct value a, struct value b)
 {
-    if (cel_spend(run, 1 + value_text(a).length / BYTES_PER_STEP, NULL) < 0)
-        return false;
-    if (a.kind != b.kind)
-        return is_of(a, CEL_NUMBER) && is_of(b, CEL_NUMBER) && to_double(a) == to_double(b);
-
-    switch (a.kind) {
-    case VALUE_INT:
-        return a.integer == b.integer;
-    case VALUE_LIST:
-        return lists_equal(run, a.list, b.list);
-    case VALUE_MAP:
-        return maps_equal(run, a.map, b.map);
-    case VALUE_STRUCT:
-        return optionals_equal(run, cel_optional_value(a), cel_optional_value(b));
-    default:
-        return value_equal(a, b);
-    }
+    size_t steps = 0;
+    bool same = run->budget > 0 && value_equal_as_json(a, b, &steps);
+    return cel_spend(run, steps, NULL) == 0 && same;
 }
 
 static int test_equality(struct value *out, const struct cel_call *call, struct error **error UNUSED)
@@ -436,7 +396,7 @@ int cel_function_call(struct value *out, const struct cel_call *call, struct err
     for (size_t i = 0; i < count_parameters(call->function); i++) {
         if (!is_of(call->arguments[i], call->function->parameters[i]))
             return wrong_types(call, error);
-        if (cel_spend(call->run, text_argument(call, i).length / BYTES_PER_STEP, error) < 0)
+        if (cel_spend(call->run, text_argument(call, i).length / VALUE_BYTES_PER_STEP, error) < 0)
             return -1;
     }
     if (call->function->body(out, call, error) < 0)
