@@ -229,9 +229,6 @@ static void add_hook(struct rendering *out, const struct renderer *renderer, con
 static void add_document(struct rendering *out, const struct renderer *renderer, const struct headed_document *headed)
 {
     struct manifest_document document = headed->document;
-    if (renderer->options->hide_secrets && string_equal(headed->head.kind, "Secret") &&
-        string_equal(headed->head.api_version, "v1"))
-        document.contents = TEXT("# HIDDEN: The Secret output has been suppressed");
     document.path = arena_strdup(renderer->arena, document.path);
     vector_push(renderer->arena, &out->documents, document);
 }

@@ -30,7 +30,7 @@ struct render_options {
     struct warnings warnings;
     struct strings post_renderer;      /* an executable and its arguments; empty for none */
     struct strings plugin_environment; /* if it is a plugin, its variables as NAME=VALUE */
-    bool skip_schema_validation, subchart_notes, enable_dns, include_crds, hide_secrets;
+    bool skip_schema_validation, subchart_notes, enable_dns, include_crds;
     bool is_lint; /* `required` and `fail` only warn */
 };
 

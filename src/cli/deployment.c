@@ -2,6 +2,7 @@
 
 #include "cli/options/global_options.h"
 #include "cli/output/summary.h"
+#include "secrets/omit.h"
 
 #define FIELD(field) offsetof(struct deployment_options, field)
 
@@ -55,7 +56,6 @@ int deployment_run(struct operation *out, struct session *session, enum deploy_i
     options->chart.hides_downloads = options->release.report.progress == PROGRESS_NONE;
     if (chart_input_read(&input, invocation, &options->chart, &options->names, error) < 0)
         return -1;
-    input.render.hide_secrets = options->hide_secrets;
 
     if (intent == DEPLOY_INSTALL && operation->dry_run == DRY_RUN_CLIENT)
         session->cluster.namespace = kube_namespace(session->arena, &invocation->global->kube);
@@ -75,6 +75,13 @@ int deployment_run(struct operation *out, struct session *session, enum deploy_i
     return -1;
 }
 
+static void hide_secrets(struct revision *revision, struct arena *arena)
+{
+    revision->manifest = omit_secrets(arena, revision->manifest);
+    vector_each(hook, &revision->hooks)
+        hook->definition.contents = omit_secrets(arena, hook->definition.contents);
+}
+
 int deployment_print(const struct operation *operation, const struct session *session, struct error **error)
 {
     const struct deployment_options *options = session->options;
@@ -85,5 +92,7 @@ int deployment_print(const struct operation *operation, const struct session *se
         .no_notes = options->release.hide_notes,
         .color = session_uses_color(session),
     };
+    if (options->hide_secrets)
+        hide_secrets(operation->release, session->arena);
     return summary_print(operation->release, options->output, &parts, session->arena, error);
 }

@@ -1,5 +1,7 @@
 #include "secrets/conceal.h"
 
+#include "base/table.h"
+#include "base/vector.h"
 #include "value/compare.h"
 
 /* It holds an earlier version of the object, with values that no mask may know any more. */
@@ -16,6 +18,52 @@ static void add_remains(struct buffer *out, json_object *scalar, const struct ma
         mask_apply(out, mask, text_of(json_object_get_string(scalar)));
 }
 
+/* Hides what stands in `line` where `model`, a line of the other version, had a value. */
+static bool add_like(struct buffer *out, struct text line, struct text model, bool is_same_line)
+{
+    size_t start = text_find(model, TEXT(MASK_REPLACEMENT));
+    struct text head = text_slice(model, 0, start), tail = text_from(model, start);
+    for (size_t found; (found = text_find(tail, TEXT(MASK_REPLACEMENT))) != TEXT_NOT_FOUND;)
+        tail = text_from(tail, found + strlen(MASK_REPLACEMENT));
+    if (line.length < head.length + MASK_MIN_LENGTH + tail.length || !text_has_prefix(line, head) ||
+        !text_has_suffix(line, tail) || !(is_same_line || text_trim(head).length))
+        return false;
+    buffer_printf(out, "%.*s" MASK_REPLACEMENT "%.*s", TEXT_ARG(head), TEXT_ARG(tail));
+    return true;
+}
+
+/* Both texts have been masked. A value that was copied from a Secret and has since been rotated is known to no mask,
+ * but it stands where its successor does. */
+static void hide_predecessors(struct buffer *own, struct text other)
+{
+    cleanup_arena struct arena *arena = arena_new();
+    struct model {
+        struct text line;
+        size_t number;
+    };
+    VECTOR(struct model) models = { 0 };
+    struct table shared = { 0 };
+    size_t number = 0;
+    if (text_find(other, TEXT(MASK_REPLACEMENT)) == TEXT_NOT_FOUND)
+        return;
+    for (struct text rest = other, line; text_split(&line, &rest, '\n'); number++) {
+        table_set(arena, &shared, line, own);
+        if (text_find(line, TEXT(MASK_REPLACEMENT)) != TEXT_NOT_FOUND)
+            vector_push(arena, &models, (struct model){ line, number });
+    }
+
+    number = 0;
+    for (struct text rest = buffer_finish(own, arena), line; text_split(&line, &rest, '\n'); number++) {
+        bool is_plain = !table_get(&shared, line) && text_find(line, TEXT(MASK_REPLACEMENT)) == TEXT_NOT_FOUND;
+        bool is_hidden = false;
+        buffer_add_string(own, number ? "\n" : "");
+        vector_each(model, &models)
+            is_hidden = is_hidden || (is_plain && add_like(own, line, model->line, model->number == number));
+        if (!is_hidden)
+            buffer_add(own, line);
+    }
+}
+
 struct concealment {
     const struct mask *mask;
     const char *mark;
@@ -29,6 +77,8 @@ static json_object *conceal_scalar(const struct concealment *how, json_object *f
     add_remains(&own, field, how->mask, is_secret);
     if (other && !compare_equal(field, other)) {
         add_remains(&others, other, how->mask, is_secret);
+        hide_predecessors(&own, buffer_text(&others));
+        hide_predecessors(&others, buffer_text(&own));
         if (text_equal(buffer_text(&own), buffer_text(&others)))
             buffer_add_string(&own, how->mark);
     }
