@@ -4,6 +4,7 @@ import re
 import pytest
 
 from support import eventually
+from support.admission import change, inject
 from support.api import allow, has_condition
 from support.charts import claim, config_map, crd, deployment, hook_pod, job, resource, secret, service, stateful_set
 
@@ -117,6 +118,31 @@ def test_values_stay_secret_and_harmless(hookrun, api, make_chart, method):
         output = hookrun("drift", "app", "-o", form).stdout
         assert not any(word in output for word in ("-password", "cGFzc3dvcm", "NDcxMQ", "OXo5", "in-the-url", "\x1b"))
     assert "\n    -b\n" in hookrun("drift", "app").stdout
+
+
+@each_method
+@pytest.mark.parametrize("operations", ["CREATE", "CREATE UPDATE"])
+def test_what_a_webhook_did_is_neither_drift_nor_a_change(hookrun, api, admission, make_chart, method, operations):
+    def mirror(request):
+        pod = request["object"]["spec"]["template"]["spec"]
+        return change([{"op": "add", "path": "/spec/template/spec/containers", "value": [
+            {**each, "image": "mirror/" + each["image"].removeprefix("mirror/")} for each in pod["containers"]]}])
+
+    admission.webhook(inject, "deployments configmaps secrets", operations, mutating=True)
+    if "UPDATE" in operations:
+        admission.webhook(mirror, "deployments", operations, mutating=True)
+    chart = make_chart(web(), config_map("settings", key="1"), secret("login", password="hunter2"))
+    hookrun("install", chart, method)
+    installed = api.get("Deployment", "web")["spec"]
+    assert [each["name"] for each in installed["template"]["spec"]["containers"]] == ["sidecar", "main"]
+    assert found(hookrun) == {}
+    hookrun("plan", chart, "--exit-code")
+    hookrun("upgrade", chart)
+    assert api.get("Deployment", "web")["spec"] == installed and found(hookrun) == {}
+
+    edit(api, "Deployment", "web", ("add", "/spec/template/spec/containers/0/args", ["debug"]))
+    assert found(hookrun) == {
+        "Deployment/web": {"spec.template.spec.containers[name=sidecar].args": ("added", "alice")}}
 
 
 def test_custom_resources(hookrun, api, make_chart):
