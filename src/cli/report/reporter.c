@@ -38,12 +38,13 @@ struct console {
     struct report_file events, summary, junit;
 };
 
-static void close_file(void *file)
+/* A network file system may tell of a failed write only now. */
+static void close_file(void *context)
 {
-    int *descriptor = &((struct report_file *)file)->descriptor;
-    if (*descriptor >= 0)
-        close(*descriptor);
-    *descriptor = -1;
+    struct report_file *file = context;
+    if (file->descriptor >= 0 && close(file->descriptor) < 0 && errno != EINTR)
+        print_warning("%s: writing %s: %s", file->flag, file->path, strerror(errno));
+    file->descriptor = -1;
 }
 
 /* After a failed write the file may end in half a line, so nothing more goes into it. */
