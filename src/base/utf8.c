@@ -73,12 +73,26 @@ struct text utf8_cut(struct text text, size_t limit)
     return text_slice(text, 0, length);
 }
 
+size_t utf8_plain_span(struct text text)
+{
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    size_t length = 0;
+    for (uint64_t word; length + sizeof(word) <= text.length; length += sizeof(word)) {
+        memcpy(&word, text.data + length, sizeof(word));
+        if ((word | (word - ones * ' ') | (word + ones)) & ones * 0x80)
+            break;
+    }
+    while (length < text.length && text.data[length] >= ' ' && text.data[length] <= '~')
+        length++;
+    return length;
+}
+
 bool utf8_is_valid(struct text text)
 {
     uint32_t code_point;
     for (size_t length; text.length; text = text_from(text, length)) {
-        length = decode(&code_point, text);
-        if (length == 0)
+        length = utf8_plain_span(text);
+        if (length == 0 && (length = decode(&code_point, text)) == 0)
             return false;
     }
     return true;
@@ -103,8 +117,10 @@ static bool steers_terminal(uint32_t code_point)
 void utf8_add_printable(struct buffer *out, struct text text)
 {
     while (text.length) {
-        uint32_t code_point;
-        size_t length = decode(&code_point, text);
+        uint32_t code_point = ' ';
+        size_t length = utf8_plain_span(text);
+        if (length == 0)
+            length = decode(&code_point, text);
         if (length && !steers_terminal(code_point))
             buffer_add(out, text_slice(text, 0, length));
         else if (length > 1)

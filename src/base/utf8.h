@@ -13,6 +13,8 @@ size_t utf8_count(struct text text);
 /* The start of `text` that is at most `limit` bytes long and does not end inside a character. */
 struct text utf8_cut(struct text text, size_t limit);
 bool utf8_is_valid(struct text text);
+/* How many of the first bytes are ASCII from the blank to the tilde. */
+size_t utf8_plain_span(struct text text);
 /* False for surrogates and for numbers past the last code point. */
 bool utf8_can_encode(uint64_t number);
 bool utf8_is_space(uint32_t code_point);

@@ -91,10 +91,11 @@ static void on_line(struct text line, void *context)
     const struct container_run *run = context;
     struct hook_log *log = run->log;
     struct kept_line kept = { .run = run, .start = log->tail->length };
+    buffer_add_byte(log->tail, '[');
+    buffer_add_string(log->tail, run->container);
     if (run->attempt > 1)
-        buffer_printf(log->tail, "[%s#%d] ", run->container, run->attempt);
-    else
-        buffer_printf(log->tail, "[%s] ", run->container);
+        buffer_printf(log->tail, "#%d", run->attempt);
+    buffer_add(log->tail, TEXT("] "));
     kept.text_start = log->tail->length;
     buffer_add(log->tail, line);
     kept.end = log->tail->length;

@@ -7,8 +7,11 @@
 static void pass_on(struct log_filter *filter, struct text line)
 {
     cleanup_buffer struct buffer printable = { 0 };
-    utf8_add_printable(&printable, line);
-    filter->line(buffer_text(&printable), filter->context);
+    if (utf8_plain_span(line) < line.length) {
+        utf8_add_printable(&printable, line);
+        line = buffer_text(&printable);
+    }
+    filter->line(line, filter->context);
 }
 
 void log_filter_add(struct log_filter *filter, struct text piece, bool partial)

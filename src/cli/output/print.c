@@ -64,6 +64,11 @@ void print_note(const char *format, ...)
     va_end(arguments);
 }
 
+void print_note_text(struct text text)
+{
+    write_line("", text);
+}
+
 void print_warning(const char *format, ...)
 {
     va_list arguments;

@@ -12,6 +12,7 @@ int print_finish(struct error **error);
 
 /* One line on standard error, with control characters made harmless. A write that fails is dropped. */
 void print_note(const char *format, ...) PRINTF_LIKE(1, 2);
+void print_note_text(struct text text);
 void print_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void print_failure(const struct error *error); /* after "Error: " */
 

@@ -11,6 +11,7 @@
  * many lines one object gets before they are spaced out. */
 #define MOST_NAMED 25
 #define MOST_REMINDED 10
+#define MOST_WAITING_LOG (32 * KIB)
 
 struct plain {
     struct display display;
@@ -23,12 +24,23 @@ struct plain {
     /* In the present phase. */
     size_t named, changes_named, tallied;
     bool crowded;
+
+    /* A hook may log a million lines, so those that come in one turn of the loop are written together. */
+    struct buffer log_lines, log_start; /* the second is what they start with: the time, and the indentation */
+    struct timer log_flush;
 };
+
+static void add_start(struct buffer *out, const struct plain *plain, int depth)
+{
+    double seconds = (double)(clock_monotonic() - plain->timeline->started) / 1000;
+    buffer_printf(out, "%6.1fs  %*s", seconds, 2 * depth, "");
+}
 
 /* Starts with the time since the command began. What belongs to a phase is indented. */
 PRINTF_LIKE(3, 4) static void say(const struct plain *plain, int depth, const char *format, ...)
 {
     cleanup_buffer struct buffer text = { 0 };
+    add_start(&text, plain, depth);
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -36,8 +48,7 @@ PRINTF_LIKE(3, 4) static void say(const struct plain *plain, int depth, const ch
     for (size_t i = 0; i < text.length; i++)
         if (text.data[i] == '\n')
             text.data[i] = ' ';
-    double seconds = (double)(clock_monotonic() - plain->timeline->started) / 1000;
-    print_note("%6.1fs  %*s%s", seconds, 2 * depth, "", buffer_string(&text));
+    print_note_text(buffer_text(&text));
 }
 
 static void say_tally(const struct plain *plain, const struct timeline_phase *phase, const char *outcome)
@@ -111,9 +122,20 @@ static void remind(struct plain *plain, int64_t now)
         say(plain, 2, "and %zu more", count - MOST_REMINDED);
 }
 
+static void flush_log(void *context)
+{
+    struct plain *plain = context;
+    timer_stop(&plain->log_flush);
+    if (plain->log_lines.length)
+        print_note_text(buffer_text(&plain->log_lines));
+    buffer_free(&plain->log_lines);
+    buffer_free(&plain->log_start);
+}
+
 static void on_tick(void *context)
 {
     struct plain *plain = context;
+    flush_log(plain);
     const struct timeline *timeline = plain->timeline;
     int64_t now = clock_monotonic();
     timer_start(&plain->tick, plain->loop, now + TICK);
@@ -164,17 +186,29 @@ static void show_end(struct plain *plain, const struct timeline_item *item)
         duration_label(span_length(item->span, 0)).text);
 }
 
-static void show_log(const struct plain *plain, const struct event *event)
+static void show_log(struct plain *plain, const struct event *event)
 {
-    cleanup_buffer struct buffer source = { 0 };
-    timeline_add_log_source(&source, event);
-    say(plain, 2, "%s | %.*s", buffer_string(&source), TEXT_ARG(event->log.line));
+    struct buffer *lines = &plain->log_lines;
+    if (lines->length) {
+        buffer_add_byte(lines, '\n');
+    } else {
+        add_start(&plain->log_start, plain, 2);
+        timer_start(&plain->log_flush, plain->loop, AT_ONCE);
+    }
+    buffer_add(lines, buffer_text(&plain->log_start));
+    timeline_add_log_source(lines, event);
+    buffer_add(lines, TEXT(" | "));
+    buffer_add(lines, event->log.line);
+    if (lines->length > MOST_WAITING_LOG)
+        flush_log(plain);
 }
 
 static void show(struct display *display, const struct event *event, struct timeline_item *item)
 {
     struct plain *plain = (struct plain *)display;
     const struct timeline *timeline = plain->timeline;
+    if (event->type != EVENT_LOG)
+        flush_log(plain);
     switch (event->type) {
     case EVENT_STARTED:
         print_note("%s", timeline->title);
@@ -222,6 +256,7 @@ static void show(struct display *display, const struct event *event, struct time
 
 static void finish(struct display *display)
 {
+    flush_log(display);
     timer_stop(&((struct plain *)display)->tick);
 }
 
@@ -233,6 +268,7 @@ struct display *plain_display_new(struct timeline *timeline, struct loop *loop, 
         .timeline = timeline,
         .loop = loop,
         .tick = { on_tick, plain },
+        .log_flush = { flush_log, plain },
         .most_named = verbose ? SIZE_MAX : MOST_NAMED,
         .next_reminder = timeline->started + REMINDER_INTERVAL,
     };

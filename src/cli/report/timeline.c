@@ -176,7 +176,9 @@ struct timeline_item *timeline_update(struct timeline *timeline, const struct ev
 
 void timeline_add_log_source(struct buffer *out, const struct event *event)
 {
-    buffer_printf(out, "%s/%s", event->ref.name, event->log.container);
+    buffer_add_string(out, event->ref.name);
+    buffer_add_byte(out, '/');
+    buffer_add_string(out, event->log.container);
     if (event->log.attempt > 1)
         buffer_printf(out, "#%d", event->log.attempt);
 }
