@@ -7,18 +7,25 @@
 
 static const char base64_alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
+static void encode_group(char *out, uint32_t bits)
+{
+    out[0] = base64_alphabet[bits >> 18];
+    out[1] = base64_alphabet[bits >> 12 & 63];
+    out[2] = base64_alphabet[bits >> 6 & 63];
+    out[3] = base64_alphabet[bits & 63];
+}
+
 void base64_encode(struct buffer *out, struct text bytes)
 {
     const unsigned char *in = (const unsigned char *)bytes.data;
     size_t length = (bytes.length + 2) / 3 * 4;
     char *end = buffer_reserve(out, length);
-    for (size_t i = 0; i < bytes.length; i += 3) {
-        size_t left = bytes.length - i;
-        uint32_t bits = (uint32_t)(in[i] << 16 | (left > 1 ? in[i + 1] << 8 : 0) | (left > 2 ? in[i + 2] : 0));
-        *end++ = base64_alphabet[bits >> 18];
-        *end++ = base64_alphabet[bits >> 12 & 63];
-        *end++ = left > 1 ? base64_alphabet[bits >> 6 & 63] : '=';
-        *end++ = left > 2 ? base64_alphabet[bits & 63] : '=';
+    size_t left = bytes.length;
+    for (; left >= 3; left -= 3, in += 3, end += 4)
+        encode_group(end, (uint32_t)(in[0] << 16 | in[1] << 8 | in[2]));
+    if (left) {
+        encode_group(end, (uint32_t)(in[0] << 16 | (left > 1 ? in[1] << 8 : 0)));
+        memset(end + left + 1, '=', 3 - left);
     }
     out->length += length;
 }
@@ -61,6 +68,15 @@ int base64_decode(struct buffer *out, struct text encoded, struct error **error)
     char *start = buffer_reserve(out, encoded.length / 4 * 3 + 3), *end = start;
     uint32_t bits = 0;
     size_t digits = 0, offset = 0;
+    for (const unsigned char *in = (const unsigned char *)encoded.data; offset + 4 <= encoded.length; offset += 4) {
+        int32_t group = digit_values[in[offset]] * (1 << 18) | digit_values[in[offset + 1]] * (1 << 12) |
+                        digit_values[in[offset + 2]] * (1 << 6) | digit_values[in[offset + 3]];
+        if (group < 0)
+            break;
+        *end++ = (char)(group >> 16);
+        *end++ = (char)(group >> 8);
+        *end++ = (char)group;
+    }
     for (; offset < encoded.length; offset++) {
         unsigned char byte = (unsigned char)encoded.data[offset];
         if (digit_values[byte] < 0) {

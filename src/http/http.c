@@ -166,6 +166,8 @@ static size_t on_body(char *bytes, UNUSED size_t one, size_t length, void *conte
     struct http_transfer *transfer = context;
     note_life(transfer);
     transfer->received += length;
+    if (transfer->received >= CURL_MAX_WRITE_SIZE)
+        pool_note_flood(loop_pool(transfer->loop));
     if (!is_streamed(transfer) && transfer->received > transfer->request.limit) {
         set_fault(transfer, HTTP_REFUSED,
                   arena_printf(transfer->arena, "the response is larger than %zu bytes", transfer->request.limit));

@@ -24,7 +24,7 @@ struct pool {
     size_t member_count;
     VECTOR(curl_socket_t) sockets;
     int64_t last_life;
-    bool has_newcomers, multiplexes;
+    bool has_newcomers, multiplexes, may_hold_data;
 };
 
 static void set_up_curl(void)
@@ -117,7 +117,7 @@ void pool_remove(struct pool *pool, struct pool_member *member)
 bool pool_wait(struct pool *pool, int descriptor, int timeout)
 {
     struct curl_waitfd extra = { .fd = descriptor, .events = CURL_WAIT_POLLIN };
-    curl_multi_poll(pool->multi, &extra, 1, timeout, NULL);
+    curl_multi_poll(pool->multi, &extra, 1, pool->may_hold_data ? 0 : timeout, NULL);
     return extra.revents != 0;
 }
 
@@ -132,7 +132,7 @@ static void limit_connections(struct pool *pool)
 void pool_run(struct pool *pool)
 {
     int count;
-    pool->has_newcomers = false;
+    pool->has_newcomers = pool->may_hold_data = false;
     limit_connections(pool);
     curl_multi_perform(pool->multi, &count);
     for (CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
@@ -152,6 +152,11 @@ void pool_flush(struct pool *pool)
 void pool_note_life(struct pool *pool, int64_t now)
 {
     pool->last_life = now;
+}
+
+void pool_note_flood(struct pool *pool)
+{
+    pool->may_hold_data = true;
 }
 
 void pool_note_protocol(struct pool *pool, bool multiplexes)

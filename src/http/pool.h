@@ -35,6 +35,9 @@ void pool_flush(struct pool *pool);
 void pool_note_protocol(struct pool *pool, bool multiplexes);
 /* Records that bytes have arrived. */
 void pool_note_life(struct pool *pool, int64_t now);
+/* Part of a long body has come. libcurl 7.88 may have read the rest too, and would yet wait for the socket, so the next
+ * pool_wait() does not sleep. */
+void pool_note_flood(struct pool *pool);
 /* If none have arrived since `moment`, breaks every connection. libcurl would go on using one that has died without
  * a word, as when a NAT forgets it. */
 void pool_break_if_silent(struct pool *pool, int64_t moment);

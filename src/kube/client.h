@@ -100,6 +100,9 @@ struct kube_request {
     size_t limit;                /* LIST: stop at this many; metadata.continue then tells whether there are more */
     bool metadata_only;          /* GET, LIST */
     bool as_table;               /* GET, LIST: the reply is a Table, with columnDefinitions and rows */
+    /* LIST: borrows each item as it arrives, and the reply has none. Items come again if the list has to start over.
+     * It may not start or end requests. */
+    void (*each)(json_object *item, void *context);
 
     bool force;         /* APPLY: take fields from other managers */
     bool strict;        /* writes: refuse unknown fields */

@@ -133,7 +133,10 @@ static bool is_stopped(const struct kube_exchange *exchange)
 static void on_bytes(struct text bytes, void *context)
 {
     struct kube_exchange *exchange = context;
-    exchange->receive(bytes, exchange->context);
+    if (exchange->receive)
+        exchange->receive(bytes, exchange->context);
+    else
+        json_items_add(exchange->items, bytes);
 }
 
 /* Some proxies mark the end of a reply only by closing the connection, and then a cut looks like success. */
@@ -152,6 +155,8 @@ static void on_response(struct http_response *response, void *context)
 {
     struct kube_exchange *exchange = context;
     exchange->transfer = NULL;
+    if (exchange->items && response->status / 100 == 2)
+        response->body = buffer_text(&exchange->items->envelope);
     if (!exchange->receive)
         check_for_truncation(response);
 
@@ -190,7 +195,7 @@ static void send_request(struct kube_exchange *exchange)
         .compressed = config->compress && !exchange->receive,
         .limit = MAX_REPLY_SIZE,
         .silence = exchange->receive ? exchange->silence : kube_fault_silence(exchange),
-        .receive = exchange->receive ? on_bytes : NULL,
+        .receive = exchange->receive || exchange->items ? on_bytes : NULL,
         .done = on_response,
         .context = exchange,
     };
@@ -203,6 +208,8 @@ static void send_request(struct kube_exchange *exchange)
         vector_push(scratch, &request.headers, arena_printf(scratch, "Content-Type: %s", exchange->content_type));
     vector_each(header, &config->impersonation)
         vector_push(scratch, &request.headers, *header);
+    if (exchange->items)
+        exchange->start_over(exchange->context);
     exchange->attempts.latest = clock_monotonic();
     exchange->transfer = http_start(exchange->client->loop, &request);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kube/client_private.h"
+#include "value/json_items.h"
 
 /* Borrowed for the length of the callback, which may take `error`. */
 struct kube_answer {
@@ -41,6 +42,11 @@ struct kube_exchange {
     /* Makes it a stream, which takes no slot. It is not retried once it has begun, or when it has said nothing for
      * `silence`. If it is cut after it began, `done` gets status 200 and an error. */
     void (*receive)(struct text bytes, void *context);
+
+    /* Makes the items of a list go there as they arrive, and the answer's body only what is left. Each attempt starts
+     * from the first item again, after a call of `start_over`. */
+    struct json_items *items;
+    void (*start_over)(void *context);
 
     /* The exchange is idle again when this is called, and may be restarted or freed by it. */
     void (*done)(struct kube_answer *answer, void *context);

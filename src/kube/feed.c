@@ -124,10 +124,9 @@ static void list(void *context)
 /* Returns false if the watch cannot go on from here, as when the server has forgotten our version. */
 static bool read_event(struct kube_feed *feed, struct text line)
 {
-    cleanup_object json_object *event = NULL;
     if (!text_trim(line).length)
         return true;
-    object_parse(&event, line, NULL);
+    cleanup_object json_object *event = object_read(line);
     const char *type = object_get_string(event, "type", "ERROR");
     json_object *object = object_get_map(event, "object");
     if (!object || string_equal(type, "ERROR"))

@@ -8,20 +8,36 @@
 #define OBJECTS_PER_FETCH 2
 #define NAMES_PER_FETCH 4
 
+struct member {
+    struct kube_fetch *fetch;
+    struct member *namesake; /* another that asks for the same object */
+    bool is_listed;
+};
+
 /* The fetches of one type and namespace that are all expected, or all not. */
 struct group {
     struct kube_client *client;
     struct kube_batch *batch;
-    VECTOR(struct kube_fetch *) fetches;
+    VECTOR(struct member *) members;
+    struct table by_name;
     bool expected, filtered;
 };
+
+static void deliver(struct kube_fetch *fetch, json_object *object)
+{
+    if (fetch->arrived)
+        fetch->arrived(fetch, object);
+    else
+        fetch->object = json_object_get(object);
+}
 
 static void on_object(struct kube_reply *reply, void *context)
 {
     struct kube_fetch *fetch = context;
-    fetch->object = json_object_get(reply->object);
     if (reply->status != 404)
         fetch->error = steal_pointer(&reply->error);
+    if (reply->object)
+        deliver(fetch, reply->object);
 }
 
 static void get_one(const struct group *group, struct kube_fetch *fetch)
@@ -32,31 +48,33 @@ static void get_one(const struct group *group, struct kube_fetch *fetch)
     kube_send(group->client, &request);
 }
 
+static void on_item(json_object *item, void *context)
+{
+    const struct group *group = context;
+    for (struct member *member = table_get(&group->by_name, text_of(object_name(item))); member;
+         member = member->namesake) {
+        if (group->expected && !member->is_listed)
+            deliver(member->fetch, item);
+        member->is_listed = true;
+    }
+}
+
 /* Whatever the list leaves in doubt is asked for by name. */
 static void on_list(struct kube_reply *reply, void *context)
 {
-    struct group *group = context;
-    cleanup_arena struct arena *arena = arena_new();
-    struct table listed = { 0 };
-    array_each(item, object_get(reply->object, "items"))
-        table_set(arena, &listed, text_of(object_name(item)), item);
-
+    const struct group *group = context;
     bool is_whole = reply->object && !group->filtered && !*object_get_string(reply->object, "metadata.continue", "");
-    vector_each(fetch, &group->fetches) {
-        json_object *item = table_get(&listed, text_of((*fetch)->ref.name));
-        if (item && group->expected)
-            (*fetch)->object = json_object_get(item);
-        else if (item || !is_whole)
-            get_one(group, *fetch);
-    }
+    vector_each(member, &group->members)
+        if ((*member)->is_listed ? !group->expected : !is_whole)
+            get_one(group, (*member)->fetch);
 }
 
 static void fetch_group(struct group *group, const char *labels)
 {
-    const struct kube_ref *first = &group->fetches.items[0]->ref;
-    if (group->fetches.count < FEWEST_TO_LIST || (first->type->namespaced && !first->namespace)) {
-        vector_each(fetch, &group->fetches)
-            get_one(group, *fetch);
+    const struct kube_ref *first = &group->members.items[0]->fetch->ref;
+    if (group->members.count < FEWEST_TO_LIST || (first->type->namespaced && !first->namespace)) {
+        vector_each(member, &group->members)
+            get_one(group, (*member)->fetch);
         return;
     }
     group->filtered = group->expected && labels;
@@ -64,8 +82,9 @@ static void fetch_group(struct group *group, const char *labels)
         .verb = KUBE_LIST,
         .ref = { first->type, first->namespace },
         .labels = group->filtered ? labels : NULL,
-        .limit = group->fetches.count * (group->expected ? OBJECTS_PER_FETCH : NAMES_PER_FETCH),
+        .limit = group->members.count * (group->expected ? OBJECTS_PER_FETCH : NAMES_PER_FETCH),
         .metadata_only = !group->expected,
+        .each = on_item,
         .batch = group->batch,
         .done = on_list,
         .context = group,
@@ -97,7 +116,10 @@ void kube_fetch_all(struct kube_client *client, struct kube_fetch *fetches, size
             table_set(arena, &by_key, key, group);
             vector_push(arena, &groups, group);
         }
-        vector_push(arena, &group->fetches, &fetches[i]);
+        struct member *member = arena_make(arena, struct member);
+        *member = (struct member){ &fetches[i], table_get(&group->by_name, text_of(fetches[i].ref.name)) };
+        table_set(arena, &group->by_name, text_of(fetches[i].ref.name), member);
+        vector_push(arena, &group->members, member);
     }
     vector_each(group, &groups)
         fetch_group(*group, labels);

@@ -6,6 +6,10 @@
 struct kube_fetch {
     struct kube_ref ref;
     bool expected; /* whether it probably exists, which decides the cheapest way to ask */
+    /* If set, borrows the object as soon as it has come, and `object` stays NULL. So a caller that keeps little of each
+     * never holds them all. It may set `error`, and may not start or end requests. */
+    void (*arrived)(struct kube_fetch *fetch, json_object *object);
+    void *context;
 
     /* Results, which the caller releases. Both are NULL if the object does not exist. */
     json_object *object;

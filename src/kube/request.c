@@ -39,8 +39,13 @@ struct call {
     unsigned conflicts;
     struct error *conflict; /* the 409 that is being looked into */
 
-    json_object *list; /* the pages so far */
-    bool unpaged;
+    /* LIST */
+    struct json_items arriving;
+    json_object *items; /* those that are kept */
+    struct tally {
+        size_t seen, kept;
+    } so_far, before_page;
+    bool unpaged, has_pages, has_bad_item;
 };
 
 static void call_free(void *context)
@@ -49,7 +54,8 @@ static void call_free(void *context)
     kube_exchange_cancel(&call->exchange);
     kube_task_end(&call->task);
     error_clear(&call->conflict);
-    json_object_put(call->list);
+    json_items_reset(&call->arriving);
+    json_object_put(call->items);
     arena_free(call->arena);
 }
 
@@ -68,18 +74,15 @@ static void reply(struct call *call, int status, json_object *object, struct err
 /* NULL if the answer is a failure, or becomes one here. */
 static json_object *parse_answer(struct kube_answer *answer)
 {
-    cleanup_object json_object *object = NULL;
-    if (answer->error)
-        return NULL;
-    if (object_parse(&object, answer->body, NULL) == 0 && object_is_map(object))
-        return steal_pointer(&object);
-    error_record(&answer->error, ERROR_FAILED, "the reply is not a Kubernetes object; check the server's address");
-    return NULL;
+    json_object *object = answer->error ? NULL : object_read(answer->body);
+    if (!object && !answer->error)
+        error_record(&answer->error, ERROR_FAILED, "the reply is not a Kubernetes object; check the server's address");
+    return object;
 }
 
 static void ask_for_page(struct call *call, const char *token)
 {
-    size_t wanted = call->request.limit ? call->request.limit - array_length(object_get(call->list, "items")) : 0;
+    size_t wanted = call->request.limit ? call->request.limit - call->before_page.seen : 0;
     if (!call->unpaged)
         wanted = wanted ? MIN(wanted, PAGE_SIZE) : PAGE_SIZE;
 
@@ -91,39 +94,57 @@ static void ask_for_page(struct call *call, const char *token)
     kube_exchange_start(&call->exchange, call->client);
 }
 
-/* The list so far takes the new page's metadata, and so its place. */
-static void add_page(struct call *call, json_object *page)
+static void start_page(void *context)
 {
-    json_object *items = call->list ? json_object_get(object_get(call->list, "items")) : json_object_new_array();
-    array_each(item, object_get(page, "items")) {
-        kube_type_stamp(item, call->request.ref.type);
-        json_object_array_add(items, json_object_get(item));
+    struct call *call = context;
+    json_items_reset(&call->arriving);
+    if (call->so_far.kept > call->before_page.kept)
+        json_object_array_del_idx(call->items, call->before_page.kept, call->so_far.kept - call->before_page.kept);
+    call->so_far = call->before_page;
+    call->has_bad_item = false;
+}
+
+static void on_item(struct text json, void *context)
+{
+    struct call *call = context;
+    cleanup_object json_object *item = object_read(json);
+    call->has_bad_item |= !item;
+    if (!item)
+        return;
+    kube_type_stamp(item, call->request.ref.type);
+    call->so_far.seen++;
+    if (call->request.each) {
+        call->request.each(item, call->request.context);
+    } else {
+        json_object_array_add(call->items, steal_pointer(&item));
+        call->so_far.kept++;
     }
-    object_set(page, "items", items);
-    json_object_put(call->list);
-    call->list = json_object_get(page);
 }
 
 static void on_page(struct kube_answer *answer, void *context)
 {
     struct call *call = context;
     /* The snapshot that the pages came from has expired. One page cannot. */
-    if (answer->status == 410 && call->list && !call->unpaged) {
-        json_object_put(steal_pointer(&call->list));
+    if (answer->status == 410 && call->has_pages && !call->unpaged) {
+        call->before_page = (struct tally){ 0 };
         call->unpaged = true;
         ask_for_page(call, NULL);
         return;
     }
+    if (call->has_bad_item)
+        answer->body = TEXT("");
     cleanup_object json_object *page = parse_answer(answer);
-    if (page)
-        add_page(call, page);
+    call->before_page = call->so_far;
+    call->has_pages = true;
 
     const char *token = object_get_string(page, "metadata.continue", "");
-    size_t limit = call->request.limit;
-    if (*token && (!limit || array_length(object_get(page, "items")) < limit))
+    if (*token && (!call->request.limit || call->so_far.seen < call->request.limit)) {
         ask_for_page(call, token);
-    else
-        reply(call, answer->status, page, &answer->error);
+        return;
+    }
+    if (page)
+        object_set(page, "items", steal_pointer(&call->items));
+    reply(call, answer->status, page, &answer->error);
 }
 
 /* Defaulting and admission may change the rest of a new object. */
@@ -283,6 +304,8 @@ void kube_send(struct kube_client *client, const struct kube_request *request)
         .client = client,
         .task = { .release = call_free, .context = call, .batch = request->batch },
         .request = *request,
+        .arriving = { on_item, call },
+        .items = request->verb == KUBE_LIST ? json_object_new_array() : NULL,
         .unpaged = request->as_table,
     };
     call->request.ref = kube_ref_copy(arena, &request->ref);
@@ -303,6 +326,8 @@ void kube_send(struct kube_client *client, const struct kube_request *request)
         .is_list = request->verb == KUBE_LIST,
         .silence = request->silence,
         .batch = request->batch,
+        .items = request->verb == KUBE_LIST ? &call->arriving : NULL,
+        .start_over = start_page,
         .done = request->verb == KUBE_LIST ? on_page : on_answer,
         .context = call,
     };

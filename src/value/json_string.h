@@ -1,4 +1,4 @@
-/* json_string.h: the scan over string contents that JSON's reader and writer share. Private to them. */
+/* json_string.h: the scan over string contents that JSON's readers and writer share. Private to them. */
 #pragma once
 
 #include "base/text.h"

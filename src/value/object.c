@@ -272,6 +272,15 @@ static json_object *from_scalar(struct value value)
     }
 }
 
+/* json-c gives each map room for 16 members, and most in an object have two or three. It keeps a third free. */
+static json_object *new_map(size_t count)
+{
+    json_object *map = must_allocate(json_object_new_object());
+    if (lh_table_resize(json_object_get_object(map), (int)(count + count / 2 + 1)) < 0)
+        must_allocate(NULL);
+    return map;
+}
+
 static int from_value(json_object **out, struct value value, int depth, struct error **error)
 {
     if (depth > MAX_DEPTH)
@@ -289,7 +298,7 @@ static int from_value(json_object **out, struct value value, int depth, struct e
             json_object_array_add(object, member);
         }
     } else if (value.kind == VALUE_MAP) {
-        object = must_allocate(json_object_new_object());
+        object = new_map(value.map->count);
         cleanup_buffer struct buffer key = { 0 };
         map_each(entry, value.map) {
             if (from_value(&member, entry->value, depth + 1, error) < 0)
@@ -308,6 +317,16 @@ static int from_value(json_object **out, struct value value, int depth, struct e
 int object_from_value(json_object **out, struct value value, struct error **error)
 {
     return from_value(out, value, 0, error);
+}
+
+json_object *object_read(struct text json)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct value value;
+    json_object *object;
+    bool is_read = json_read(&value, scratch, json, JSON_KEEP_INTEGERS, NULL) == 0 && value.kind == VALUE_MAP &&
+                   object_from_value(&object, value, NULL) == 0;
+    return is_read ? object : NULL;
 }
 
 struct value object_to_value(struct arena *arena, json_object *object)

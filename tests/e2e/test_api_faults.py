@@ -271,6 +271,26 @@ def test_paged_lists(hookrun, make_chart, proxy, expires):
     assert any("continue" in request.query for request in proxy.requests)
 
 
+@pytest.mark.parametrize("ends_cleanly", [False, True])
+def test_a_list_that_is_cut_among_its_items_loses_and_doubles_none(hookrun, make_chart, proxy, ends_cleanly):
+    def cut_in_the_last_item(exchange):
+        body = exchange.ask_server().read()
+        exchange.send_head(200, [("Content-Type", "application/json")])
+        exchange.send_chunk(body[:body.rindex(b'"uid"')], last=ends_cleanly)
+        exchange.close_connection = True
+
+    def is_list(request):
+        del request.headers["Accept-Encoding"]
+        return request.path.endswith("/secrets")
+
+    for _ in range(3):
+        hookrun("upgrade", "--install", "app", make_chart())
+    proxy.rule = first(2, is_list, cut_in_the_last_item)
+    history = hookrun("history", "app", "-o", "json", "--kubeconfig", proxy.kubeconfig).json()
+    assert [each["revision"] for each in history] == [1, 2, 3]
+    assert sum(request.path.endswith("/secrets") for request in proxy.requests) == 3
+
+
 def old_server(proxy, api):
     """Lists each group's kinds separately, and has one that is down."""
     groups = api.request("GET", "/apis")

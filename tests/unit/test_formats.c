@@ -1,6 +1,7 @@
 #include "format_cases.h"
 
 #include "base/utf8.h"
+#include "value/json_items.h"
 #include "value/toml.h"
 
 #include <math.h>
@@ -115,6 +116,39 @@ static void test_json_flags(void **state)
                    "{\n  \"b\": [\n    9007199254740993,\n    {}\n  ],\n  \"a\": \"<\xEF\xBF\xBD\"\n}");
     assert_fails(json_read_named(&value, *state, TEXT("{\n\"é\": x}"), 0, "a.json", error),
                  "a.json:2:6: invalid character 'x'");
+}
+
+static void add_item(struct text json, void *items)
+{
+    buffer_printf(items, "%.*s;", TEXT_ARG(json));
+}
+
+static void test_items_are_cut_out_wherever_the_pieces_end(UNUSED void **state)
+{
+    static const struct {
+        const char *json, *items, *envelope;
+    } cases[] = {
+        { "{\"items\":[{\"a\":[{}]},{\"items\":[{}]}],\"b\":1}", "{\"a\":[{}]};{\"items\":[{}]};",
+          "{\"items\":[],\"b\":1}" },
+        { "{ \"items\" : [ {\"é\\\"}\\\\\":\"]\"} ] }", "{\"é\\\"}\\\\\":\"]\"};", "{ \"items\" : [] }" },
+        { "{\"rows\":[{}],\"a\":{\"items\":[{}]}}", "", "{\"rows\":[{}],\"a\":{\"items\":[{}]}}" },
+        { "{\"items\":null}", "", "{\"items\":null}" },
+        { "{\"items\":[{},{\"cut\":{}", "{};", "{\"items\":[" },
+        { "]}<html>", "", "]}<html>" },
+    };
+    cleanup_buffer struct buffer found = { 0 };
+    struct json_items items = { add_item, &found };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        struct text json = text_of(cases[i].json);
+        for (size_t step = 1; step <= json.length; step++) {
+            for (size_t start = 0; start < json.length; start += step)
+                json_items_add(&items, text_slice(json, start, MIN(start + step, json.length)));
+            assert_string_equal(buffer_string(&found), cases[i].items);
+            assert_string_equal(buffer_string(&items.envelope), cases[i].envelope);
+            json_items_reset(&items);
+            found.length = 0;
+        }
+    }
 }
 
 static void test_go_types_are_written(void **state)
@@ -238,10 +272,15 @@ static void test_what_is_written_reads_back(UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        unit_test_with_arena(test_json_cases),           unit_test_with_arena(test_toml_cases),
-        unit_test_with_arena(test_write_cases),          unit_test_with_arena(test_json_flags),
-        unit_test_with_arena(test_go_types_are_written), unit_test_with_arena(test_what_cannot_be_written_adds_nothing),
-        unit_test_with_arena(test_nesting_is_limited),   cmocka_unit_test(test_what_is_written_reads_back),
+        unit_test_with_arena(test_json_cases),
+        unit_test_with_arena(test_toml_cases),
+        unit_test_with_arena(test_write_cases),
+        unit_test_with_arena(test_json_flags),
+        unit_test_with_arena(test_go_types_are_written),
+        unit_test_with_arena(test_what_cannot_be_written_adds_nothing),
+        unit_test_with_arena(test_nesting_is_limited),
+        cmocka_unit_test(test_what_is_written_reads_back),
+        cmocka_unit_test(test_items_are_cut_out_wherever_the_pieces_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -153,39 +153,51 @@ int store_history(struct revisions *out, struct arena *arena, struct cluster *cl
     return store_list(out, arena, cluster, cluster->namespace, arena_printf(arena, "name=%s", name), error);
 }
 
-static int read_record(struct revision *revision, struct arena *arena, const struct kube_fetch *fetch,
-                       enum record_depth depth, struct error **error)
+/* One record on its way. */
+struct loading {
+    struct revision *revision;
+    struct arena *arena;
+    enum record_depth depth;
+    bool exists;
+};
+
+static int read_record(const struct loading *loading, const struct kube_type *type, json_object *object,
+                       struct error **error)
 {
-    struct text stored = object_text(object_get(fetch->object, "data.release"));
+    struct text stored = object_text(object_get(object, "data.release"));
     cleanup_buffer struct buffer unwrapped = { 0 };
-    if (fetch->ref.type == &kube_secrets) {
+    if (type == &kube_secrets) {
         if (base64_decode(&unwrapped, stored, error) < 0)
             return -1;
         stored = buffer_text(&unwrapped);
     }
     if (stored.length == 0)
         return error_set(error, "its \"release\" key is missing or empty");
-    if (read_metadata(revision, arena, fetch->object, error) < 0)
+    if (read_metadata(loading->revision, loading->arena, object, error) < 0)
         return -1;
-    return record_decode(revision, arena, stored, depth, error);
+    return record_decode(loading->revision, loading->arena, stored, loading->depth, error);
 }
 
-static int take_record(struct revision *revision, struct arena *arena, struct kube_fetch *fetch,
-                       enum record_depth depth, struct error **error)
+static void on_record(struct kube_fetch *fetch, json_object *object)
 {
-    cleanup_object json_object *stored = fetch->object;
+    struct loading *loading = fetch->context;
+    loading->exists = true;
+    if (read_record(loading, fetch->ref.type, object, &fetch->error) == 0)
+        return;
+    loading->revision->description = NULL;
+    corrupt(fetch->ref, &fetch->error);
+}
+
+static int check_loaded(struct kube_fetch *fetch, struct error **error)
+{
+    const struct loading *loading = fetch->context;
     if (fetch->error)
         return error_take(error, &fetch->error);
     /* A release that has just been uninstalled is no reason for a list of others to fail. */
-    if (!stored && depth == RECORD_SUMMARY)
+    if (loading->exists || loading->depth == RECORD_SUMMARY)
         return 0;
-    if (!stored)
-        return error_set_code(error, ERROR_NOT_FOUND, "revision %d of release %s is gone: there is no %s %s",
-                              revision->number, revision->name, fetch->ref.type->kind, fetch->ref.name);
-    if (read_record(revision, arena, fetch, depth, error) == 0)
-        return 0;
-    revision->description = NULL;
-    return corrupt(fetch->ref, error);
+    return error_set_code(error, ERROR_NOT_FOUND, "revision %d of release %s is gone: there is no %s %s",
+                          loading->revision->number, loading->revision->name, fetch->ref.type->kind, fetch->ref.name);
 }
 
 /* A selector that takes in all of `releases` and little else. */
@@ -215,7 +227,10 @@ int store_load(const struct revisions *releases, struct arena *arena, struct clu
     vector_each(each, releases) {
         if ((*each)->loaded)
             continue;
-        fetches[wanted.count] = (struct kube_fetch){ store_ref(scratch, cluster, *each), .expected = true };
+        struct loading *loading = arena_make(scratch, struct loading);
+        *loading = (struct loading){ *each, arena, depth };
+        fetches[wanted.count] = (struct kube_fetch){ store_ref(scratch, cluster, *each), .expected = true,
+                                                     .arrived = on_record, .context = loading };
         vector_push(scratch, &wanted, *each);
     }
     if (wanted.count == 0)
@@ -225,7 +240,7 @@ int store_load(const struct revisions *releases, struct arena *arena, struct clu
     int result = 0;
     for (size_t i = 0; i < wanted.count; i++) {
         struct error *failure = NULL;
-        if (take_record(wanted.items[i], arena, &fetches[i], depth, &failure) < 0)
+        if (check_loaded(&fetches[i], &failure) < 0)
             result = error_take(error, &failure);
     }
     return result;
