@@ -123,20 +123,9 @@ static void keep_most(struct arena *arena, const struct candidates *a, const str
     }
 }
 
-struct row {
-    char sign;
-    struct text text;
-    size_t passed[2]; /* how many lines of each text come before it */
-};
-
-struct rows {
-    struct row *items;
-    size_t count, capacity;
-};
-
-static struct rows interleave(struct arena *arena, const struct lines *before, const struct lines *after)
+static struct diff_rows interleave(struct arena *arena, const struct lines *before, const struct lines *after)
 {
-    struct rows rows = { 0 };
+    struct diff_rows rows = { 0 };
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         char sign = ' ';
         if (i < before->count && !before->items[i].kept)
@@ -144,14 +133,14 @@ static struct rows interleave(struct arena *arena, const struct lines *before, c
         else if (!after->items[j].kept)
             sign = '+';
         const struct line *line = sign == '-' ? &before->items[i] : &after->items[j];
-        vector_push(arena, &rows, (struct row){ sign, line->wording->text, { i, j } });
+        vector_push(arena, &rows, (struct diff_row){ sign, line->wording->text, { i, j } });
         i += sign != '+';
         j += sign != '-';
     }
     return rows;
 }
 
-static void add_range(struct buffer *out, const struct row *first, const struct row *last, int side)
+static void add_range(struct buffer *out, const struct diff_row *first, const struct diff_row *last, int side)
 {
     size_t passed = first->passed[side];
     size_t count = last->passed[side] - passed + (last->sign != (side == BEFORE ? '+' : '-'));
@@ -160,20 +149,20 @@ static void add_range(struct buffer *out, const struct row *first, const struct 
         buffer_printf(out, ",%zu", count);
 }
 
-static void add_hunk(struct buffer *out, const struct row *first, const struct row *last)
+static void add_hunk(struct buffer *out, const struct diff_row *first, const struct diff_row *last)
 {
     buffer_add_string(out, "@@");
     add_range(out, first, last, BEFORE);
     add_range(out, first, last, AFTER);
     buffer_add_string(out, " @@\n");
-    for (const struct row *row = first; row <= last; row++) {
+    for (const struct diff_row *row = first; row <= last; row++) {
         buffer_add_byte(out, row->sign);
         buffer_add(out, row->text);
         buffer_add_byte(out, '\n');
     }
 }
 
-static void add_hunks(struct buffer *out, const struct rows *rows)
+static void add_hunks(struct buffer *out, const struct diff_rows *rows)
 {
     for (size_t i = 0; i < rows->count; i++) {
         if (rows->items[i].sign == ' ')
@@ -185,15 +174,22 @@ static void add_hunks(struct buffer *out, const struct rows *rows)
     }
 }
 
+struct diff_rows diff_lines(struct arena *arena, struct text before, struct text after)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct table wordings = { 0 };
+    struct lines old = split_lines(scratch, &wordings, before, BEFORE),
+                 new = split_lines(scratch, &wordings, after, AFTER);
+    struct candidates a = candidates_of(scratch, &old), b = candidates_of(scratch, &new);
+    keep_common_ends(&a, &b);
+    if (a.count && b.count)
+        keep_most(scratch, &a, &b);
+    return interleave(arena, &old, &new);
+}
+
 void diff_unified(struct buffer *out, struct text before, struct text after)
 {
     cleanup_arena struct arena *arena = arena_new();
-    struct table wordings = { 0 };
-    struct lines old = split_lines(arena, &wordings, before, BEFORE), new = split_lines(arena, &wordings, after, AFTER);
-    struct candidates a = candidates_of(arena, &old), b = candidates_of(arena, &new);
-    keep_common_ends(&a, &b);
-    if (a.count && b.count)
-        keep_most(arena, &a, &b);
-    struct rows rows = interleave(arena, &old, &new);
+    struct diff_rows rows = diff_lines(arena, before, after);
     add_hunks(out, &rows);
 }

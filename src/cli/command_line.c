@@ -68,7 +68,8 @@ static bool takes_next_word(const struct flag_set *global, const struct command 
         return false;
     const struct bound_flag *bound =
         is_long ? flag_set_find(global, text_of(word + 2)) : flag_set_find_letter(global, word[1]);
-    return bound ? !flag_implied_value(bound->flag) : !command_find(parent, next);
+    /* A command may have a flag of its own in place of a global choice, as diff has --color. */
+    return bound && !bound->flag->choices ? !flag_implied_value(bound->flag) : !command_find(parent, next);
 }
 
 const char *const *command_line_first_name(struct arena *arena, const struct command *root, const struct strings *words)

@@ -1,8 +1,10 @@
 libhookrun_a_SOURCES += src/cli/command.c src/cli/command.h
 libhookrun_a_SOURCES += src/cli/command_line.c src/cli/command_line.h
+libhookrun_a_SOURCES += src/cli/commands/diff.c
 libhookrun_a_SOURCES += src/cli/commands/drift.c
 libhookrun_a_SOURCES += src/cli/deployment.c src/cli/deployment.h
 libhookrun_a_SOURCES += src/cli/options/helm_variables.c src/cli/options/helm_variables.h
+libhookrun_a_SOURCES += src/cli/output/changes_print.c src/cli/output/changes_print.h
 libhookrun_a_SOURCES += src/cli/output/drift_print.c src/cli/output/drift_print.h
 libhookrun_a_SOURCES += src/cli/plugin_call.c src/cli/plugin_call.h
 libhookrun_a_SOURCES += src/cli/session.c src/cli/session.h

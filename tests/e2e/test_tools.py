@@ -6,6 +6,7 @@ import pytest
 
 from support.chart_servers import WebServer
 from support.charts import config_map, crd, deployment, hook_job, hook_pod, secret, write_chart, write_files
+from support.releases import config_maps, statuses
 
 
 @pytest.fixture
@@ -51,6 +52,37 @@ def test_helmfile_renders_and_lints(program, helm, path_with, repository, tmp_pa
     assert "red" in rendered and "tan" in rendered
     assert rendered == helmfile("template", env={"PATH": path_with(helm)}).stdout
     assert helmfile("lint").stdout.count("1 chart(s) linted, 0 chart(s) failed") == 2
+
+
+def test_helmfile_through_the_life_of_a_release(program, api, namespace, environment, tmp_path):
+    def describe(color, **fields):
+        write_files(tmp_path, {"helmfile.yaml": {"releases": [
+            {"name": "app", "namespace": namespace, "chart": "./web", "values": [{"color": color}], **fields}]}})
+
+    helmfile = program("helmfile")
+    write_web(tmp_path / "web")
+    describe("red")
+    shown = helmfile("diff", "--detailed-exitcode", status=2).stdout
+    assert f"{namespace}, app, ConfigMap (v1) has been added:" in shown and "hunter22" not in shown
+    helmfile("apply")
+    helmfile("apply")
+    assert statuses(api) == ["deployed"]
+
+    describe("blue")
+    # For this flag helmfile asks the plugin folder for a version, as hookrun-diff(1) says.
+    write_files(environment["HELM_DATA_HOME"], {"plugins/diff/plugin.yaml": "{name: diff, version: 3.13.0}"})
+    shown = helmfile("apply", "--suppress-output-line-regex", "kind:").stdout
+    assert "-   color: 'red'\n+   color: 'blue'\n" in shown and "kind:" not in shown
+    assert statuses(api) == ["superseded", "deployed"]
+
+    describe("blue", strategicMergePatches=[config_map("app", size="large")], jsonPatches=[{
+        "target": {"version": "v1", "kind": "ConfigMap", "name": "app"},
+        "patch": [{"op": "add", "path": "/data/shape", "value": "round"}]}])
+    helmfile("sync")
+    assert api.get("ConfigMap", "app")["data"] == {"color": "blue", "size": "large", "shape": "round"}
+    assert "Succeeded" in helmfile("test").stderr
+    helmfile("destroy")
+    assert statuses(api) == config_maps(api) == []
 
 
 @pytest.mark.parametrize("command", ["kustomize build", "kubectl kustomize"])

@@ -5,7 +5,7 @@
 #include "value/compare.h"
 #include "value/yaml.h"
 
-static json_object *copy_without_noise(json_object *object)
+json_object *difference_copy_without_noise(json_object *object)
 {
     static const char *const fields[] = {
         "metadata.creationTimestamp",
@@ -39,7 +39,8 @@ static int add_yaml(struct buffer *out, json_object *object, struct error **erro
 int difference_add(struct buffer *out, json_object *before, json_object *after, const struct mask *mask,
                    struct error **error)
 {
-    cleanup_object json_object *old = copy_without_noise(before), *new = copy_without_noise(after);
+    cleanup_object json_object *old = difference_copy_without_noise(before),
+                               *new = difference_copy_without_noise(after);
     if (compare_equal(old, new))
         return 0;
     /* Values are hidden before YAML can fold or escape them. */

@@ -1,0 +1,156 @@
+#include "release/diff/draft.h"
+
+#include "kube/apply.h"
+#include "release/objects/contents.h"
+
+static const struct strings no_events;
+
+static int reuse_values(const struct draft *draft, struct chart *chart, struct map *values,
+                        const struct warnings *warnings, struct error **error)
+{
+    struct map *config = draft->reused->config ? draft->reused->config : map_new(draft->arena);
+    const struct chart old = revision_stored_chart(draft->arena, draft->reused);
+    struct value copy;
+    if (value_copy(&copy, draft->arena, value_map(config), error) < 0)
+        return -1;
+    values_fill(values, copy.map, warnings);
+    return draft->reuses_defaults ? values_coalesce(&chart->values, draft->arena, &old, config, warnings, error) : 0;
+}
+
+/* A file that does not parse is for the install to refuse. */
+static void read_definitions(struct draft *draft, const struct chart *chart)
+{
+    struct chart_files files = { 0 };
+    struct resources crds = { 0 };
+    chart_crds(&files, draft->arena, chart);
+    vector_each(file, &files)
+        resources_parse(&crds, draft->arena, file->contents, file->name, NULL);
+    definitions_add(&draft->definitions, draft->arena, &crds);
+}
+
+/* A kind that is not served yet has no objects. It may come with crds/, or with a release that goes first. */
+static int find_if_served(struct value *out, struct arena *arena, const char *api_version, const char *kind,
+                          const char *namespace, const char *name, void *cluster, struct error **error)
+{
+    const struct render_lookup lookup = cluster_lookup(cluster);
+    cleanup_error struct error *failure = NULL;
+    if (lookup.find(out, arena, api_version, kind, namespace, name, lookup.context, &failure) == 0)
+        return 0;
+    *out = value_map(map_new(arena));
+    return error_is(failure, ERROR_NOT_FOUND) ? 0 : error_take(error, &failure);
+}
+
+int draft_render(struct draft *draft, struct chart *chart, struct map *values, struct render_options render,
+                 struct error **error)
+{
+    struct arena *arena = draft->arena;
+    if ((draft->reused && reuse_values(draft, chart, values, &render.warnings, error) < 0) ||
+        chart_resolve_dependencies(chart, arena, values, &render.warnings, error) < 0)
+        return -1;
+
+    /* With the next number, a chart that uses it would differ for ever. */
+    render.revision = draft->last ? draft->last->number : 1;
+    render.is_upgrade = draft->last;
+    render.namespace = draft->cluster->namespace;
+    if (draft->cluster->client) {
+        read_definitions(draft, chart);
+        if (!draft->last)
+            strings_add(arena, &render.capabilities.api_versions, draft->definitions.api_versions.items,
+                        draft->definitions.api_versions.count);
+        if (cluster_capabilities(&render.capabilities, arena, draft->cluster, error) < 0)
+            return -1;
+        render.lookup = (struct render_lookup){ find_if_served, draft->cluster };
+    }
+
+    struct rendering rendering = { 0 };
+    if (chart_render(&rendering, arena, chart, values, &render, error) < 0)
+        return -1;
+    draft->revision = (struct revision){ .name = render.release_name,
+                                         .namespace = render.namespace,
+                                         .number = render.revision,
+                                         .manifest = rendering.manifest };
+    vector_each(hook, &rendering.hooks)
+        vector_push(arena, &draft->revision.hooks, (struct hook){ *hook });
+    return 0;
+}
+
+int draft_check_kinds(struct draft *draft, struct error **error)
+{
+    return contents_read_target(&(struct contents){ 0 }, draft->arena, draft->cluster, &draft->revision,
+                                &draft->definitions, &no_events, error);
+}
+
+struct trials {
+    struct comparison *comparison;
+    struct kube_batch batch;
+    struct error *failure;
+};
+
+static void tried(struct kube_reply *reply, void *context)
+{
+    struct trials *trials = context;
+    if (!reply->error)
+        comparison_add_live(trials->comparison, SIDE_AFTER, reply->object);
+    else if (!trials->failure)
+        trials->failure = steal_pointer(&reply->error);
+}
+
+static bool is_autoscaled(const struct resources *all, const struct resource *resource)
+{
+    vector_each(other, all) {
+        if (kube_scales((*other)->object, resource->object))
+            return true;
+    }
+    return false;
+}
+
+int draft_compare_live(struct comparison *comparison, struct draft *draft, bool server_side, struct error **error)
+{
+    struct arena *arena = draft->arena;
+    struct contents old = { 0 }, new;
+    if (contents_read_target(&new, arena, draft->cluster, &draft->revision, &draft->definitions, &no_events, error) <
+            0 ||
+        (draft->last && contents_read_stored(&old, arena, draft->cluster, draft->last, &no_events, error) < 0))
+        return -1;
+    const struct resources obsolete =
+        contents_obsolete(arena, &(struct contents_list){ &old, draft->last != NULL }, &new);
+    if (resources_fetch(&new.resources, draft->cluster, draft->last, error) < 0 ||
+        resources_fetch(&obsolete, draft->cluster, true, error) < 0)
+        return -1;
+    vector_each(each, &obsolete) {
+        if ((*each)->live && !(*each)->policy)
+            comparison_add_live(comparison, SIDE_BEFORE, (*each)->live);
+    }
+
+    struct table earlier = { 0 };
+    struct trials trials = { comparison };
+    contents_index(&earlier, arena, &old.resources);
+    vector_each(each, &new.resources) {
+        const struct resource *resource = *each, *previous = table_get(&earlier, text_of(resource->key));
+        /* A new object is shown as its manifest has it: the addresses that a dry run makes up would not be kept. */
+        comparison_add_live(comparison, resource->live ? SIDE_BEFORE : SIDE_AFTER,
+                            resource->live ? resource->live : resource->object);
+        if (!resource->live)
+            continue;
+        mask_add_secret(comparison->mask, resource->object);
+        kube_apply(draft->cluster->client, &(struct kube_apply){
+                                               .ref = resource->ref,
+                                               .method = server_side ? KUBE_SERVER_SIDE : KUBE_CLIENT_SIDE,
+                                               .desired = resource->object,
+                                               .previous = previous ? previous->object : NULL,
+                                               .live = resource->live,
+                                               .autoscaled = object_get(resource->live, "spec.replicas") &&
+                                                             is_autoscaled(&new.resources, resource),
+                                               .force_conflicts = server_side, /* to show the field that is disputed */
+                                               .dry_run = true,
+                                               .batch = &trials.batch,
+                                               .done = tried,
+                                               .context = &trials,
+                                           });
+    }
+    kube_batch_wait(draft->cluster->client, &trials.batch);
+    if (!trials.failure)
+        return 0;
+    error_take(error, &trials.failure);
+    return mask_error(error, comparison->mask);
+}
