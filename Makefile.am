@@ -13,6 +13,11 @@ nodist_libhookrun_a_SOURCES =
 bin_PROGRAMS = hookrun
 hookrun_SOURCES = src/cli/main.c
 hookrun_LDADD = libhookrun.a $(DEPS_LIBS) -lm
+hookrun_LDFLAGS = $(AM_LDFLAGS)
+if STATIC_PROGRAM
+hookrun_SOURCES += src/cli/standalone.c
+hookrun_LDFLAGS += -static-pie
+endif
 
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)

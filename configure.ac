@@ -41,6 +41,11 @@ PKG_CHECK_EXISTS([libdeflate],
     [modules="$modules libdeflate"
      AC_DEFINE([HAVE_LIBDEFLATE], [1], [Define if libdeflate is there to unpack archives faster.])],
     [AC_MSG_NOTICE([large charts load faster with libdeflate: install libdeflate-dev, libdeflate-devel or libdeflate])])
+
+AC_ARG_ENABLE([static-program],
+    AS_HELP_STRING([--enable-static-program], [link hookrun with static libraries only, glibc 2.34 or later included]))
+AM_CONDITIONAL([STATIC_PROGRAM], [test "$enable_static_program" = yes])
+AS_IF([test "$enable_static_program" = yes], [PKG_CONFIG="$PKG_CONFIG --static"])
 PKG_CHECK_MODULES([DEPS], [$modules])
 
 # src/http/libcurl.h says why libcurl is loaded late. That is safe where the loader finds the same one by its name.
@@ -49,7 +54,7 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_MSG_CHECKING([whether libcurl can be loaded late])
 AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[return !dlopen("libcurl.so.4", RTLD_LAZY);]])],
     [late=yes], [late=no], [late=no])
-AS_IF([test -n "$($PKG_CONFIG --libs-only-L libcurl)"], [late=no])
+AS_IF([test -n "$($PKG_CONFIG --libs-only-L libcurl)" || test "$enable_static_program" = yes], [late=no])
 AC_MSG_RESULT([$late])
 AM_CONDITIONAL([LATE_LIBCURL], [test $late = yes])
 AS_IF([test $late = yes], [

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -160,10 +161,14 @@ int file_open_temporary(FILE **out, struct error **error)
     const char *folder = temporary_folder();
     cleanup_free char *path = xprintf("%s/hookrun-XXXXXX", folder);
     int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+#ifdef MFD_CLOEXEC
+    else /* a container may have no folder to write to */
+        descriptor = memfd_create("hookrun", MFD_CLOEXEC);
+#endif
     if (descriptor < 0)
         return error_set_errno(error, "create a temporary file in %s", folder);
-    unlink(path);
-    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     *out = must_allocate(fdopen(descriptor, "w+b"));
     return 0;
 }

@@ -3,7 +3,6 @@ import base64
 import gzip
 import hashlib
 import json
-import os
 import shutil
 import ssl
 import subprocess
@@ -13,15 +12,13 @@ from contextlib import ExitStack, closing
 import pytest
 import yaml
 
-from support.chart_servers import BASIC, LOGIN, PASSWORD, USER, WebServer, needs_login
+from support.chart_servers import BASIC, LOGIN, OWN_ADDRESS, PASSWORD, USER, WebServer, needs_login
 from support.charts import config_map
 from support.tunnels import WebProxy
 
 PLAIN = "--plain-http"
 ARCHIVE = "web-0.1.0.tgz"
 MANIFEST, INDEX = (f"application/vnd.oci.image.{kind}.v1+json" for kind in ("manifest", "index"))
-# A loopback address of this process's own, for the ports that a scheme implies.
-OWN_ADDRESS = "127." + ".".join(map(str, (os.getpid() + 0x10000).to_bytes(3, "big")))
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,8 @@ USER, PASSWORD = "ci", "s3cret:pw"
 PASSWORD_BCRYPT = "$2a$04$fZdbMbHpcsQxsn7B5mKUZu9xFTSoDTCxf8.16.3m2.am/sC.i5t7O"
 BASIC = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
 LOGIN = ("--username", USER, "--password", PASSWORD)
+# A loopback address of this process's own, for servers that need a well-known port.
+OWN_ADDRESS = "127." + ".".join(map(str, (os.getpid() + 0x10000).to_bytes(3, "big")))
 
 
 @dataclass
