@@ -12,6 +12,7 @@ struct stream {
     struct kube_task task;
     struct kube_feed_request request;
     struct kube_feed *feed;
+    const char *const *omitted;
     json_object *objects; /* by "namespace/name" */
     bool synced;
     struct error *failure;
@@ -56,14 +57,23 @@ static const char *version_of(json_object *object)
     return object_get_string(object, "metadata.resourceVersion", "");
 }
 
+static void keep(struct stream *stream, json_object *object)
+{
+    cleanup_free char *key = key_of(object);
+    for (const char *const *path = stream->omitted; path && *path; path++)
+        object_remove(object, *path);
+    json_object_object_add(stream->objects, key, json_object_get(object));
+}
+
 static void on_change(enum kube_change change, json_object *object, void *context)
 {
     struct stream *stream = context;
-    cleanup_free char *key = key_of(object);
-    if (change == KUBE_REMOVED)
+    if (change == KUBE_REMOVED) {
+        cleanup_free char *key = key_of(object);
         json_object_object_del(stream->objects, key);
-    else
-        json_object_object_add(stream->objects, key, json_object_get(object));
+    } else {
+        keep(stream, object);
+    }
     tell_all(stream, change, object);
 }
 
@@ -73,10 +83,8 @@ static void on_list(json_object *items, void *context)
     struct stream *stream = context;
     cleanup_object json_object *before = stream->objects;
     stream->objects = json_object_new_object();
-    array_each(item, items) {
-        cleanup_free char *key = key_of(item);
-        json_object_object_add(stream->objects, key, json_object_get(item));
-    }
+    array_each(item, items)
+        keep(stream, item);
 
     json_object_object_foreach(before, old_key, old) {
         json_object *present = object_member(stream->objects, old_key);
@@ -167,6 +175,7 @@ static struct stream *stream_new(struct kube_client *client, const struct kube_w
             .broken = on_broken,
             .context = stream,
         },
+        .omitted = request->omitted,
         .objects = json_object_new_object(),
         .tidy = { .fire = tidy, .context = stream },
     };
@@ -185,8 +194,8 @@ static struct stream *stream_new(struct kube_client *client, const struct kube_w
 static bool serves(const struct stream *stream, const struct kube_watch_request *request)
 {
     const struct kube_ref *ours = &stream->request.ref, *wanted = &request->ref;
-    return !stream->failure && !ours->name == !wanted->name && string_equal(ours->name, wanted->name) &&
-           string_equal(ours->type->plural, wanted->type->plural) &&
+    return !stream->failure && stream->omitted == request->omitted && !ours->name == !wanted->name &&
+           string_equal(ours->name, wanted->name) && string_equal(ours->type->plural, wanted->type->plural) &&
            string_equal(ours->type->api_version, wanted->type->api_version) &&
            (!ours->type->namespaced || string_equal(ours->namespace, wanted->namespace)) &&
            string_equal(stream->request.labels, request->labels) &&

@@ -18,6 +18,9 @@ struct kube_watch_request {
     /* The one object, as a write or read has just returned it. The watch goes on from there, and saves a list.
      * It never joins a shared stream, which might still be behind that write. */
     json_object *known;
+    /* Fields to remove from each object before it is kept or told of. A static array of paths that ends with NULL; or
+     * NULL. */
+    const char *const *omitted;
     /* `object` and `error` are borrowed. The callback may start and stop watches, its own too. */
     void (*notify)(enum kube_change change, json_object *object, const struct error *error, void *context);
     void *context;

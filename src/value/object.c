@@ -4,6 +4,7 @@
 #include "value/json.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 json_object *object_member(json_object *object, const char *key)
 {
@@ -281,6 +282,28 @@ static json_object *new_map(size_t count)
     return map;
 }
 
+/* The same few names come in every object, and json-c would copy each every time. The first that come are kept for the
+ * life of the process instead, where their hash finds a free place. NULL for any other. */
+static const char *lasting_name(const struct map_entry *entry)
+{
+    enum { PLACES = 4096, LONGEST = 64 };
+    static char *_Atomic names[PLACES];
+    char *_Atomic *place = &names[entry->hash % PLACES];
+    if (!*place && entry->key.length <= LONGEST) {
+        char *copy = xprintf("%.*s", TEXT_ARG(entry->key));
+        if (!atomic_compare_exchange_strong(place, &(char *){ NULL }, copy))
+            free(copy);
+    }
+    return *place && text_is(entry->key, *place) ? *place : NULL;
+}
+
+static void add_member(json_object *map, const struct map_entry *entry, json_object *member)
+{
+    const char *name = lasting_name(entry);
+    cleanup_free char *copy = name ? NULL : xprintf("%.*s", TEXT_ARG(entry->key));
+    json_object_object_add_ex(map, name ? name : copy, member, name ? JSON_C_OBJECT_KEY_IS_CONSTANT : 0);
+}
+
 static int from_value(json_object **out, struct value value, int depth, struct error **error)
 {
     if (depth > MAX_DEPTH)
@@ -299,13 +322,10 @@ static int from_value(json_object **out, struct value value, int depth, struct e
         }
     } else if (value.kind == VALUE_MAP) {
         object = new_map(value.map->count);
-        cleanup_buffer struct buffer key = { 0 };
         map_each(entry, value.map) {
             if (from_value(&member, entry->value, depth + 1, error) < 0)
                 return -1;
-            key.length = 0;
-            buffer_add(&key, entry->key);
-            json_object_object_add(object, buffer_string(&key), member);
+            add_member(object, entry, member);
         }
     } else {
         object = from_scalar(value);

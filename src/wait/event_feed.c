@@ -75,7 +75,6 @@ static void record_event(struct event_feed *feed, json_object *event)
             forget_event(topic, i);
     if (topic->events.count == MOST_EVENTS_KEPT)
         forget_event(topic, 0);
-    object_remove(event, "metadata.managedFields");
     vector_push(feed->arena, &topic->events, json_object_get(event));
     tell_followers(topic);
 }
@@ -100,6 +99,8 @@ static void on_change(enum kube_change change, json_object *event, const struct 
 
 static void start_stream(struct event_stream *stream, json_object *object)
 {
+    static const char *const unused[] = { "metadata.managedFields", "source", "reportingComponent", "reportingInstance",
+                                          NULL };
     cleanup_buffer struct buffer fields = { 0 };
     if (stream->narrow)
         buffer_printf(&fields, "involvedObject.uid=%s", object_uid(object));
@@ -110,6 +111,7 @@ static void start_stream(struct event_stream *stream, json_object *object)
     struct kube_watch_request request = {
         .ref = { &kube_events, *namespace ? namespace : "default" },
         .fields = buffer_string(&fields),
+        .omitted = unused,
         .notify = on_change,
         .context = stream,
     };

@@ -138,7 +138,6 @@ static void store_part(struct evidence *evidence, json_object *object, bool gone
         table_set(arena, &evidence->parts_by_uid, arena_text(arena, uid), part);
         vector_push(arena, &evidence->parts, part);
     }
-    object_remove(object, "metadata.managedFields"); /* most of its size */
     json_object *before = part->object;
     part->object = gone ? NULL : json_object_get(object);
     json_object_put(before);

@@ -75,6 +75,8 @@ void label_feed_subscribe(struct label_feed *feed, struct subscription *subscrip
 
 static void start_stream(struct label_feed *feed, struct label_stream *stream)
 {
+    /* These are most of the size of a pod or ReplicaSet, and explain nothing about its owner. */
+    static const char *const unused[] = { "metadata.managedFields", "spec.template", "spec.tolerations", NULL };
     const struct selector *selectors[MOST_SELECTORS_UNITED];
     size_t count = 0;
     vector_each(subscription, &stream->subscriptions)
@@ -87,6 +89,7 @@ static void start_stream(struct label_feed *feed, struct label_stream *stream)
         .ref = stream->collection,
         .labels = *labels ? labels : NULL,
         .fields = stream->fields,
+        .omitted = unused,
         .notify = on_change,
         .context = stream,
     };
