@@ -23,11 +23,12 @@ AC_DEFUN([REQUIRE_LIBRARY], [PKG_CHECK_EXISTS([$1], [modules="$modules $1"],
     [missing="$missing $1" debian="$debian $2" fedora="$fedora $3" homebrew="$homebrew $4"])])
 modules= missing= debian= fedora= homebrew=
 REQUIRE_LIBRARY([libcurl], [libcurl4-openssl-dev], [libcurl-devel], [curl])
+dnl libcrypto comes early because the loader looks up 3,000 of its own symbols, in the order of this list.
+REQUIRE_LIBRARY([libcrypto], [libssl-dev], [openssl-devel], [openssl])
 REQUIRE_LIBRARY([yaml-0.1], [libyaml-dev], [libyaml-devel], [libyaml])
 REQUIRE_LIBRARY([json-c], [libjson-c-dev], [json-c-devel], [json-c])
 REQUIRE_LIBRARY([libpcre2-8], [libpcre2-dev], [pcre2-devel], [pcre2])
 REQUIRE_LIBRARY([zlib], [zlib1g-dev], [zlib-devel], [zlib])
-REQUIRE_LIBRARY([libcrypto], [libssl-dev], [openssl-devel], [openssl])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing libraries:$missing
   Debian, Ubuntu:  apt-get install$debian
   Fedora:          dnf install$fedora

@@ -50,6 +50,7 @@ void arena_free(struct arena *arena)
 static char *add_block(struct arena *arena, size_t size)
 {
     struct block *block = size < SIZE_MAX / 2 ? xmalloc(sizeof *block + size) : must_allocate(NULL);
+    memory_will_fill(block, size);
     block->next = arena->blocks;
     arena->blocks = block;
     arena->size += size;

@@ -17,6 +17,7 @@ void buffer_grow(struct buffer *buffer, size_t extra)
         must_allocate(NULL);
     buffer->capacity = MAX(MAX(buffer->capacity * 2, 128), buffer->length + extra + 1);
     buffer->data = xrealloc(buffer->data, buffer->capacity);
+    memory_will_fill(buffer->data, buffer->length + extra);
 }
 
 void buffer_add_repeated(struct buffer *buffer, char byte, size_t count)

@@ -79,7 +79,7 @@ static bool inflate_at_once(UNUSED struct buffer *out, UNUSED struct text bytes,
 int gzip_decompress(struct buffer *out, struct text bytes, size_t limit, struct error **error)
 {
     size_t expected = MIN(MIN(claimed_size(bytes), bytes.length * 64), limit);
-    memory_will_fill(buffer_reserve(out, expected + 1), expected);
+    buffer_reserve(out, expected + 1);
     if (expected && inflate_at_once(out, bytes, expected))
         return 0;
 

@@ -25,3 +25,7 @@ static inline void free_at_exit(void *address)
     free(*(void **)address);
 }
 #define cleanup_free CLEANUP(free)
+
+/* For the start of a command that lasts milliseconds and fills megabytes: the heap is to come in huge pages, which
+ * cost a seventh as much for each byte, and is not given back before the end. */
+void memory_expect_burst(void);

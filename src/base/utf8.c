@@ -73,20 +73,6 @@ struct text utf8_cut(struct text text, size_t limit)
     return text_slice(text, 0, length);
 }
 
-size_t utf8_plain_span(struct text text)
-{
-    const uint64_t ones = UINT64_MAX / 0xFF;
-    size_t length = 0;
-    for (uint64_t word; length + sizeof(word) <= text.length; length += sizeof(word)) {
-        memcpy(&word, text.data + length, sizeof(word));
-        if ((word | (word - ones * ' ') | (word + ones)) & ones * 0x80)
-            break;
-    }
-    while (length < text.length && text.data[length] >= ' ' && text.data[length] <= '~')
-        length++;
-    return length;
-}
-
 bool utf8_is_valid(struct text text)
 {
     uint32_t code_point;

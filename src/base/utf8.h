@@ -13,11 +13,30 @@ size_t utf8_count(struct text text);
 /* The start of `text` that is at most `limit` bytes long and does not end inside a character. */
 struct text utf8_cut(struct text text, size_t limit);
 bool utf8_is_valid(struct text text);
-/* How many of the first bytes are ASCII from the blank to the tilde. */
-size_t utf8_plain_span(struct text text);
 /* False for surrogates and for numbers past the last code point. */
 bool utf8_can_encode(uint64_t number);
 bool utf8_is_space(uint32_t code_point);
+
+/* How many of the first bytes are ASCII from `lowest` to the tilde. It looks at eight at a time. */
+static inline size_t utf8_ascii_span(struct text text, char lowest)
+{
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    size_t length = 0;
+    for (uint64_t word; length + sizeof(word) <= text.length; length += sizeof(word)) {
+        memcpy(&word, text.data + length, sizeof(word));
+        if ((word | (word - ones * (uint8_t)lowest) | (word + ones)) & ones * 0x80)
+            break;
+    }
+    while (length < text.length && text.data[length] >= lowest && text.data[length] <= '~')
+        length++;
+    return length;
+}
+
+/* The same for all that is printable. */
+static inline size_t utf8_plain_span(struct text text)
+{
+    return utf8_ascii_span(text, ' ');
+}
 
 /* Where the byte at `offset` stands, in lines and characters that count from 1. */
 struct utf8_position {

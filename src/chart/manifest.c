@@ -69,9 +69,16 @@ size_t manifest_count(struct text manifest)
     return count;
 }
 
+#define DOCUMENT_START "---\n# Source: "
+
+size_t manifest_size(const char *path, struct text contents)
+{
+    return strlen(DOCUMENT_START) + strlen(path) + strlen("\n") + contents.length + strlen("\n");
+}
+
 void manifest_add(struct buffer *manifest, const char *path, struct text contents)
 {
-    buffer_printf(manifest, "---\n# Source: %s\n", path);
+    buffer_printf(manifest, DOCUMENT_START "%s\n", path);
     buffer_add(manifest, contents);
     buffer_add_byte(manifest, '\n');
 }

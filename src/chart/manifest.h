@@ -26,6 +26,8 @@ size_t manifest_count(struct text manifest);
 
 /* Adds a document as a manifest holds it: after a "---" line and a "# Source:" line. */
 void manifest_add(struct buffer *manifest, const char *path, struct text contents);
+/* How many bytes that adds. */
+size_t manifest_size(const char *path, struct text contents);
 
 /* What Helm reads of a document to sort it. A string that is absent is "". */
 struct manifest_head {

@@ -238,6 +238,10 @@ static void write_manifest(struct rendering *out, struct arena *arena)
 {
     cleanup_buffer struct buffer manifest = { 0 };
     cleanup_free size_t *ends = xcalloc(out->documents.count, sizeof(*ends));
+    size_t size = 0;
+    vector_each(document, &out->documents)
+        size += manifest_size(document->path, document->contents);
+    buffer_reserve(&manifest, size);
     for (size_t i = 0; i < out->documents.count; i++) {
         manifest_add(&manifest, out->documents.items[i].path, out->documents.items[i].contents);
         ends[i] = manifest.length - strlen("\n");

@@ -15,10 +15,23 @@ static void add_character(struct buffer *out, uint32_t character, char mark)
         buffer_printf(out, character < 0x80 ? "\\x%02x" : character <= 0xFFFF ? "\\u%04x" : "\\U%08x", character);
 }
 
+static size_t ordinary_span(struct text text, char mark)
+{
+    size_t length = 0;
+    for (char byte; length < text.length && (byte = text.data[length]) >= ' ' && byte <= '~'; length++)
+        if (byte == mark || byte == '\\')
+            break;
+    return length;
+}
+
 void quote_add(struct buffer *out, struct text text, char mark)
 {
     buffer_add_byte(out, mark);
     while (text.length) {
+        const size_t ordinary = ordinary_span(text, mark);
+        buffer_add(out, text_slice(text, 0, ordinary));
+        if (!(text = text_from(text, ordinary)).length)
+            break;
         const char *start = text.data;
         uint32_t character = utf8_next(&text);
         if (character == UTF8_REPLACEMENT && text.data == start + 1)

@@ -19,6 +19,8 @@ enum unicode_class unicode_class(uint32_t code_point);
 
 static inline bool unicode_is_letter(uint32_t code_point)
 {
+    if (code_point < 0x80)
+        return ascii_is_letter((int)code_point);
     enum unicode_class class = unicode_class(code_point);
     return class >= UNICODE_UPPER && class <= UNICODE_OTHER_LETTER;
 }
@@ -30,12 +32,12 @@ static inline bool unicode_is_upper(uint32_t code_point)
 
 static inline bool unicode_is_digit(uint32_t code_point)
 {
-    return unicode_class(code_point) == UNICODE_DIGIT;
+    return code_point < 0x80 ? ascii_is_digit((int)code_point) : unicode_class(code_point) == UNICODE_DIGIT;
 }
 
 static inline bool unicode_is_printable(uint32_t code_point)
 {
-    return code_point == ' ' || unicode_class(code_point) != UNICODE_INVISIBLE;
+    return (code_point >= ' ' && code_point <= '~') || unicode_class(code_point) != UNICODE_INVISIBLE;
 }
 
 /* One code point for one: a character with no such case stays as it is. */

@@ -109,11 +109,36 @@ static int print_map(struct printer *printer, struct map *map, const struct valu
     return close_container(printer);
 }
 
+static bool is_plain_verb(const struct verb *verb)
+{
+    return verb->letter == 'v' && !verb->go_syntax && !verb->space && !verb->width && !verb->has_precision;
+}
+
+/* A chart that prints its context prints every byte of its files like this. */
+static void add_decimal_bytes(struct buffer *out, struct text bytes)
+{
+    char *const start = buffer_reserve(out, bytes.length * strlen("255 ")), *end = start;
+    for (size_t i = 0; i < bytes.length; i++) {
+        const unsigned byte = (unsigned char)bytes.data[i];
+        *end = (char)('0' + byte / 100);
+        end += byte >= 100;
+        *end = (char)('0' + byte / 10 % 10);
+        end += byte >= 10;
+        *end++ = (char)('0' + byte % 10);
+        *end++ = ' ';
+    }
+    out->length += (size_t)(end - start) - (bytes.length > 0);
+}
+
 static int print_bytes(struct printer *printer, struct text bytes)
 {
     if (printer->verb.letter != 'v' && verb_print_string(printer->out, &printer->verb, bytes))
         return 0;
     open_container(printer, printer->depth ? "[]uint8" : "[]byte", false, "[");
+    if (is_plain_verb(&printer->verb)) {
+        add_decimal_bytes(printer->out, bytes);
+        return close_container(printer);
+    }
     for (size_t i = 0; i < bytes.length; i++) {
         add_separator(printer, i);
         if (print(printer, value_byte((uint8_t)bytes.data[i])) < 0)

@@ -123,8 +123,12 @@ static inline bool accept_close(struct lexer *lexer, bool follows_space)
 
 static enum token_kind scan_word(struct token *token, struct lexer *lexer, enum token_kind kind)
 {
-    while (accept_word_character(lexer))
-        ;
+    do {
+        size_t position = lexer->position;
+        while (is_ascii_word_byte(byte_at(lexer, position)))
+            position++;
+        lexer->position = position;
+    } while (accept_word_character(lexer));
 
     int next = peek(lexer, 0);
     if (is_space(next) || next == '.' || next == ')' || next == '(' || next == '|' || next == ',' || next == ':' ||

@@ -1,5 +1,7 @@
 #include "value/yaml_dialect.h"
 
+#include "base/utf8.h"
+
 /* The offset, from `start`, of the next backslash that would escape a ' or a /. */
 static size_t find_backslash(struct text text, size_t start)
 {
@@ -57,8 +59,9 @@ static const char *original_of(struct text text)
 /* UTF-16 is left as it is, and so is a text that has stand-ins of its own. */
 static bool can_disguise(struct text text)
 {
-    for (struct text rest = text; rest.length; rest = text_from(rest, 1))
-        if (original_of(rest))
+    struct text rest = text;
+    for (size_t found; (found = text_find(rest, STAND_IN_PREFIX)) != TEXT_NOT_FOUND; rest = text_from(rest, found + 1))
+        if (original_of(text_from(rest, found)))
             return false;
     return (unsigned char)text.data[0] < 0xFE;
 }
@@ -97,8 +100,8 @@ static bool reveal(yaml_event_t *event)
     size_t length = 0;
     for (struct text rest = { value, event->data.scalar.length }; rest.length;) {
         const char *original = original_of(rest);
-        struct text revealed = original ? text_of(original) : text_slice(rest, 0, 1);
-        rest = text_from(rest, original ? STAND_IN_PREFIX.length + 1 : 1);
+        struct text revealed = original ? text_of(original) : text_slice(rest, 0, MAX(utf8_plain_span(rest), 1));
+        rest = text_from(rest, original ? STAND_IN_PREFIX.length + 1 : revealed.length);
         bool is_escape = string_equal(original, "\\") && event->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
         if (is_escape && text_has_prefix(rest, TEXT("/")))
             return false;

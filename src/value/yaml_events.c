@@ -5,16 +5,55 @@
 
 #define HELM_CONTEXT "error converting YAML to JSON: "
 
+/* How many characters `text` has; 0 if it starts with a byte order mark, or has any that YAML does not allow. */
+static size_t count_allowed(struct text text)
+{
+    if (text_has_prefix(text, TEXT("\xEF\xBB\xBF")))
+        return 0;
+    size_t count = text.length;
+    while ((text = text_from(text, utf8_plain_span(text))).length) {
+        const size_t before = text.length;
+        const uint32_t character = utf8_next(&text);
+        bool is_space = character == '\n' || character == '\t' || character == '\r' || character == 0x85;
+        if (!is_space && (character < 0xA0 || (character >= UTF8_REPLACEMENT && character <= 0xFFFF)))
+            return 0;
+        count -= before - text.length - 1;
+    }
+    return count;
+}
+
+/* libyaml spends a third of its time on decoding UTF-8 and encoding it again, into the buffer that it scans. A text
+ * that would come out the same is put there at once, and the input marked as ended. Any other takes the usual way. */
+static void fill_buffer(yaml_parser_t *parser, struct text text)
+{
+    enum { LOOKAHEAD = 4 };
+    const size_t characters = count_allowed(text), size = text.length + LOOKAHEAD;
+    if (!characters)
+        return;
+    yaml_char_t *start = xrealloc(parser->buffer.start, size);
+    memory_will_fill(start, size);
+    memcpy(start, text.data, text.length);
+    memset(start + text.length, 0, LOOKAHEAD);
+    parser->buffer.start = parser->buffer.pointer = start;
+    parser->buffer.last = start + text.length + 1;
+    parser->buffer.end = start + size;
+    parser->unread = characters + 1;
+    parser->encoding = YAML_UTF8_ENCODING;
+    parser->eof = true;
+}
+
 void yaml_events_open(struct yaml_events *events, const struct yaml_options *options, FILE *file, struct text text)
 {
     static const struct yaml_options defaults;
     *events = (struct yaml_events){ .options = options ? options : &defaults };
     events->text = yaml_dialect_prepare(&events->dialect, text.data ? text : TEXT(""));
     must_allocate(yaml_parser_initialize(&events->parser) ? events : NULL);
-    if (file)
+    if (file) {
         yaml_parser_set_input_file(&events->parser, file);
-    else
-        yaml_parser_set_input_string(&events->parser, (const unsigned char *)events->text.data, events->text.length);
+        return;
+    }
+    yaml_parser_set_input_string(&events->parser, (const unsigned char *)events->text.data, events->text.length);
+    fill_buffer(&events->parser, events->text);
 }
 
 void yaml_events_close(struct yaml_events *events)

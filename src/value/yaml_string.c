@@ -48,9 +48,11 @@ static struct traits examine(struct text string)
     struct traits traits = { .syntax = starts_like_syntax(string) };
     uint32_t previous = 0;
     for (struct text rest = string; rest.length;) {
-        uint32_t character = (unsigned char)rest.data[0];
-        if (character > '#' && character <= '~') {
-            rest = text_from(rest, 1);
+        uint32_t character;
+        const size_t ordinary = utf8_ascii_span(rest, '$'); /* no blank, and no "#" */
+        if (ordinary) {
+            character = (unsigned char)rest.data[ordinary - 1];
+            rest = text_from(rest, ordinary);
         } else if (is_break(character = utf8_next(&rest))) {
             traits.line_break = true;
             traits.newline |= character == '\n';
@@ -191,10 +193,7 @@ static void add_block(struct yaml_output *output, struct text string, size_t ind
 
     for (struct text rest = string; rest.length;) {
         add_verbatim(output, utf8_next(&rest), indent);
-        size_t run = 0;
-        if (output->buffer->length > output->line_start)
-            while (run < rest.length && rest.data[run] >= ' ' && rest.data[run] <= '~')
-                run++;
+        size_t run = output->buffer->length > output->line_start ? utf8_plain_span(rest) : 0;
         buffer_add(output->buffer, text_slice(rest, 0, run));
         rest = text_from(rest, run);
     }

@@ -72,7 +72,7 @@ static int compare_pretty(const void *a, const void *b)
 static bool is_ascii_without_delete(struct text text)
 {
     size_t i = 0;
-    while (i < text.length && (unsigned char)text.data[i] < 0x7F)
+    while ((i += utf8_plain_span(text_from(text, i))) < text.length && (unsigned char)text.data[i] < 0x7F)
         i++;
     return i == text.length;
 }

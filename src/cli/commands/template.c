@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/table.h"
 #include "cli/options/chart_options.h"
 #include "cli/options/global_options.h"
@@ -212,6 +213,7 @@ static int template(struct session *session, struct error **error)
 static int template_run(struct invocation *invocation, struct error **error)
 {
     struct template_command_options *options = invocation->options;
+    memory_expect_burst();
     options->names.fallback = "release-name";
     if (release_options_finish(&options->release, invocation, error) < 0)
         return -1;
