@@ -55,7 +55,6 @@ include src/plugin/local.mk
 include src/source/local.mk
 include src/scaffold/local.mk
 include src/release/local.mk
-include src/release/diff/local.mk
 include src/cli/local.mk
 include completions/local.mk
 include man/local.mk

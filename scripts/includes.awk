@@ -18,14 +18,34 @@ BEGIN {
     may["scaffold"] = data " chart source"
     may["release"] = data " template chart secrets http kube ready events wait"
     may["cli"] = may["release"] " plugin source scaffold release"
+
+    within["store"] = ""
+    within["lock"] = "store"
+    within["objects"] = "store"
+    within["diff"] = "store objects"
+    within["recovery"] = "store objects"
+    within["plan"] = "store objects"
+    within["check"] = within["execute"] = "store objects plan"
+    within["preview"] = "store objects plan check"
+    within["operation"] = "store lock objects recovery plan check preview execute"
+}
+
+function lists(words, word) {
+    return index(" " words " ", " " word " ")
 }
 
 /^# *include *"/ {
     split(FILENAME, from, "/")
     split($0, quoted, "\"")
     split(quoted[2], to, "/")
-    if (!(from[2] in may) || !index(" " from[2] " " may[from[2]] " ", " " to[1] " ")) {
-        print FILENAME ":" FNR ": " from[2] "/ may not include " quoted[2]
+    folder = from[2]
+    allowed = folder in may && lists(folder " " may[folder], to[1])
+    if (folder == "release" && to[1] == "release") {
+        folder = "release/" from[3]
+        allowed = from[3] in within && lists(from[3] " " within[from[3]], to[2])
+    }
+    if (!allowed) {
+        print FILENAME ":" FNR ": " folder "/ may not include " quoted[2]
         failed = 1
     }
 }

@@ -1,3 +1,4 @@
+libhookrun_a_SOURCES += src/chart/annotations.c src/chart/annotations.h
 libhookrun_a_SOURCES += src/chart/capabilities.c src/chart/capabilities.h
 libhookrun_a_SOURCES += src/chart/chart.c src/chart/chart.h
 libhookrun_a_SOURCES += src/chart/coalesce.c src/chart/coalesce.h

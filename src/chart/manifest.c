@@ -153,8 +153,8 @@ static size_t position_in(const char *const *words, const char *word)
 }
 
 const char *const manifest_hook_events[] = {
-    "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
-    "pre-delete",  "post-delete",  "test",        "on-failure",   NULL,
+    "pre-install", "post-install", "pre-upgrade", "post-upgrade",     "pre-rollback", "post-rollback",
+    "pre-delete",  "post-delete",  "test",        HOOK_EVENT_FAILURE, NULL,
 };
 
 bool manifest_is_hook(const struct manifest_head *head)

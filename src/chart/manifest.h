@@ -44,6 +44,8 @@ int manifest_read_head(struct manifest_head *out, struct arena *arena, struct te
 #define HOOK_DELETE_ANNOTATION "helm.sh/hook-delete-policy"
 #define HOOK_LOG_ANNOTATION "helm.sh/hook-output-log-policy"
 
+#define HOOK_EVENT_FAILURE "on-failure"
+
 /* The words that a helm.sh/hook annotation may hold. Ends with NULL. "on-failure" is ours: Helm drops such a document
  * from a chart, and passes over the hook in a record, where an event is any string. */
 extern const char *const manifest_hook_events[];

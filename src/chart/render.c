@@ -130,13 +130,14 @@ static void end_files(struct manifest_documents *documents, struct arena *arena)
 }
 
 /* The program sees hooks too. A document keeps its path for as long as the program keeps its "# Source:" line. */
-static int post_render(struct manifest_documents *documents, const struct renderer *renderer, struct error **error)
+static int post_render(struct manifest_documents *documents, struct text *input, const struct renderer *renderer,
+                       struct error **error)
 {
     struct arena *scratch = renderer->scratch;
     struct process process = {
         .arguments = renderer->options->post_renderer,
         .environment = renderer->options->plugin_environment,
-        .input = join_documents(scratch, documents),
+        .input = *input = join_documents(renderer->arena, documents),
         .output_limit = TEMPLATE_MEMORY_LIMIT,
     };
     cleanup_buffer struct buffer output = { 0 };
@@ -265,7 +266,7 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
         return -1;
     out->notes = chart->is_rendered ? TEXT("") : take_notes(&files, &renderer);
     if (split_files(&documents, scratch, &files, error) < 0 ||
-        (options->post_renderer.count && post_render(&documents, &renderer, error) < 0))
+        (options->post_renderer.count && post_render(&documents, &out->before_post_render, &renderer, error) < 0))
         return -1;
 
     struct headed_documents sorted = { 0 };

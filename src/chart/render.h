@@ -39,7 +39,8 @@ struct rendering {
     struct manifest_documents documents; /* the manifest's, without their "# Source:" lines */
     struct manifest_hooks hooks;         /* in stored order */
     struct text notes;
-    struct text invalid_yaml; /* after a failure: all that the templates wrote, if the fault is in that */
+    struct text before_post_render; /* what the post-renderer was given, if there is one */
+    struct text invalid_yaml;       /* after a failure: all that the templates wrote, if the fault is in that */
 };
 
 /* Coalesces `values`, checks them and the chart's kubeVersion, and renders. The result lives in `arena`; the chart

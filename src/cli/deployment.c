@@ -93,6 +93,6 @@ int deployment_print(const struct operation *operation, const struct session *se
         .color = session_uses_color(session),
     };
     if (options->hide_secrets)
-        hide_secrets(operation->release, session->arena);
-    return summary_print(operation->release, options->output, &parts, session->arena, error);
+        hide_secrets(operation->revision, session->arena);
+    return summary_print(operation->revision, options->output, &parts, session->arena, error);
 }

@@ -4,7 +4,7 @@
 #include "cli/options/chart_options.h"
 #include "cli/options/release_options.h"
 #include "cli/session.h"
-#include "release/operation.h"
+#include "release/operation/operation.h"
 
 struct deployment_options {
     struct chart_options chart;

@@ -14,6 +14,7 @@ enum event_type {
     EVENT_CHANGED,        /* .ref, .change: we wrote an object, or found that we need not */
     EVENT_VERDICT,        /* .ref, .verdict: an awaited object was first judged, or its verdict or message changed */
     EVENT_RELEASED,       /* .ref, .reached: an object is no longer awaited */
+    EVENT_HELD,           /* .ref, .message: an object waits for these needs; with a NULL message, no longer */
     EVENT_LOG,            /* .ref, .log: a line from a hook, with secrets masked and control characters escaped */
     EVENT_TEST_FOUND,     /* .message: one of the release's tests, such as "Pod/ping", whether or not it is run */
     EVENT_NOTICE,         /* .message: worth knowing, such as who holds the lock */
@@ -28,7 +29,7 @@ enum event_change { CHANGE_CREATED, CHANGE_CONFIGURED, CHANGE_UNCHANGED, CHANGE_
 enum event_hook_origin {
     HOOK_CREATED,
     HOOK_REATTACHED, /* an interrupted run created it */
-    HOOK_SKIPPED,    /* an interrupted run saw it succeed */
+    HOOK_SKIPPED,    /* an interrupted run saw it end, or it runs only once */
 };
 
 struct event {

@@ -68,6 +68,7 @@ void application_send(struct application *application, enum kube_verb verb, json
         .force = apply->force_conflicts,
         .strict = apply->strict,
         .dry_run = apply->dry_run,
+        .is_extra = apply->dry_run,
         .discard_reply = apply->discard_reply && is_final,
         .batch = apply->batch,
         .done = done,

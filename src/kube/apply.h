@@ -29,7 +29,6 @@ struct kube_apply {
     bool autoscaled; /* another object of the release names this one in its spec.scaleTargetRef */
     bool rolls_back; /* `desired` is an old manifest, so a claim that has grown since keeps its size */
     bool force_conflicts;
-    bool migrate;       /* not read: a server-side apply always takes over the fields of Helm's client-side manager */
     bool strict;        /* refuse unknown fields */
     bool dry_run;       /* nothing is written, not even a migration, and the reply shows what would result */
     bool discard_reply; /* as in kube_request */

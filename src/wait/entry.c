@@ -2,6 +2,8 @@
 
 #include "ready/verdict.h"
 
+#include <stdio.h>
+
 /* Most hooks and many workloads are done before this, and so never cost the watches that look for causes. */
 #define EXPLAIN_DELAY 250
 /* How long a failure waits for its cause to arrive. */
@@ -66,6 +68,7 @@ static void record(struct entry *entry, struct ready_verdict verdict, enum await
     waiter->tally[tallied_status(entry)]--;
     *present = verdict;
     entry->outcome = outcome;
+    entry->view.succeeded = outcome == AWAITED_DONE;
     entry->judged = true;
     waiter->tally[tallied_status(entry)]++;
     if (*verdict.culprit.pod)
@@ -263,6 +266,10 @@ static void go_on_waiting(struct entry *entry, struct ready_verdict verdict, int
 static void decide(struct entry *entry, struct ready_verdict verdict, int64_t now)
 {
     bool gone = verdict.status == READY_NOT_FOUND;
+    if (gone && entry->missing) {
+        verdict.trouble = TROUBLE_STUCK;
+        snprintf(verdict.message, sizeof verdict.message, "%s", entry->missing);
+    }
     bool over = gone || (verdict.status == READY_FAILED && verdict.trouble == TROUBLE_FINAL);
     if (entry->goal == AWAIT_VERDICT && entry->evidence && !evidence_is_complete(entry->evidence, true))
         record(entry, verdict, AWAITED_PENDING);
@@ -409,9 +416,10 @@ struct entry *entry_new(struct waiter *waiter, const struct await *await)
         .ref = { type, arena_strdup(arena, await->ref.namespace), arena_strdup(arena, await->ref.name) },
         .goal = await->goal,
         .uid = arena_strdup(arena, await->uid),
+        .missing = arena_strdup(arena, await->missing),
         .advice = arena_strdup(arena, await->advice),
         .runs_to_end = runs_to_end,
-        .may_relapse = await->goal == AWAIT_READY && !runs_to_end,
+        .may_relapse = await->goal == AWAIT_READY && !runs_to_end && !await->once,
         .explaining = await->goal == AWAIT_VERDICT,
         .started = clock_monotonic(),
         .stuck_at = NEVER,

@@ -20,7 +20,7 @@ struct entry {
     struct waiter *waiter;
     struct kube_ref ref;
     enum await_goal goal;
-    const char *uid, *advice;
+    const char *uid, *advice, *missing;
     bool runs_to_end; /* a Job or Pod */
     bool may_relapse;
 

@@ -92,27 +92,50 @@ static struct entry *next_failure(struct waiter *waiter)
     return NULL;
 }
 
-int waiter_run(struct waiter *waiter, size_t allowed, struct error **error)
+const struct awaited *waiter_take_failure(struct waiter *waiter, struct error **error)
 {
-    struct loop *loop = kube_client_loop(waiter->client);
+    struct entry *failed = next_failure(waiter);
+    if (failed)
+        failure_report(failed, error);
+    return failed ? &failed->view : NULL;
+}
+
+int64_t waiter_advance(struct waiter *waiter)
+{
     /* Only now is it known what is awaited together, and so what the aggregate is. */
     while (waiter->announced < waiter->entries.count)
         entry_announce(waiter->entries.items[waiter->announced++]);
 
-    for (;;) {
-        int64_t now = clock_monotonic();
-        run_clocks(waiter, now);
-        judge_stale(waiter);
-        int64_t patience = settle_ending(waiter, now);
+    int64_t now = clock_monotonic();
+    run_clocks(waiter, now);
+    judge_stale(waiter);
+    int64_t patience = settle_ending(waiter, now);
+    if (waiter->pending)
+        dispatch(waiter);
+    return MIN(waiter->next_due, patience);
+}
 
-        struct entry *failed = next_failure(waiter);
-        if (failed)
-            return failure_report(failed, error);
+size_t waiter_pending(const struct waiter *waiter)
+{
+    return waiter->pending;
+}
+
+int waiter_report_interruption(const struct waiter *waiter, struct error **error)
+{
+    return failure_report_interruption(waiter, error);
+}
+
+int waiter_run(struct waiter *waiter, size_t allowed, struct error **error)
+{
+    struct loop *loop = kube_client_loop(waiter->client);
+    for (;;) {
+        int64_t due = waiter_advance(waiter);
+        if (waiter_take_failure(waiter, error))
+            return -1;
         if (waiter->pending <= allowed)
             return 0;
         if (loop_signal(loop))
             return failure_report_interruption(waiter, error);
-        dispatch(waiter);
-        loop_turn(loop, MIN(waiter->next_due, patience));
+        loop_turn(loop, due);
     }
 }

@@ -32,6 +32,8 @@ struct await {
     const char *uid;     /* AWAIT_GONE, without `object`; NULL for whichever has the name */
     int64_t timeout;     /* may be NEVER */
     const char *advice;  /* added to the error if it times out; may be NULL */
+    bool once;           /* AWAIT_READY: having been ready is enough */
+    const char *missing; /* AWAIT_READY: if set, being absent is Stuck trouble, with this message */
 };
 
 enum awaited_state { AWAITED_PENDING, AWAITED_DONE, AWAITED_FAILED, AWAITED_TIMED_OUT };
@@ -40,6 +42,7 @@ enum awaited_state { AWAITED_PENDING, AWAITED_DONE, AWAITED_FAILED, AWAITED_TIME
  * have been read to the end. */
 struct awaited {
     enum awaited_state state;
+    bool succeeded;      /* which is known before its logs have been read */
     json_object *object; /* as last seen; NULL if it is gone or was never seen */
     struct ready_verdict verdict;
     bool never_started; /* a Job or Pod that is known not to have begun its work, and so still could */
@@ -60,3 +63,11 @@ const struct awaited *waiter_add(struct waiter *waiter, const struct await *awai
  * reason, the exit code and the last log lines; a timeout lists every object that is not ready, and why.
  * It may be called again after a failure, to wait for the rest. */
 int waiter_run(struct waiter *waiter, size_t allowed, struct error **error);
+
+/* The parts of that, for a caller that turns the loop itself. The first does what is due, and returns when it should
+ * next be called at the latest. The second gives the next object that has failed, with its error, or NULL. */
+int64_t waiter_advance(struct waiter *waiter);
+const struct awaited *waiter_take_failure(struct waiter *waiter, struct error **error);
+size_t waiter_pending(const struct waiter *waiter);
+/* The error for a wait that a signal has cut short. */
+int waiter_report_interruption(const struct waiter *waiter, struct error **error);

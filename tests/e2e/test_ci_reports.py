@@ -39,7 +39,7 @@ def test_each_operation_appends_its_summary(hookrun, namespace, make_chart, summ
     for command in commands:
         hookrun(*command, "--summary", "summary.md", "--progress=none")
     page = summary()
-    assert texts(page, "p") == ["Earlier words", "No phase was run."]
+    assert texts(page, "p") == ["Earlier words", "⚠️ 1 warning:", "No phase was run."]
     assert [text.split()[2:4] for text in texts(page, "h2")] == [[name, "succeeded"] for name, _ in commands]
     assert texts(page, "h3")[1] == f"Upgrade of app in namespace {namespace}, revision 2"
     phases, hooks = page.findall("table")[:2]

@@ -22,8 +22,7 @@ def changed_lines(step):
 
 
 def assert_only_read(proxy):
-    assert [request for request in proxy.requests
-            if request.method != "GET" and request.query.get("dryRun") != "All"] == []
+    assert [request for request in proxy.requests if request.is_write] == []
 
 
 @pytest.mark.parametrize("installer", ["hookrun", "helm3"])

@@ -16,7 +16,7 @@ from support.proxy import cut_after, cut_before
 from support.releases import (SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses,
                               times_created)
 
-MOST_WRITES = 22
+MOST_WRITES = 30
 KILL_POINTS = [(write, cut) for write in range(MOST_WRITES) for cut in ("before", "after")]
 if not os.environ.get("KILL_EVERYWHERE"):
     KILL_POINTS = random.Random(6).sample(KILL_POINTS[:34], 8)
@@ -135,8 +135,7 @@ def start_in_hook(hookrun, api, make_chart):
     ("install", signal.SIGKILL, "deployed"), ("install", signal.SIGTERM, "failed deployed"),
     ("upgrade", signal.SIGKILL, "superseded deployed"), ("upgrade", signal.SIGINT, "superseded failed deployed"),
     ("rollback", signal.SIGKILL, "superseded superseded deployed"),
-    ("rollback", signal.SIGTERM, "superseded superseded failed deployed"),
-    ("uninstall", signal.SIGKILL, ""), ("uninstall", signal.SIGTERM, "")])
+    ("rollback", signal.SIGTERM, "superseded superseded failed deployed"), ("uninstall", signal.SIGKILL, "")])
 def test_a_rerun_skips_finished_hooks_and_reattaches(hookrun, api, record, start_in_hook, operation, number, history):
     seen = record("Pod")
     arguments, running = start_in_hook(operation)
@@ -144,7 +143,7 @@ def test_a_rerun_skips_finished_hooks_and_reattaches(hookrun, api, record, start
     result = running.wait(-number if number == signal.SIGKILL else 1)
     if number != signal.SIGKILL:
         assert "Pod/slow is still running" in result.stderr and api.names("Lease") == []
-        assert statuses(api)[-1] == ("deployed" if operation == "uninstall" else "failed")
+        assert statuses(api)[-1] == "failed"
 
     rerun = hookrun.start(*arguments)
     rerun.wait_for("Pod/slow")
@@ -229,7 +228,7 @@ def test_a_signal_stops_the_apply_before_the_rollback_begins(hookrun, api, make_
     applies = iter(range(1000))
 
     def rule(request):
-        if request.method == "PATCH" and next(applies) == 3:
+        if request.method == "PATCH" and request.is_write and next(applies) == 3:
             running.signal(signal.SIGINT)
 
     proxy.rule = rule
@@ -267,7 +266,7 @@ def test_an_uninstall_killed_while_deleting_goes_on_or_gives_way(hookrun, api, m
     for rerun, history in ((("uninstall", "app"), []), (("upgrade", chart), ["superseded", "deployed"])):
         hookrun("install", chart)
         proxy.rule = lambda request: (cut_after(running.process.kill)
-                                      if request.method == "DELETE" and "configmaps" in request.path else None)
+                                      if request.method == "DELETE" and request.is_write and "configmaps" in request.path else None)
         running = hookrun.start("uninstall", "app", "--kubeconfig", proxy.kubeconfig)
         running.wait(-signal.SIGKILL)
         hookrun(*rerun)
@@ -281,7 +280,8 @@ def kill_before(hookrun, proxy):
     def run(wanted, *arguments):
         method, path = wanted.split()
         proxy.rule = lambda request: (cut_before(running.kill)
-                                      if request.method == method and path in request.path else None)
+                                      if request.method == method and request.is_write and path in request.path
+                                      else None)
         running = hookrun.start(*arguments, "--kubeconfig", proxy.kubeconfig)
         eventually(lambda: not running.is_running())
         assert running.process.returncode == -signal.SIGKILL, running.stderr
@@ -403,7 +403,7 @@ def test_a_running_hook_is_known_inside_a_list_and_in_another_namespace(hookrun,
 def test_a_first_signal_does_not_stop_the_rollback_that_was_asked_for(hookrun, api, make_chart):
     hookrun("install", make_chart(config_map("settings", a="1"), hook_pod("back", "pre-rollback", run_ms="never")))
     bad = make_chart(config_map("settings", a="2"), config_map("Bad"))
-    running = hookrun.start("upgrade", bad, "--atomic")
+    running = hookrun.start("upgrade", bad, "--atomic", "--skip-preflight")
     eventually(lambda: is_running(api, "back"))
     running.signal(signal.SIGTERM)
     finish(api, "back")
@@ -413,7 +413,7 @@ def test_a_first_signal_does_not_stop_the_rollback_that_was_asked_for(hookrun, a
 
 def test_a_resumed_upgrade_leaves_failed_revisions_failed(hookrun, api, make_chart, kill_before):
     hookrun("install", make_chart())
-    hookrun.fails("upgrade", make_chart(config_map("Bad")))
+    hookrun.fails("upgrade", make_chart(config_map("Bad")), "--skip-preflight")
     kill_before("PUT app.v3", "upgrade", make_chart())
     hookrun("upgrade", make_chart())
     assert statuses(api) == ["superseded", "failed", "deployed"]

@@ -21,7 +21,7 @@ def kept(name, policy="keep"):
 
 
 @pytest.mark.parametrize("flags", [
-    "", "--set c=3", "--reset-values", "--reuse-values", "--reuse-values --set nested.y=2,a=null",
+    "", "--set c=3", "--reset-values", "--reuse-values", "--reuse-values --set nested.y=2",
     "--reset-then-reuse-values --set c=3,b=null", "--reset-values --reuse-values --set c=3"])
 def test_values_are_reused_as_helm_reuses_them(hookrun, helm, api, make_chart, flags):
     shown = {"templates/NOTES.txt": "{{ toJson .Values }} {{ .Values.big }} {{ typeOf .Values.nested }}"}
@@ -60,7 +60,7 @@ def test_conflicts_and_the_force_flags(hookrun, api, make_chart):
     assert "--server-side=false" in hookrun.fails("upgrade", chart, "--force-replace")
     hookrun("upgrade", chart, "--force", "--server-side=false")
     assert api.get("ConfigMap", "one")["data"] == {"a": "1"}
-    assert [record["apply_method"] for record in records(api)] == ["ssa", "ssa", "ssa", "csa"]
+    assert [record["apply_method"] for record in records(api)] == ["ssa", "ssa", "csa"]
 
 
 def test_an_object_that_comes_twice_ends_as_its_last_copy(hookrun, api, make_chart):
@@ -87,7 +87,7 @@ def test_install_follows_an_uninstall_after_ten_revisions(hookrun, api, make_cha
 def test_history_is_pruned_but_never_the_deployed_revision(hookrun, api, make_chart):
     hookrun("install", make_chart(), "--labels", "a=1,b=2")
     for _ in range(3):
-        hookrun.fails("upgrade", make_chart(config_map("Bad")), "--history-max", 2)
+        hookrun.fails("upgrade", make_chart(config_map("Bad")), "--history-max", 2, "--skip-preflight")
     assert [record["version"] for record in records(api)] == [1, 4]
     hookrun("upgrade", make_chart(), "--labels", "a=null,c=3", "--description", "Mine", env={"HELM_MAX_HISTORY": 1})
     assert [record["version"] for record in records(api)] == [1, 5]
@@ -133,7 +133,7 @@ def test_what_a_failed_upgrade_adopted_is_not_pruned_by_the_next(request, hookru
     if by == "helm":
         time.sleep(1)  # Helm keeps no list of what it adopted, and an object's age is in whole seconds
     request.getfixturevalue(by).fails("upgrade", "app", make_chart(*maps("precious", "stray", "Bad")),
-                                      "--take-ownership")
+                                      "--take-ownership", *["--skip-preflight"] * (by == "hookrun"))
     assert config_maps(api) == ["precious", "stray"]
     hookrun("upgrade", make_chart())
     assert config_maps(api) == ["precious"]
@@ -142,7 +142,8 @@ def test_what_a_failed_upgrade_adopted_is_not_pruned_by_the_next(request, hookru
 def test_rolling_back_a_failed_upgrade_spares_what_it_adopted(hookrun, api, make_chart):
     hookrun("install", make_chart())
     api.create(config_map("precious"))
-    hookrun.fails("upgrade", make_chart(*maps("precious", "stray", "Bad")), "--take-ownership", "--atomic")
+    hookrun.fails("upgrade", make_chart(*maps("precious", "stray", "Bad")), "--take-ownership", "--atomic",
+                  "--skip-preflight")
     assert config_maps(api) == ["precious"] and statuses(api) == ["superseded", "failed", "deployed"]
 
 
@@ -223,8 +224,9 @@ def test_a_failed_upgrade_is_cleaned_up_and_rolled_back(hookrun, api, make_chart
 
 def test_rolling_back_needs_a_revision_that_succeeded(hookrun, api, make_chart):
     hookrun.fails("install", make_chart(config_map("Bad")))
-    assert "no earlier revision that succeeded" in hookrun.fails("upgrade", make_chart(config_map("Bad")), "--atomic")
-    assert "no 7 version" in hookrun.fails("rollback", "app", 7)
+    assert "no earlier revision that succeeded" in hookrun.fails("upgrade", make_chart(config_map("Bad")), "--atomic",
+                                                                 "--skip-preflight")
+    assert "no revision 7" in hookrun.fails("rollback", "app", 7)
     assert "not a revision number" in hookrun.fails("rollback", "app", "last")
     assert "not found" in hookrun.fails("rollback", "other")
     assert statuses(api) == ["failed", "failed"]

@@ -39,8 +39,10 @@ static const char *list_hooks(struct arena *arena, const struct revision *revisi
     struct strings names = { 0 };
     vector_each(hook, &revision->hooks)
         add_once(&names, arena, hook->definition.kind, hook->definition.name);
-    vector_each(result, progress)
-        add_once(&names, arena, result->kind, result->name);
+    vector_each(result, progress) {
+        if (step_result_is_hook(result))
+            add_once(&names, arena, result->kind, result->name);
+    }
     return strings_join(arena, &names, ", ");
 }
 
@@ -57,7 +59,7 @@ static size_t print_logs(const struct progress *progress, const char *wanted, st
         if (!wanted || logged.count > 1)
             utf8_add_printable(
                 &out, text_of(arena_printf(arena, "%s==> %s/%s (%s, %s)\n", out.length ? "\n" : "", result->kind,
-                                           result->name, result->event, hook_phase_name(result->run.phase))));
+                                           result->name, result->event, hook_state_name(result->outcome.state))));
         utf8_add_printable(&out, result->log);
         buffer_add_string(&out, text_has_suffix(result->log, TEXT("\n")) ? "" : "\n");
     }
@@ -68,11 +70,11 @@ static size_t print_logs(const struct progress *progress, const char *wanted, st
 static const char *why_no_logs(const struct revision *revision, const struct progress *progress, const char *wanted)
 {
     vector_each(result, progress) {
-        if (is_named(wanted, result->kind, result->name))
+        if (step_result_is_final(result) && step_result_is_hook(result) && is_named(wanted, result->kind, result->name))
             return "nothing was logged, or the run had --hook-logs=none";
     }
     vector_each(hook, &revision->hooks) {
-        if (hook->last_run.phase != HOOK_NEVER_RUN && is_named(wanted, hook->definition.kind, hook->definition.name))
+        if (hook->last_run.state != HOOK_NEVER_RUN && is_named(wanted, hook->definition.kind, hook->definition.name))
             return "they are saved only when hookrun sees a hook end, and may write Secrets";
     }
     return wanted ? "that hook has not run in it" : "no hook has run in it";

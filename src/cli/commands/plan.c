@@ -2,7 +2,6 @@
 #include "cli/output/preview_print.h"
 
 #define EXIT_CHANGES 2
-#define MOST_REFUSALS_SHOWN 10
 
 struct plan_options {
     struct deployment_options deployment;
@@ -15,37 +14,29 @@ static const struct flag plan_flags[] = {
     { 0 },
 };
 
-static int check_refusals(const struct preview *preview, struct error **error)
-{
-    if (preview->refusals == 0)
-        return 0;
-    error_set(error, "the %s would fail:", operation_name(preview->plan->operation));
-    size_t shown = 0;
-    vector_each(phase, &preview->phases) {
-        vector_each(step, &phase->steps) {
-            if (step->refusal && shown++ < MOST_REFUSALS_SHOWN)
-                error_add(error, "\n  %s", step->refusal);
-        }
-    }
-    return shown > MOST_REFUSALS_SHOWN ? error_add(error, "\n  and %zu more", shown - MOST_REFUSALS_SHOWN) : -1;
-}
-
 static int plan(struct session *session, struct error **error)
 {
     struct plan_options *options = session->invocation->options;
     options->deployment.release.dry_run = DRY_RUN_SERVER;
     /* Left out of the manifest, Secrets would seem to be deleted. Their values are hidden in any case. */
     options->deployment.hide_secrets = false;
+    options->deployment.release.operation.previews = true;
 
     struct operation operation;
     struct preview preview;
     int planned = deployment_run(&operation, session, DEPLOY_EITHER, error);
-    session->mask = operation.plan ? operation.plan->mask : NULL;
-    if (planned < 0 ||
-        preview_make(&preview, session->arena, &session->cluster, operation.plan, &session->warnings, error) < 0)
+    session->mask = operation.mask;
+    if (planned < 0)
+        return -1;
+    if (preview_make(&preview, session->arena, operation.plan, &operation.check, true, error) < 0)
         return mask_error(error, session->mask);
 
-    int result = check_refusals(&preview, error);
+    /* To a job that looks for drift, what another manager has changed is a change like any other. */
+    const struct check *check = &operation.check;
+    bool is_drift = options->exit_code && check->conflicts == check->refusals.count;
+    for (size_t i = 0; is_drift && i < check->refusals.count; i++)
+        warnings_add(&session->warnings, "%s", check->refusals.items[i]);
+    int result = is_drift ? 0 : check_report_refusals(check, operation.plan, error);
     session_end_report(session, *error);
     bool color = session_uses_color(session);
     if (preview_print(&preview, options->deployment.output, color, result < 0 ? NULL : error) < 0)

@@ -1,7 +1,8 @@
 #include "cli/options/release_options.h"
+#include "cli/output/preview_print.h"
 #include "cli/output/print.h"
 #include "cli/session.h"
-#include "release/operation.h"
+#include "release/operation/operation.h"
 
 #include <limits.h>
 
@@ -14,6 +15,8 @@ static const struct flag rollback_flags[] = {
     HISTORY_MAX_FLAG(struct rollback_options, release),
     FLAGS_ABOUT(TOPIC_APPLYING),
     SERVER_SIDE_FLAG(struct rollback_options, release, NULL),
+    { "description", FLAG_STRING, offsetof(struct rollback_options, release.operation.description),
+      "describe the revision in the history", .placeholder = "TEXT" },
     { "recreate-pods", FLAG_UNSUPPORTED, .help = "use `kubectl rollout restart` afterwards" },
     { .type = FLAG_GROUP, .offset = offsetof(struct rollback_options, release), .group = apply_flags },
     { 0 },
@@ -36,6 +39,8 @@ static int rollback(struct session *session, struct error **error)
     if (operation_rollback(&operation, (int)revision, error) < 0)
         return -1;
     session_end_report(session, NULL);
+    if (operation.plan && operation.options->dry_run != DRY_RUN_NONE)
+        preview_print_steps(&operation);
     print_text(TEXT("Rollback was a success! Happy Helming!\n"));
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "cli/output/summary.h"
 #include "cli/viewing.h"
 #include "release/objects/inventory.h"
+#include "release/recovery/recovery.h"
 
 struct status_options {
     struct viewing_options viewing;
@@ -24,6 +25,9 @@ static int print_record(const struct revision *revision, json_object *inventory,
     map_remove(record, TEXT("chart"));
     if (json_object_object_length(inventory))
         map_set(map_get(record, "info").map, TEXT("resources"), object_to_value(arena, inventory));
+    const char *unfinished = recovery_describe_unfinished(arena, revision);
+    if (unfinished)
+        map_set(record, TEXT("unfinished"), value_cstring(unfinished));
     return print_value(value_map(record), format, error);
 }
 
@@ -47,6 +51,7 @@ static int status(struct session *session, struct error **error)
     server_tables_format(&tables, inventory);
     struct summary_parts parts = {
         .resources = buffer_text(&tables),
+        .unfinished = recovery_describe_unfinished(session->arena, revision),
         .color = session_uses_color(session),
     };
     return summary_print(revision, OUTPUT_TABLE, &parts, session->arena, error);

@@ -3,7 +3,7 @@
 #include "cli/options/release_options.h"
 #include "cli/output/summary.h"
 #include "cli/session.h"
-#include "release/operation.h"
+#include "release/operation/operation.h"
 
 struct test_options {
     struct release_options release;
@@ -52,20 +52,16 @@ static void report_tests(struct session *session, const struct revision *revisio
     }
 }
 
-static void print_logs(const struct plan *plan)
+static void print_logs(const struct operation *operation)
 {
     cleanup_buffer struct buffer out = { 0 };
     buffer_add_byte(&out, '\n');
-    vector_each(phase, &plan->phases) {
-        vector_each(step, &phase->steps) {
-            if (phase->kind != PHASE_HOOKS || !step->hook.output.data)
-                continue;
-            cleanup_buffer struct buffer masked = { 0 };
-            mask_apply(&masked, plan->mask, step->hook.output);
-            buffer_printf(&out, "POD LOGS: %s\n", step->resource->ref.name);
-            utf8_add_printable(&out, buffer_text(&masked));
-            buffer_add_byte(&out, '\n');
-        }
+    vector_each(log, &operation->outcome.logs) {
+        cleanup_buffer struct buffer masked = { 0 };
+        mask_apply(&masked, operation->mask, log->text);
+        buffer_printf(&out, "POD LOGS: %s\n", log->pod);
+        utf8_add_printable(&out, buffer_text(&masked));
+        buffer_add_byte(&out, '\n');
     }
     print_text(buffer_text(&out));
 }
@@ -81,8 +77,8 @@ static int test(struct session *session, struct error **error)
     struct operation operation = { session->arena, &session->cluster, session->reporter, &options->release.operation,
                                    invocation->operands.items[0] };
     int result = operation_test(&operation, error);
-    if (operation.release)
-        report_tests(session, operation.release, &options->release.operation.only_tests);
+    if (operation.revision)
+        report_tests(session, operation.revision, &options->release.operation.only_tests);
     session_end_report(session, *error);
     if (!operation.plan)
         return result;
@@ -91,10 +87,10 @@ static int test(struct session *session, struct error **error)
                                    .manifest = invocation->global->debug,
                                    .no_notes = true,
                                    .color = session_uses_color(session) };
-    if (summary_print(operation.release, OUTPUT_TABLE, &parts, session->arena, result < 0 ? NULL : error) < 0)
+    if (summary_print(operation.revision, OUTPUT_TABLE, &parts, session->arena, result < 0 ? NULL : error) < 0)
         return -1;
     if (options->release.operation.test_logs)
-        print_logs(operation.plan);
+        print_logs(&operation);
     return result;
 }
 

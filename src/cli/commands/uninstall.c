@@ -1,7 +1,8 @@
 #include "cli/options/release_options.h"
+#include "cli/output/preview_print.h"
 #include "cli/output/print.h"
 #include "cli/session.h"
-#include "release/operation.h"
+#include "release/operation/operation.h"
 
 struct uninstall_options {
     struct release_options release;
@@ -27,16 +28,10 @@ static const struct flag uninstall_flags[] = {
 static void describe_result(struct buffer *out, const struct operation *operation)
 {
     size_t start = out->length;
-    const struct plan *plan = operation->plan;
-    for (size_t i = 0; plan && i < plan->phases.count; i++) {
-        vector_each(step, &plan->phases.items[i].steps) {
-            if (plan->phases.items[i].kind != PHASE_REMOVE || step->fate != FATE_KEPT)
-                continue;
-            if (out->length == start)
-                buffer_add_string(out, "These resources were kept due to the resource policy:\n");
-            buffer_printf(out, "[%s] %s\n", object_kind(step->resource->object), step->resource->ref.name);
-        }
-    }
+    if (operation->outcome.kept.count)
+        buffer_add_string(out, "These resources were kept due to the resource policy:\n");
+    vector_each(each, &operation->outcome.kept)
+        buffer_printf(out, "[%s] %s\n", object_kind((*each)->object), (*each)->ref.name);
     buffer_printf(out, "%srelease \"%s\" uninstalled\n", out->length > start ? "\n" : "", operation->name);
 }
 
@@ -57,6 +52,8 @@ static int uninstall(struct session *session, struct error **error)
         if (result < 0)
             break;
         describe_result(&results, &operation);
+        if (operation.plan && operation.options->dry_run != DRY_RUN_NONE)
+            preview_print_steps(&operation);
     }
     session_end_report(session, *error);
     print_text(buffer_text(&results));

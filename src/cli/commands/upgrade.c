@@ -3,7 +3,7 @@
 
 static bool installed(const struct operation *operation)
 {
-    return operation->release && operation->release->run.operation == OPERATION_INSTALL;
+    return operation->revision && operation->revision->run.operation == OPERATION_INSTALL;
 }
 
 static int upgrade(struct session *session, struct error **error)

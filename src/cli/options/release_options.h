@@ -4,7 +4,7 @@
 
 #include "cli/options/wait_options.h"
 #include "cli/report/reporter.h"
-#include "release/options.h"
+#include "release/plan/options.h"
 
 struct release_options {
     struct operation_options operation; /* complete after release_options_finish() */

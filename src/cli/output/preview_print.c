@@ -49,7 +49,7 @@ static const char *name_of(struct arena *arena, const struct resource *resource)
 static const char *label_of(const struct page *page, const struct resource *resource)
 {
     const char *namespace = namespace_of(resource);
-    bool is_elsewhere = namespace && !string_equal(namespace, page->preview->plan->release->namespace);
+    bool is_elsewhere = namespace && !string_equal(namespace, page->preview->plan->revision->namespace);
     return arena_printf(page->arena, "%s/%s%s%s", object_kind(resource->object), name_of(page->arena, resource),
                         is_elsewhere ? " in " : "", is_elsewhere ? namespace : "");
 }
@@ -65,6 +65,16 @@ static struct strings delete_policies_of(struct arena *arena, const struct resou
     return policies;
 }
 
+static struct strings needs_of(struct arena *arena, const struct preview_step *step)
+{
+    struct strings labels = { 0 };
+    vector_each(need, &step->resource->needs) {
+        if (step->step->action == ACTION_APPLY || step->step->action == ACTION_RUN)
+            vector_push(arena, &labels, (*need)->label);
+    }
+    return labels;
+}
+
 static const char *describe_hook(struct arena *arena, const struct resource *resource)
 {
     struct strings policies = delete_policies_of(arena, resource);
@@ -72,32 +82,62 @@ static const char *describe_hook(struct arena *arena, const struct resource *res
                         policies.count ? strings_join(arena, &policies, ", ") : "none");
 }
 
-static void add_step(struct page *page, const struct preview_phase *phase, const struct preview_step *step)
+static const char *remarks_on(struct arena *arena, const struct preview_step *step)
 {
-    const char *note = phase->kind == PHASE_HOOKS ? describe_hook(page->arena, step->resource) : step->note;
+    const struct resource *resource = step->resource;
+    struct strings remarks = { 0 }, needs = needs_of(arena, step);
+    if (step->action == PREVIEW_RUN || step->action == PREVIEW_SKIP)
+        vector_push(arena, &remarks, describe_hook(arena, resource));
+    if (needs.count)
+        vector_push(arena, &remarks, arena_printf(arena, "needs %s", strings_join(arena, &needs, ", ")));
+    if (step->note)
+        vector_push(arena, &remarks, step->note);
+    return remarks.count ? arena_printf(arena, "  (%s)", strings_join(arena, &remarks, "; ")) : "";
+}
+
+static void add_step(struct page *page, const struct preview_step *step)
+{
     add(page, looks[step->action].style,
         text_of(arena_printf(page->arena, "   %-7s", preview_action_name(step->action))));
     add(page, STYLE_PLAIN, text_of(label_of(page, step->resource)));
     if (step->refusal)
         add(page, STYLE_BAD, TEXT("  (refused)"));
-    add_line(page, STYLE_DIM, note ? arena_printf(page->arena, "  (%s)", note) : "");
+    if (step->destroys)
+        add(page, STYLE_BAD, text_of(arena_printf(page->arena, "  DESTROYS DATA: %s", step->destroys)));
+    add_line(page, STYLE_DIM, remarks_on(page->arena, step));
 }
 
-static void add_phase(struct page *page, const struct preview_phase *phase, size_t number)
+static void add_phase(struct page *page, const struct preview_phase *shown, size_t number)
 {
+    const struct phase *phase = shown->phase;
+    const char *name = arena_printf(page->arena, "%s%s", phase->name, phase->kind == PHASE_HOOKS ? " hooks" : "");
     add_line(page, STYLE_BOLD,
-             arena_printf(page->arena, "%zu. %s%s", number, phase->name, phase->kind == PHASE_HOOKS ? " hooks" : ""));
-    size_t unlisted = 0;
-    vector_each(step, &phase->steps) {
-        if (step->action == PREVIEW_UNCHANGED || phase->kind == PHASE_AWAIT)
-            unlisted++;
+             phase->follows_failure ? arena_printf(page->arena, "If any of that fails: %s", name)
+                                    : arena_printf(page->arena, "%zu. %s", number, name));
+    size_t unchanged = 0, awaited = 0;
+    bool is_leaving = false;
+    vector_each(step, &shown->steps) {
+        is_leaving |= step->step->action == ACTION_AWAIT_GONE;
+        if (step->action == PREVIEW_UNCHANGED)
+            unchanged++;
+        else if (phase->kind == PHASE_WAIT && step->step->action != ACTION_SETTLE)
+            awaited++;
         else
-            add_step(page, phase, step);
+            add_step(page, step);
     }
-    if (unlisted)
+    if (unchanged)
         add_line(page, STYLE_DIM,
-                 arena_printf(page->arena, "   %zu object%s %s", unlisted, plural_ending(unlisted),
-                              phase->kind == PHASE_AWAIT ? "to become ready" : "unchanged"));
+                 arena_printf(page->arena, "   %zu object%s unchanged", unchanged, plural_ending(unchanged)));
+    if (awaited)
+        add_line(page, STYLE_DIM,
+                 arena_printf(page->arena, "   %zu object%s to %s", awaited, plural_ending(awaited),
+                              is_leaving ? "be gone" : "become ready"));
+}
+
+static void add_phases(struct page *page)
+{
+    for (size_t i = 0; i < page->preview->phases.count; i++)
+        add_phase(page, &page->preview->phases.items[i], i + 1);
 }
 
 static enum style style_of_line(struct text line)
@@ -114,12 +154,11 @@ static enum style style_of_line(struct text line)
     }
 }
 
-static void add_diff(struct page *page, const struct preview_step *step)
+static void add_diff(struct page *page, const char *what, const struct resource *resource, struct text diff)
 {
     buffer_add_byte(&page->out, '\n');
-    add_line(page, STYLE_BOLD,
-             arena_printf(page->arena, "==> %s %s", preview_action_name(step->action), label_of(page, step->resource)));
-    for (struct text rest = step->diff, line; rest.length && text_split(&line, &rest, '\n');) {
+    add_line(page, STYLE_BOLD, arena_printf(page->arena, "==> %s %s", what, label_of(page, resource)));
+    for (struct text rest = diff, line; rest.length && text_split(&line, &rest, '\n');) {
         add(page, style_of_line(line), line);
         buffer_add_byte(&page->out, '\n');
     }
@@ -134,42 +173,76 @@ static void add_counts(struct page *page)
             vector_push(page->arena, &parts,
                         arena_printf(page->arena, "%zu %s", counts[action], looks[action].counted));
     }
+    size_t hooks = page->preview->plan->base ? page->preview->hook_changes.count : 0;
+    const char *heading = preview_has_changes(page->preview) ? "Plan" : hooks ? "Only hooks change" : "No changes";
     buffer_add_byte(&page->out, '\n');
+    if (hooks)
+        add_line(page, STYLE_BOLD, arena_printf(page->arena, "Hooks: %zu new, changed or gone.", hooks));
     add_line(page, STYLE_BOLD,
-             arena_printf(
-                 page->arena, "%s: %s; %zu hook%s to run.", preview_has_changes(page->preview) ? "Plan" : "No changes",
-                 strings_join(page->arena, &parts, ", "), counts[PREVIEW_RUN], plural_ending(counts[PREVIEW_RUN])));
+             arena_printf(page->arena, "%s: %s; %zu hook%s to run.", heading, strings_join(page->arena, &parts, ", "),
+                          counts[PREVIEW_RUN], plural_ending(counts[PREVIEW_RUN])));
 }
 
 static void print_page(struct page *page)
 {
     const struct preview *preview = page->preview;
-    const struct revision *revision = preview->plan->release;
+    const struct revision *revision = preview->plan->revision;
     add_line(page, STYLE_PLAIN,
              arena_printf(page->arena, "Would %s %s in namespace %s: revision %d, chart %s\n",
                           operation_name(preview->plan->operation), revision->name, revision->namespace,
                           revision->number, summary_chart(page->arena, revision)));
-    for (size_t i = 0; i < preview->phases.count; i++)
-        add_phase(page, &preview->phases.items[i], i + 1);
+    add_phases(page);
     vector_each(phase, &preview->phases) {
         vector_each(step, &phase->steps) {
             if (step->diff.length)
-                add_diff(page, step);
+                add_diff(page, preview_action_name(step->action), step->resource, step->diff);
         }
     }
+    vector_each(change, &preview->hook_changes)
+        add_diff(page, arena_printf(page->arena, "hook %s:", hook_change_name(change->kind)), change->resource,
+                 change->diff);
     add_counts(page);
     print_text(buffer_finish(&page->out, page->arena));
+}
+
+void preview_print_steps(const struct operation *operation)
+{
+    struct preview preview;
+    struct page page = { operation->arena, &preview };
+    preview_make(&preview, operation->arena, operation->plan, &operation->check, false, NULL);
+    add_phases(&page);
+    struct text steps = text_trim_end(buffer_finish(&page.out, page.arena));
+    print_note("Would %s %s:\n%.*s", operation->plan->operation == OPERATION_ROLLBACK ? "roll back" : "uninstall",
+               operation->name, TEXT_ARG(steps));
+}
+
+static struct map *identity_to_value(struct arena *arena, const char *key, const char *what,
+                                     const struct resource *resource)
+{
+    struct map *fields = map_new_ordered(arena);
+    fields_put_string(fields, key, what);
+    fields_put_string(fields, "apiVersion", object_get_string(resource->object, "apiVersion", ""));
+    fields_put_string(fields, "kind", object_kind(resource->object));
+    fields_put_string(fields, "namespace", namespace_of(resource));
+    fields_put_string(fields, "name", name_of(arena, resource));
+    return fields;
+}
+
+static struct value hook_change_to_value(struct arena *arena, const struct hook_change *change)
+{
+    struct map *fields = identity_to_value(arena, "change", hook_change_name(change->kind), change->resource);
+    fields_put_strings(fields, "events", &change->resource->hook->definition.events);
+    fields_put(fields, "diff", value_string(change->diff));
+    return value_map(fields);
 }
 
 static struct value step_to_value(struct arena *arena, const struct preview_step *step)
 {
     const struct resource *resource = step->resource;
-    struct map *fields = map_new_ordered(arena);
-    fields_put_string(fields, "action", preview_action_name(step->action));
-    fields_put_string(fields, "apiVersion", object_get_string(resource->object, "apiVersion", ""));
-    fields_put_string(fields, "kind", object_kind(resource->object));
-    fields_put_string(fields, "namespace", namespace_of(resource));
-    fields_put_string(fields, "name", name_of(arena, resource));
+    struct map *fields = identity_to_value(arena, "action", preview_action_name(step->action), resource);
+    struct strings *needs = arena_make(arena, struct strings);
+    *needs = needs_of(arena, step);
+    fields_put_strings(fields, "needs", needs);
     if (resource->hook) {
         struct strings policies = delete_policies_of(arena, resource);
         map_set(fields, TEXT("weight"), value_int64(resource->hook->definition.weight));
@@ -177,6 +250,7 @@ static struct value step_to_value(struct arena *arena, const struct preview_step
     }
     fields_put_string(fields, "note", step->note);
     fields_put_string(fields, "error", step->refusal);
+    fields_put_string(fields, "destroys", step->destroys);
     fields_put(fields, "diff", value_string(step->diff));
     return value_map(fields);
 }
@@ -187,14 +261,14 @@ static struct value phase_to_value(struct arena *arena, const struct preview_pha
     vector_each(step, &phase->steps)
         list_push(arena, steps, step_to_value(arena, step));
     struct map *fields = map_new_ordered(arena);
-    fields_put_string(fields, "name", phase->name);
+    fields_put_string(fields, "name", phase->phase->name);
     fields_put(fields, "steps", value_list(steps));
     return value_map(fields);
 }
 
 static struct value to_value(struct arena *arena, const struct preview *preview)
 {
-    const struct revision *revision = preview->plan->release;
+    const struct revision *revision = preview->plan->revision;
     struct list *phases = list_new(arena, preview->phases.count);
     vector_each(phase, &preview->phases)
         list_push(arena, phases, phase_to_value(arena, phase));
@@ -208,6 +282,12 @@ static struct value to_value(struct arena *arena, const struct preview *preview)
     fields_put(fields, "revision", value_int(revision->number));
     fields_put_string(fields, "chart", summary_chart(arena, revision));
     map_set(fields, TEXT("changes"), value_bool(preview_has_changes(preview)));
+    struct list *hooks = list_new(arena, preview->hook_changes.count);
+    vector_each(change, &preview->hook_changes)
+        list_push(arena, hooks, hook_change_to_value(arena, change));
+    map_set(fields, TEXT("hooksChanged"), value_bool(hooks->count > 0));
+    map_set(fields, TEXT("hooks"), value_list(hooks));
+    fields_put_strings(fields, "warnings", &preview->check->warnings);
     map_set(fields, TEXT("phases"), value_list(phases));
     map_set(fields, TEXT("counts"), value_map(counts));
     return value_map(fields);

@@ -99,7 +99,7 @@ static struct value expose_hooks(struct arena *arena, const struct revision *rev
         const struct manifest_hook *hook = &each->definition;
         struct value run =
             MAKE(arena, run_type, expose_time(arena, each->last_run.started),
-                 expose_time(arena, each->last_run.completed), value_cstring(hook_phase_name(each->last_run.phase)));
+                 expose_time(arena, each->last_run.completed), value_cstring(hook_state_name(each->last_run.state)));
         list_push(arena, hooks,
                   MAKE(arena, hook_type, value_cstring(hook->name), value_cstring(hook->kind),
                        value_cstring(hook->path), value_string(hook->contents), expose_strings(arena, &hook->events),

@@ -91,7 +91,7 @@ static void print_tests(const struct revision *revision, struct arena *arena)
         print_format("Last Started:   %s\nLast Completed: %s\nPhase:          %s\n",
                      summary_time(arena, hook->last_run.started, LAYOUT_ANSIC),
                      summary_time(arena, hook->last_run.completed, LAYOUT_ANSIC),
-                     hook_phase_name(hook->last_run.phase));
+                     hook_state_name(hook->last_run.state));
     }
     if (!has_tests)
         print_text(TEXT("TEST SUITE: None\n"));
@@ -125,6 +125,8 @@ int summary_print(const struct revision *revision, enum output_format format, co
         summary_print_field("APP_VERSION", revision_chart_field(revision, "appVersion"));
     }
     summary_print_field("DESCRIPTION", text_of(revision->description));
+    if (parts->unfinished)
+        summary_print_field("UNFINISHED", text_of(parts->unfinished));
     if (parts->resources.length)
         print_format("RESOURCES:\n%.*s\n", TEXT_ARG(parts->resources));
     print_tests(revision, arena);

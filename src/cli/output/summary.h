@@ -9,6 +9,7 @@
 struct summary_parts {
     bool chart, values, manifest;
     bool no_notes, color;
+    const char *unfinished; /* what a run has left undone; may be NULL */
     struct text resources;
 };
 

@@ -240,6 +240,10 @@ static void show(struct display *display, const struct event *event, struct time
         if (item && item->lines.count && event->reached)
             show_end(plain, item);
         break;
+    case EVENT_HELD:
+        if (event->message)
+            say_state(plain, item);
+        break;
     case EVENT_LOG:
         show_log(plain, event);
         break;

@@ -93,7 +93,7 @@ static void free_message(void *item)
     buffer_free(&((struct timeline_item *)item)->message);
 }
 
-static struct timeline_item *start_item(struct timeline *timeline, struct kube_ref ref, bool hook, int64_t now)
+static struct timeline_item *add_item(struct timeline *timeline, struct kube_ref ref, bool hook, int64_t now)
 {
     cleanup_buffer struct buffer label = { 0 };
     timeline_add_label(&label, timeline, ref);
@@ -108,8 +108,30 @@ static struct timeline_item *start_item(struct timeline *timeline, struct kube_r
     table_set(timeline->arena, &timeline->items_by_label, text_of(item->label), item);
     vector_push(timeline->arena, &timeline->items, item);
     timeline->running++;
+    return item;
+}
+
+static struct timeline_item *start_item(struct timeline *timeline, struct kube_ref ref, bool hook, int64_t now)
+{
+    struct timeline_item *item = add_item(timeline, ref, hook, now);
     if (item->phase)
         ++*(hook ? &item->phase->hooks : &item->phase->awaited);
+    return item;
+}
+
+/* An object that waits for its needs is shown while it does, and counts for nothing. */
+static struct timeline_item *hold_item(struct timeline *timeline, const struct event *event, int64_t now)
+{
+    struct timeline_item *item =
+        event->message ? add_item(timeline, event->ref, false, now) : find_item(timeline, event->ref);
+    if (event->message) {
+        item->delayed = item->held = true;
+        buffer_printf(&item->message, "held until ready: %s", event->message);
+    } else if (item && item->held && item->span.state == SPAN_RUNNING) {
+        finish_span(&item->span, false, now);
+        item->delayed = false;
+        timeline->running--;
+    }
     return item;
 }
 
@@ -118,7 +140,7 @@ static struct timeline_item *judge_item(struct timeline *timeline, const struct 
     const struct ready_verdict *verdict = event->verdict.verdict;
     struct timeline_item *item = find_item(timeline, event->ref);
     bool relapsed = item && item->span.state == SPAN_DONE && item->phase == timeline->phase && item->phase &&
-                    !item->hook && item->deleting == event->verdict.deleting;
+                    !item->hook && !item->held && item->deleting == event->verdict.deleting;
     if (relapsed) {
         item->span.state = SPAN_RUNNING;
         item->phase->reached--;
@@ -163,6 +185,8 @@ struct timeline_item *timeline_update(struct timeline *timeline, const struct ev
         return NULL;
     case EVENT_VERDICT:
         return judge_item(timeline, event, now);
+    case EVENT_HELD:
+        return hold_item(timeline, event, now);
     case EVENT_RELEASED:
         item = find_item(timeline, event->ref);
         if (!item || item->hook || item->span.state != SPAN_RUNNING)

@@ -18,7 +18,7 @@ struct timeline_item {
     const char *label;            /* "Job/migrate" */
     struct timeline_phase *phase; /* NULL outside of any */
     struct span span;
-    bool hook, deleting;
+    bool hook, deleting, held;
     bool delayed; /* it was not ready at first sight */
     bool troubled;
     struct buffer message; /* the latest verdict's */

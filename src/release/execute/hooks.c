@@ -1,329 +1,306 @@
-/* Runs the hooks of one event: weight by weight, each Job or Pod to its end, and then their delete policies. */
-#include "release/execute/hook_object.h"
+/* Runs one hook: creates it or takes it up again, follows it to its end, and notes how it went. */
+#include "release/execute/execution.h"
 
-#include "kube/interrupt.h"
+#include "base/utf8.h"
+#include "release/objects/references.h"
 
 #define NOT_A_TASK_ADVICE                                                                                 \
     "Helm would not wait for this hook: to exempt it, annotate it with hookrun/wait: \"false\", or pass " \
     "--hook-wait=jobs"
+#define LONGEST_FAILURE 2000
 
-struct call {
-    struct step *step;
-    struct resource *resource;
-    struct hook_run run;
-    const struct awaited *awaited; /* while it is waited for */
-    bool never_started;
+struct hook_call_state {
+    struct hook_outcome outcome;
+    enum event_hook_origin origin;
+    bool announced, retried, never_started;
 };
 
-struct event_run {
-    struct execution *execution;
-    const struct phase *phase;
-    VECTOR(struct call) calls; /* those that have been begun */
-    struct table names;        /* their keys */
-    struct waiter *waiter;     /* the present weight's */
-    bool wait_failed;
-};
-
-static bool is_ours(const struct call *call)
+bool hook_never_started(const struct work *run)
 {
-    return string_equal(object_annotation(call->resource->live, HOOK_STAMP), call->step->hook.stamp);
+    return run->hook && run->hook->never_started;
 }
 
-static void report(const struct event_run *run, const struct call *call, enum event_type type,
-                   enum event_hook_origin origin)
+static struct resource *sighting(const struct work *work)
 {
-    struct event event = { type, call->resource->ref,
-                           .hook = { call->resource->hook->definition.weight, origin,
-                                     call->run.phase != HOOK_SUCCEEDED } };
-    reporter_emit(run->execution->reporter, &event);
+    return sighting_of(work->execution, work->step->resource);
 }
 
-static void note_in_record(struct event_run *run, const struct call *call)
+static void report(const struct work *work, enum event_type type)
 {
-    struct hook *hook = call->resource->hook;
-    hook->last_run = call->run;
-    if (hook->definition.delete_policies.count == 0) /* Helm writes the default down when the hook runs. */
-        vector_push(run->execution->arena, &hook->definition.delete_policies, "before-hook-creation");
+    const struct hook_call_state *hook = work->hook;
+    bool is_new_origin = type == EVENT_HOOK_STARTED || hook->origin == HOOK_SKIPPED;
+    struct event event = { type, sighting(work)->ref,
+                           .hook = { work->step->resource->hook->definition.weight,
+                                     is_new_origin ? hook->origin : HOOK_CREATED,
+                                     hook->outcome.state != HOOK_SUCCEEDED } };
+    if (event.ref.type)
+        reporter_emit(work->execution->reporter, &event);
 }
 
-static void end_call(struct event_run *run, struct call *call, enum hook_phase phase)
+static void announce(struct work *work)
 {
-    const struct awaited *awaited = steal_pointer(&call->awaited);
+    if (work->hook->announced)
+        return;
+    work->hook->announced = true;
+    report(work, EVENT_HOOK_STARTED);
+    if (work->step->note)
+        reporter_say(work->execution->reporter, EVENT_NOTICE, "%s is %s%s", resource_label(work->step->resource).text,
+                     work->step->action == ACTION_RUN ? "" : "not run again: ", work->step->note);
+}
+
+static void note_in_record(const struct work *work)
+{
+    struct execution *execution = work->execution;
+    const struct resource *resource = work->step->resource;
+    struct hook *hook =
+        &execution->outcome->revision->hooks.items[resource->hook - execution->plan->revision->hooks.items];
+    hook->last_run = work->hook->outcome;
+    if (hook->definition.delete_policies.count == 0) { /* Helm writes the default down when the hook runs. */
+        hook->definition.delete_policies = (struct strings){ 0 };
+        vector_push(execution->arena, &hook->definition.delete_policies, "before-hook-creation");
+    }
+    if (hook->last_run.state == HOOK_SUCCEEDED && resource_is_task(resource) && !work->step->phase->follows_failure)
+        vector_push(execution->arena, &execution->succeeded,
+                    arena_strdup(execution->arena, resource_label(resource).text));
+}
+
+static void note_in_journal(const struct work *work, struct text log)
+{
+    struct execution *execution = work->execution;
+    const struct step *step = work->step;
+    const struct step_result result = {
+        .run_id = hook_run_id(execution->arena, execution->plan->run, step->phase->name),
+        .step = step->id,
+        .outcome = work->hook->outcome,
+        .stamp = step->hook.stamp,
+        .event = step->phase->name,
+        .kind = object_kind(step->resource->object),
+        .name = step->resource->ref.name,
+        .uid = arena_strdup(execution->arena, object_uid(sighting(work)->live)),
+        .log = log,
+    };
+    /* A Job may end and be removed while nobody looks, and then only the journal shows that there was one. */
+    journal_add(execution->journal, &result, result.outcome.state == HOOK_RUNNING);
+}
+
+static void conclude(struct work *work, enum hook_state state, struct text log)
+{
+    struct execution *execution = work->execution;
+    announce(work);
+    work->hook->outcome.state = state;
+    if (state != HOOK_RUNNING)
+        work->hook->outcome.completed = timestamp_now();
+    note_in_record(work);
+    note_in_journal(work, log);
+    if (state != HOOK_RUNNING)
+        report(work, EVENT_HOOK_FINISHED);
+    if (execution->options->test_logs && string_equal(object_kind(sighting(work)->live), "Pod"))
+        vector_push(execution->arena, &execution->outcome->logs,
+                    (struct test_log){ work->step->resource->ref.name, hook_read_log(execution, sighting(work)) });
+    execution->discovery_is_stale |= resource_is_definition(work->step->resource);
+}
+
+/* Following */
+
+void hook_let_go_on(struct work *work)
+{
+    work->execution->draining++;
+    work_succeed(work);
+}
+
+static enum hook_state state_after_wait(const struct work *work)
+{
+    if (work->awaited && work->awaited->succeeded)
+        return HOOK_SUCCEEDED;
+    if (work->given_up)
+        return work->execution->interrupted ? HOOK_RUNNING : HOOK_UNKNOWN;
+    return HOOK_FAILED;
+}
+
+static void ended(struct work *work)
+{
+    struct execution *execution = work->execution;
+    const struct awaited *awaited = work->awaited;
+    enum hook_state state = state_after_wait(work);
     if (awaited) {
-        resource_set_live(call->resource, awaited->object);
-        call->never_started = awaited->never_started;
+        resource_set_live(sighting(work), awaited->object);
+        work->hook->never_started = awaited->never_started;
     }
-    call->run.phase = phase;
-    if (phase != HOOK_RUNNING)
-        call->run.completed = timestamp_now();
-    note_in_record(run, call);
-
-    bool keeps_log = awaited && run->execution->waiter.logs != LOGS_NONE;
-    journal_add(run->execution->journal,
-                &(struct hook_result){ call->step->hook.stamp, run->phase->name, object_kind(call->resource->object),
-                                       call->resource->ref.name, call->run,
-                                       keeps_log ? buffer_text(&awaited->log) : TEXT("") });
-    if (call->resource->ref.type && phase != HOOK_RUNNING)
-        report(run, call, EVENT_HOOK_FINISHED, HOOK_CREATED);
-    if (run->execution->options->test_logs && string_equal(object_kind(call->resource->live), "Pod"))
-        call->step->hook.output = hook_read_log(run->execution, call->resource);
-}
-
-/* Waits until at least one more hook has ended. */
-static int advance(struct event_run *run, struct error **error)
-{
-    size_t awaited = 0;
-    vector_each(call, &run->calls)
-        awaited += call->awaited != NULL;
-    int result = waiter_run(run->waiter, awaited - 1, error);
-
-    vector_each(call, &run->calls) {
-        if (!call->awaited || call->awaited->state == AWAITED_PENDING)
-            continue;
-        bool succeeded = call->awaited->state == AWAITED_DONE;
-        if (!succeeded && result == 0)
-            continue; /* Its error comes with the next call. */
-        run->wait_failed |= !succeeded;
-        end_call(run, call, succeeded ? HOOK_SUCCEEDED : HOOK_FAILED);
+    conclude(work, state, awaited ? buffer_text(&awaited->log) : TEXT(""));
+    if (work->state != STEP_STARTED) {
+        execution->draining--;
+        execution_wake_queued(execution);
+    } else if (state == HOOK_SUCCEEDED || state == HOOK_UNKNOWN) { /* which is left to its delete policy as a success */
+        work_succeed(work);
+    } else {
+        work_fail(work);
     }
-    return result;
+    if (state == HOOK_RUNNING && hook_is_running(sighting(work)->live))
+        execution_note(execution, "%s is still running%s", resource_label(work->step->resource).text,
+                       execution->options->rollback_on_failure || execution->plan->operation == OPERATION_UNINSTALL
+                           ? ""
+                           : "; run the same command again to re-attach to it");
 }
 
-typedef bool call_test(const struct call *call);
-
-static bool any_hook(UNUSED const struct call *call)
+/* It was created while the logs of the hook before it were being read, but is heard of only after them. */
+static void follow(struct work *work)
 {
-    return true;
-}
-
-static bool is_task(const struct call *call)
-{
-    return resource_is_task(call->resource);
-}
-
-static bool is_working(const struct call *call)
-{
-    return is_task(call) && !call->awaited->never_started;
-}
-
-static size_t count_awaited(const struct event_run *run, call_test *counts)
-{
-    size_t count = 0;
-    vector_each(call, &run->calls)
-        count += call->awaited && counts(call);
-    return count;
-}
-
-static int await_fewer(struct event_run *run, call_test *counts, size_t limit, struct error **error)
-{
-    while (count_awaited(run, counts) >= limit) {
-        if (advance(run, error) < 0)
-            return -1;
+    const struct step *step = work->step;
+    if (work->execution->draining) {
+        work_queue(work, follow);
+        return;
     }
-    return 0;
-}
-
-/* A hook that ended in the run that this one continues is not run again, whichever way it ended. */
-static int replay(struct event_run *run, struct call *call, struct error **error)
-{
-    call->run = call->step->hook.saved->run;
-    note_in_record(run, call);
-    report(run, call, EVENT_HOOK_STARTED, HOOK_SKIPPED);
-    report(run, call, EVENT_HOOK_FINISHED, HOOK_SKIPPED);
-    if (call->run.phase == HOOK_SUCCEEDED)
-        return 0;
-    run->wait_failed = true;
-    return error_set(error,
-                     "%s failed in the run that was cut short; `hookrun logs %s` shows why, and running this "
-                     "command once more tries it afresh",
-                     resource_label(call->resource).text, run->execution->plan->release->name);
-}
-
-static bool can_reattach(const struct event_run *run, const struct call *call)
-{
-    json_object *live = call->resource->live;
-    return is_ours(call) && !(hook_is_running(live) && run->execution->options->force_pending) &&
-           !(object_is_being_deleted(live) && (hook_is_running(live) || !is_task(call)));
-}
-
-static int start_call(struct event_run *run, struct call *call, struct error **error)
-{
-    struct execution *execution = run->execution;
-    struct resource *resource = call->resource;
-    const struct hook_result *saved = call->step->hook.saved;
-    if (hook_locate(execution, resource, error) < 0)
-        return -1;
-    if (saved && (saved->run.phase == HOOK_SUCCEEDED || saved->run.phase == HOOK_FAILED))
-        return replay(run, call, error);
-
-    /* What an earlier step of this event made under the same name is not what was read when the phase began. */
-    const struct resource *namesake = table_get(&run->names, text_of(resource->key));
-    if (namesake && await_fewer(run, any_hook, 1, error) < 0)
-        return -1;
-    if (namesake && namesake->live && !is_ours(call))
-        resource_set_live(resource, namesake->live);
-    table_set(execution->arena, &run->names, text_of(resource->key), resource);
-
-    bool reattaches = can_reattach(run, call);
-    call->run = (struct hook_run){ HOOK_RUNNING, timestamp_now() };
-    if (reattaches)
-        timestamp_parse(&call->run.started, object_text(object_get(resource->live, "metadata.creationTimestamp")));
-    report(run, call, EVENT_HOOK_STARTED, reattaches ? HOOK_REATTACHED : HOOK_CREATED);
-    if (!reattaches && hook_create(execution, run->phase, call->step, error) < 0) {
-        if (!error_is(*error, ERROR_INTERRUPTED))
-            end_call(run, call, HOOK_FAILED);
-        return -1;
+    announce(work);
+    work_has_created(work);
+    if (!step->hook.awaited) {
+        conclude(work, HOOK_SUCCEEDED, TEXT(""));
+        work_succeed(work);
+        return;
     }
-    if (resource_is_definition(resource))
-        vector_push(execution->arena, &execution->unestablished, resource);
-
-    if (call->step->hook.awaited)
-        call->awaited = waiter_add(run->waiter, &(struct await){ resource->ref, AWAIT_HOOK, resource->live,
-                                                                 .timeout = execution->options->hook_timeout,
-                                                                 .advice = is_task(call) ? NULL : NOT_A_TASK_ADVICE });
-    if (!call->awaited || call->awaited->state == AWAITED_DONE)
-        end_call(run, call, HOOK_SUCCEEDED);
-    return 0;
+    work_await(work,
+               (struct await){ .goal = AWAIT_HOOK,
+                               sighting(work)->live,
+                               .timeout = resource_timeout(step->resource, work->execution->options->hook_timeout),
+                               .advice = resource_is_task(step->resource) ? NULL : NOT_A_TASK_ADVICE },
+               ended);
 }
 
-static int start_and_await(struct event_run *run, struct step *steps, size_t count, struct error **error)
+static void begin_following(struct work *work)
 {
-    struct execution *execution = run->execution;
-    for (size_t i = 0; i < count; i++) {
-        if (await_fewer(run, is_task, (size_t)MAX(execution->options->hook_parallelism, 1), error) < 0 ||
-            interrupt_check(kube_client_loop(execution->cluster->client), error) < 0)
-            return -1;
-        vector_push(execution->arena, &run->calls, (struct call){ &steps[i], steps[i].resource });
-        if (start_call(run, &run->calls.items[run->calls.count - 1], error) < 0)
-            return -1;
+    if (resource_is_task(work->step->resource) && work->step->hook.awaited)
+        note_in_journal(work, TEXT(""));
+    follow(work);
+}
+
+/* Creating */
+
+static void set_variable(json_object *container, const char *name, const char *value)
+{
+    cleanup_buffer struct buffer escaped = { 0 };
+    buffer_add_replacing(&escaped, text_of(value), TEXT("$"), TEXT("$$"));
+    json_object *variable = json_object_new_object(), *variables = json_object_new_array();
+    object_set_string(variable, "name", name);
+    object_set_string(variable, "value", buffer_string(&escaped));
+    /* First, so that the chart's own variables can refer to it. */
+    json_object_array_add(variables, variable);
+    array_each(other, object_get(container, "env")) {
+        if (!string_equal(object_get_string(other, "name", ""), name))
+            json_object_array_add(variables, json_object_get(other));
     }
-    return await_fewer(run, any_hook, 1, error);
+    object_set(container, "env", variables);
 }
 
-/* After a failure, Jobs that run beside the failed hook are let finish, so that their results are kept and whatever
- * comes next does not overlap them. A signal ends even that. */
-static void wind_down(struct event_run *run, struct error **error)
+static void describe_failure(json_object *hook, struct execution *execution)
 {
-    struct loop *loop = kube_client_loop(run->execution->cluster->client);
-    while (!loop_signal(loop) && count_awaited(run, is_working)) {
-        struct error *failure = NULL;
-        if (advance(run, &failure) < 0)
-            error_take(error, &failure);
-    }
-    vector_each(call, &run->calls) {
-        if (call->awaited)
-            end_call(run, call, error_is(*error, ERROR_INTERRUPTED) ? HOOK_RUNNING : HOOK_UNKNOWN);
-    }
-}
-
-static int run_weight(struct event_run *run, struct step *steps, size_t count, struct error **error)
-{
-    struct execution *execution = run->execution;
-    cleanup_waiter struct waiter *waiter =
-        waiter_new(execution->cluster->client, execution->reporter, &execution->waiter);
-    run->waiter = waiter;
-    if (start_and_await(run, steps, count, error) == 0)
-        return 0;
-    wind_down(run, error);
-    return -1;
-}
-
-static bool is_doomed(const struct call *call, const char *policy)
-{
-    /* Deleting a Job that nobody waited for would kill it. */
-    return is_ours(call) && hook_has_policy(call->resource, policy) && (call->step->hook.awaited || !is_task(call));
-}
-
-static int tidy_after_success(struct event_run *run, struct error **error)
-{
-    struct execution *execution = run->execution;
-    struct resources deleted = { 0 };
-    for (size_t i = run->calls.count; i-- > 0;) {
-        struct call *call = &run->calls.items[i];
-        if (is_doomed(call, "hook-succeeded")) {
-            if (hook_delete(execution, call->resource, false, error) < 0)
-                return -1;
-            vector_push(execution->arena, &deleted, call->resource);
-        } else if (is_ours(call)) {
-            hook_release_ttl(execution, call->resource);
+    static const char *const container_lists[] = { "spec.initContainers", "spec.containers" };
+    cleanup_buffer struct buffer masked = { 0 }, cause = { 0 };
+    mask_apply(&masked, execution->plan->mask, text_of(execution->error ? execution->error->message : ""));
+    utf8_add_printable(&cause, buffer_text(&masked));
+    cause.length = utf8_cut(buffer_text(&cause), LONGEST_FAILURE).length;
+    for (size_t i = 0; i < ARRAY_LENGTH(container_lists); i++) {
+        array_each(container, object_get(object_pod_template(hook), container_lists[i])) {
+            set_variable(container, "HOOKRUN_FAILURE", buffer_string(&cause));
+            set_variable(container, "HOOKRUN_FAILED_PHASE", execution->first_failure->phase->name);
+            set_variable(container, "HOOKRUN_REVISION",
+                         arena_printf(execution->arena, "%d", execution->plan->revision->number));
+            set_variable(container, "HOOKRUN_OPERATION", operation_name(execution->plan->operation));
         }
     }
-    return execution->options->wait == WAIT_HOOKS_ONLY
-               ? 0
-               : await_gone(execution, &deleted, execution->options->hook_timeout, error);
 }
 
-static bool delete_or_warn(struct event_run *run, struct call *call, const char *policy)
+static void create(struct work *work);
+
+static void give_up_creating(struct work *work)
 {
-    cleanup_error struct error *failure = NULL;
-    if (!run->wait_failed || !is_doomed(call, policy))
-        return false;
-    if (hook_delete(run->execution, call->resource, hook_is_running(call->resource->live), &failure) < 0)
-        warnings_add(&run->execution->warnings, "%s", failure->message);
-    return !failure;
+    if (work->error && !error_is(work->error, ERROR_INTERRUPTED))
+        conclude(work, HOOK_FAILED, TEXT(""));
+    work_fail(work);
 }
 
-/* In Helm's order: the hook that failed, then those before it. */
-static void tidy_after_failure(struct event_run *run, struct error **error)
+static void created(struct work *work)
 {
-    vector_each(call, &run->calls) {
-        if (call->run.phase == HOOK_SUCCEEDED || !is_ours(call) || (call->run.phase == HOOK_UNKNOWN && !is_task(call)))
-            continue;
-        if (delete_or_warn(run, call, "hook-failed"))
-            continue;
-        if (hook_is_running(call->resource->live) && call->never_started)
-            hook_give_up(run->execution, call->resource);
-        else if (hook_is_running(call->resource->live))
-            error_add(error, "\n%s is still running; the next run will wait for it",
-                      resource_label(call->resource).text);
-        hook_release_ttl(run->execution, call->resource);
+    struct resource *seen = sighting(work);
+    if (!work->error) {
+        resource_set_live(seen, work->reply.object);
+        begin_following(work);
+        return;
     }
-    vector_each(call, &run->calls) {
-        bool succeeded = call->run.phase == HOOK_SUCCEEDED || (call->run.phase == HOOK_UNKNOWN && !is_task(call));
-        if (succeeded && !delete_or_warn(run, call, "hook-succeeded") && is_ours(call))
-            hook_release_ttl(run->execution, call->resource);
+    /* The name has been taken since it was read, perhaps by this very step in a run that died a moment ago. */
+    if (!error_is(work->error, ERROR_CONFLICT) || !resource_is_task(seen) || work->hook->retried) {
+        give_up_creating(work);
+        return;
     }
+    work->hook->retried = true;
+    error_clear(&work->error);
+    if (execution_read(work->execution, &(struct resources){ &seen, 1 }, &work->error) < 0)
+        give_up_creating(work);
+    else if (hook_has_stamp(seen->live, work->step->hook.stamp))
+        begin_following(work);
+    else
+        hook_clear_way(work, create);
 }
 
-/* Everything is left as it is, for the next run to take up; unless this one is about to be undone. */
-static void leave_interrupted(struct event_run *run, struct error **error)
+static void create(struct work *work)
 {
-    struct execution *execution = run->execution;
-    bool undone = execution->options->rollback_on_failure;
-    loop_acknowledge_signal(kube_client_loop(execution->cluster->client));
-    vector_each(call, &run->calls) {
-        if (!is_ours(call))
-            continue;
-        if (hook_is_running(call->resource->live) && undone && call->never_started)
-            hook_give_up(execution, call->resource);
-        else if (hook_is_running(call->resource->live))
-            error_add(error, "\n%s is still running%s", resource_label(call->resource).text,
-                      undone ? "" : "; run the same command again to re-attach to it");
-        if (undone)
-            hook_release_ttl(execution, call->resource);
+    const struct step *step = work->step;
+    const struct resource *seen = sighting(work);
+    if (work->error || work->given_up) {
+        give_up_creating(work);
+        return;
     }
+    json_object *object =
+        object_keep(work->execution->arena, step_hook_object(work->execution->plan, step, seen->live));
+    if (step->phase->follows_failure)
+        describe_failure(object, work->execution);
+    bool strict = step->hook.method == KUBE_SERVER_SIDE;
+    if (resource_is_task(step->resource))
+        work_send(work, (struct kube_request){ KUBE_CREATE, seen->ref, object, .strict = strict }, created);
+    else
+        work_apply(work,
+                   (struct kube_apply){ seen->ref, step->hook.method, object, .live = seen->live, .strict = strict },
+                   created);
 }
 
-int run_hooks(struct execution *execution, struct phase *phase, struct error **error)
+static struct hook_call_state *begin_call(struct work *work, enum event_hook_origin origin, struct hook_outcome outcome)
 {
-    struct event_run run = { execution, phase };
-    int result = 0;
-    for (size_t first = 0, end; result == 0 && first < phase->steps.count; first = end) {
-        for (end = first + 1; end < phase->steps.count && !phase->steps.items[end].barrier;)
-            end++;
-        result = run_weight(&run, &phase->steps.items[first], end - first, error);
-    }
+    work->hook = arena_make(work->execution->arena, struct hook_call_state);
+    *work->hook = (struct hook_call_state){ outcome, origin };
+    return work->hook;
+}
 
-    /* Delete policies and TTLs destroy the evidence that a hook ran, so its result is stored first. */
-    struct error *unsaved = NULL;
-    if (journal_flush(execution->journal, &unsaved) < 0)
-        return error_take(error, &unsaved);
-    if (result == 0)
-        return tidy_after_success(&run, error);
-    if (error_is(*error, ERROR_INTERRUPTED)) {
-        leave_interrupted(&run, error);
-        return -1;
-    }
-    tidy_after_failure(&run, error);
-    return error_wrap(error, "%s hooks failed", phase->name);
+void run_hook(struct work *work)
+{
+    json_object *live = sighting(work)->live;
+    bool is_ours = hook_has_stamp(live, work->step->hook.stamp);
+    struct hook_call_state *hook = begin_call(work, is_ours ? HOOK_REATTACHED : HOOK_CREATED,
+                                              (struct hook_outcome){ HOOK_RUNNING, timestamp_now() });
+    if (is_ours)
+        timestamp_parse(&hook->outcome.started, object_text(object_get(live, "metadata.creationTimestamp")));
+    if (!work->execution->draining)
+        announce(work);
+    (is_ours ? begin_following : create)(work);
+}
+
+/* A hook that ended in the run that this one resumes is not run again, whichever way it ended. */
+void run_reuse(struct work *work)
+{
+    const struct hook_outcome *outcome = &work->step->hook.result->outcome;
+    begin_call(work, HOOK_SKIPPED, *outcome);
+    note_in_record(work);
+    announce(work);
+    report(work, EVENT_HOOK_FINISHED);
+    if (outcome->state != HOOK_SUCCEEDED)
+        error_set(&work->error,
+                  "%s failed in the run that was cut short; `hookrun logs %s` shows why, and running this command "
+                  "once more tries it afresh",
+                  resource_label(work->step->resource).text, work->execution->plan->revision->name);
+    work_finish(work);
+}
+
+void run_skip(struct work *work)
+{
+    begin_call(work, HOOK_SKIPPED, (struct hook_outcome){ HOOK_SUCCEEDED });
+    announce(work);
+    report(work, EVENT_HOOK_FINISHED);
+    work_succeed(work);
 }

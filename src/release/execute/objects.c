@@ -1,178 +1,186 @@
-/* Applies and deletes a release's ordinary objects, a kind at a time. */
+/* Applies and deletes a release's ordinary objects. */
 #include "release/execute/execution.h"
 
-#include "kube/interrupt.h"
 #include "release/objects/ownership.h"
 
-struct sweep {
-    struct execution *execution;
-    const struct phase *phase;
-    struct kube_batch batch;
-    struct failures failures;
-    bool halted; /* later kinds are not begun */
-};
-
-struct errand {
-    struct sweep *sweep;
-    struct resource *resource;
-};
-
-typedef int step_starter(struct errand *errand, struct step *step, struct error **error);
-
-static void report_change(const struct errand *errand, enum event_change change)
+static void report_change(const struct work *work, enum event_change change)
 {
-    reporter_emit(errand->sweep->execution->reporter,
-                  &(struct event){ EVENT_CHANGED, errand->resource->ref, .change = change });
+    reporter_emit(work->execution->reporter,
+                  &(struct event){ EVENT_CHANGED, work->step->resource->ref, .change = change });
 }
 
-static void note_failure(struct errand *errand, struct error **error)
+static void namespace_created(struct work *work)
 {
-    if (!error_is(*error, ERROR_INTERRUPTED))
-        failures_add(&errand->sweep->failures, error);
+    struct execution *execution = work->execution;
+    const struct resource *namespace = work->step->resource;
+    if (!work->error)
+        resource_set_live(sighting_of(execution, namespace), work->reply.object);
+    /* A user with rights in one namespace may not create it, and need not. */
+    if (error_is(work->error, ERROR_CONFLICT) ||
+        (error_is(work->error, ERROR_FORBIDDEN) && namespace->presence != PRESENCE_ABSENT))
+        error_clear(&work->error);
+    if (!work->error && namespace->presence == PRESENCE_ABSENT)
+        execution->calls->enter_namespace(&execution->outcome->revision->run, execution->calls->context, &work->error);
+    work_finish(work);
 }
 
-static int run_sweep(struct execution *execution, struct phase *phase, step_starter *start, struct error **error)
+void run_create_namespace(struct work *work)
 {
-    struct kube_client *client = execution->cluster->client;
-    struct sweep sweep = { execution, phase };
-    struct errand *errands = arena_calloc(execution->arena, phase->steps.count, sizeof *errands);
-    int result = 0;
-    for (size_t i = 0; i < phase->steps.count && result == 0; i++) {
-        struct step *step = &phase->steps.items[i];
-        if (step->barrier && ((result = interrupt_wait(client, &sweep.batch, error)) < 0 || sweep.halted))
-            break;
-        errands[i] = (struct errand){ &sweep, step->resource };
-        result = start(&errands[i], step, error);
-    }
-    if (result == 0)
-        result = interrupt_wait(client, &sweep.batch, error);
-    kube_batch_wait(client, &sweep.batch);
-    return failures_finish(&sweep.failures, error) < 0 ? -1 : result;
+    const struct resource *namespace = work->step->resource;
+    work_send(work, (struct kube_request){ KUBE_CREATE, namespace->ref, namespace->object }, namespace_created);
 }
 
-static void applied(struct kube_reply *reply, void *context)
+/* Applying */
+
+static void applied(struct work *work)
 {
-    struct errand *errand = context;
-    struct sweep *sweep = errand->sweep;
-    struct resource *resource = errand->resource;
-    if (reply->error) {
-        sweep->halted |= !resource->live && !sweep->phase->keeps_going;
-        note_failure(errand, &reply->error);
+    struct resource *sighting = sighting_of(work->execution, work->step->resource);
+    json_object *result = work->reply.object;
+    if (work->error) {
+        work_fail(work);
         return;
     }
-
     const char *version = "metadata.resourceVersion";
-    bool unchanged = reply->object && string_equal(object_get_string(reply->object, version, "new"),
-                                                   object_get_string(resource->live, version, "old"));
-    report_change(errand, !resource->live ? CHANGE_CREATED : unchanged ? CHANGE_UNCHANGED : CHANGE_CONFIGURED);
-    resource_set_live(resource, reply->object);
-    if (resource_is_definition(resource))
-        vector_push(sweep->execution->arena, &sweep->execution->unestablished, resource);
+    bool existed = sighting->live, is_same = result && string_equal(object_get_string(result, version, "new"),
+                                                                    object_get_string(sighting->live, version, "old"));
+    resource_set_live(sighting, result);
+    sighting->presence = result ? PRESENCE_SEEN : PRESENCE_WRITTEN;
+    if (object_is_being_deleted(result)) {
+        run_apply(work);
+        return;
+    }
+    report_change(work, !existed ? CHANGE_CREATED : is_same ? CHANGE_UNCHANGED : CHANGE_CONFIGURED);
+    work_succeed(work);
 }
 
-/* Whether anything will look at what the server makes of the object. */
-static bool needs_reply(const struct execution *execution, const struct resource *resource)
+static void send_apply(struct work *work)
 {
-    bool awaited =
-        execution->options->wait != WAIT_HOOKS_ONLY && !ready_on_creation(resource->object, execution->waiter.rules);
-    return awaited || resource->live || resource_is_definition(resource);
+    struct execution *execution = work->execution;
+    const struct resource *resource = work->step->resource;
+    struct kube_apply apply = step_apply_request(execution->plan, work->step, sighting_of(execution, resource)->live);
+    apply.discard_reply = !apply.live && !table_get(&execution->awaited, text_of(resource->key));
+    work_apply(work, apply, applied);
 }
 
-static int start_apply(struct errand *errand, struct step *step, struct error **error)
+/* What was in a Namespace, or was an instance of a CRD, has gone with it. */
+static void forget_contents(struct execution *execution, const struct resource *container)
 {
-    struct execution *execution = errand->sweep->execution;
-    struct resource *resource = step->resource;
-    if (step->apply.is_done && resource->live)
-        return 0;
-    if (resource->awaits_definition && await_definitions(execution, error) < 0)
-        return -1;
-    resource->awaits_definition = false;
-
-    struct kube_apply apply = phase_apply_request(errand->sweep->phase, step);
-    apply.discard_reply = !needs_reply(execution, resource);
-    apply.batch = &errand->sweep->batch;
-    apply.done = applied;
-    apply.context = errand;
-    kube_apply(execution->cluster->client, &apply);
-    return 0;
+    bool is_namespace = object_is(container->object, "", "Namespace");
+    if (!is_namespace && !resource_is_definition(container))
+        return;
+    vector_each(step, &execution->plan->steps) {
+        const struct resource *resource = (*step)->resource;
+        if (resource && (is_namespace ? string_equal(resource->ref.namespace, container->ref.name)
+                                      : resource_is_instance_of(resource, container)))
+            resource_set_live(sighting_of(execution, resource), NULL);
+    }
 }
 
-int run_apply(struct execution *execution, struct phase *phase, struct error **error)
+static void apply_once_gone(struct work *work)
 {
-    if (run_sweep(execution, phase, start_apply, error) < 0)
-        return -1;
-    return phase->establishes ? await_definitions(execution, error) : 0;
+    if (work_is_still_there(work)) {
+        if (work->error)
+            error_wrap(&work->error, "%s is being deleted, and cannot be created again until it is gone",
+                       resource_label(work->step->resource).text);
+        work_fail(work);
+        return;
+    }
+    forget_contents(work->execution, work->step->resource);
+    send_apply(work);
 }
 
-/* An object that a finalizer or a grace period holds comes back marked. A Namespace has finalizers in its spec. */
-static bool lingers(json_object *object)
+/* An object that is being deleted takes writes, and then vanishes with them. */
+void run_apply(struct work *work)
 {
-    return object_is_being_deleted(object) && (array_length(object_get(object, "metadata.finalizers")) ||
-                                               array_length(object_get(object, "spec.finalizers")) ||
-                                               object_get_int(object, "metadata.deletionGracePeriodSeconds", 0) > 0);
-}
-
-int take_deletion(struct resource *resource, struct kube_reply *reply, struct error **error)
-{
-    /* A conflict on the UID means that the name has passed to another object, so ours is gone too. */
-    if (reply->error && !error_is(reply->error, ERROR_NOT_FOUND) && !error_is(reply->error, ERROR_CONFLICT))
-        return error_take(error, &reply->error);
-    resource_set_live(resource, !reply->error && lingers(reply->object) ? reply->object : NULL);
-    return 0;
-}
-
-static void deleted(struct kube_reply *reply, void *context)
-{
-    struct errand *errand = context;
-    cleanup_error struct error *failure = NULL;
-    if (take_deletion(errand->resource, reply, &failure) < 0)
-        note_failure(errand, &failure);
+    if (work_is_still_there(work))
+        work_await_gone(work, resource_timeout(work->step->resource, work->execution->options->timeout),
+                        apply_once_gone);
     else
-        report_change(errand, CHANGE_DELETED);
+        send_apply(work);
 }
 
-static void explain_sparing(const struct errand *errand, enum fate fate)
+/* Deleting */
+
+static json_object *last_seen(const struct resource *resource, void *execution)
 {
-    struct execution *execution = errand->sweep->execution;
-    const struct resource *resource = errand->resource;
-    const char *policy = plan_policy(errand->sweep->phase, resource);
+    return sighting_of(execution, resource)->live;
+}
+
+static void explain_sparing(const struct work *work, enum fate fate, json_object *live)
+{
+    struct execution *execution = work->execution;
+    const struct resource *resource = work->step->resource;
+    const char *policy = removal_policy(work->step->removal.reason, resource, live);
+    struct resource_label label = resource_label(resource);
+    if (work->step->removal.reason == REMOVAL_LEFTOVER)
+        return;
+    if (fate == FATE_KEPT)
+        vector_push(execution->arena, &execution->outcome->kept, sighting_of(execution, resource));
     if (fate == FATE_KEPT && !text_equal_ignoring_case(text_trim(text_of(policy)), TEXT("keep")))
         warnings_add(&execution->warnings, "%s is kept, though its " RESOURCE_POLICY " is \"%s\" and not \"keep\"",
-                     resource_label(resource).text, policy);
-    if (fate == FATE_FOREIGN && ownership_of(resource->live, execution->plan->release) == OWNER_OTHER_RELEASE)
-        warnings_add(&execution->warnings, "%s is not deleted: it now belongs to %s", resource_label(resource).text,
-                     ownership_describe(execution->arena, resource->live));
+                     label.text, policy);
+    else if (fate == FATE_FOREIGN && ownership_of(live, execution->plan->revision) == OWNER_OTHER_RELEASE)
+        warnings_add(&execution->warnings, "%s is not deleted: it now belongs to %s", label.text,
+                     ownership_describe(execution->arena, live));
     else if (fate == FATE_FOREIGN)
-        warnings_add(&execution->warnings, "%s is not deleted: it is not marked as this release's",
-                     resource_label(resource).text);
+        warnings_add(&execution->warnings, "%s is not deleted: it is not marked as this release's", label.text);
+    else if (fate == FATE_HOLDS_KEPT || fate == FATE_HOLDS_DATA)
+        warnings_add(&execution->warnings, "%s is not deleted: %s", label.text, fate_name(fate));
 }
 
-static int start_removal(struct errand *errand, struct step *step, UNUSED struct error **error)
+static void deleted(struct work *work)
 {
-    struct execution *execution = errand->sweep->execution;
-    struct resource *resource = step->resource;
-    step->fate = plan_fate(execution->plan, errand->sweep->phase, step);
-    if (step->fate != FATE_DELETE) {
-        explain_sparing(errand, step->fate);
-        if (resource->live)
-            report_change(errand, CHANGE_KEPT);
-        resource_set_live(resource, NULL); /* so that nothing waits for it to go */
-        return 0;
+    if (!work->error)
+        report_change(work, CHANGE_DELETED);
+    work_finish(work);
+}
+
+void run_delete(struct work *work)
+{
+    struct execution *execution = work->execution;
+    const struct removal *removal = &work->step->removal;
+    json_object *live = last_seen(removal->resource, execution);
+    enum fate fate = removal_fate(removal, execution->plan->revision, last_seen, execution);
+    if (fate == FATE_DELETE) {
+        work_delete(work, removal->propagation ? removal->propagation : execution->options->propagation, deleted);
+        return;
     }
-
-    kube_send(execution->cluster->client, &(struct kube_request){
-                                              .verb = KUBE_DELETE,
-                                              .ref = resource->ref,
-                                              .propagation = execution->options->propagation,
-                                              .uid = object_uid(resource->live),
-                                              .batch = &errand->sweep->batch,
-                                              .done = deleted,
-                                              .context = errand,
-                                          });
-    return 0;
+    explain_sparing(work, fate, live);
+    if (live && (removal->reason != REMOVAL_LEFTOVER || fate != FATE_FOREIGN))
+        report_change(work, CHANGE_KEPT);
+    work_succeed(work);
 }
 
-int run_remove(struct execution *execution, struct phase *phase, struct error **error)
+/* Only a courtesy, so what cannot be read is left out. */
+void run_list_leftovers(struct work *work)
 {
-    return run_sweep(execution, phase, start_removal, error);
+    struct execution *execution = work->execution;
+    const struct removal *removals = work->step->leftovers.items;
+    struct resources resources = { 0 };
+    for (size_t i = 0; i < work->step->leftovers.count && !execution->options->prune_hooks; i++)
+        vector_push(execution->arena, &resources, (struct resource *)removals[i].resource);
+    if (!execution->interrupted)
+        execution_read(execution, &resources, NULL);
+
+    struct strings names = { 0 };
+    bool can_be_pruned = false;
+    for (size_t i = 0; i < work->step->leftovers.count; i++) {
+        json_object *live = last_seen(removals[i].resource, execution);
+        enum fate fate = removal_fate(&removals[i], execution->plan->revision, last_seen, execution);
+        if (!hook_is_declared(live) || object_is_being_deleted(live) ||
+            hook_is_foreign(live, execution->plan->revision) ||
+            ownership_of(live, execution->plan->revision) != OWNER_NOBODY)
+            continue;
+        can_be_pruned |= fate == FATE_DELETE;
+        vector_push(execution->arena, &names,
+                    arena_printf(execution->arena, fate == FATE_DELETE ? "%s" : "%s (%s)",
+                                 resource_label(removals[i].resource).text,
+                                 fate == FATE_FOREIGN ? "it is not provably this release's" : fate_name(fate)));
+    }
+    if (names.count)
+        reporter_say(execution->reporter, EVENT_NOTICE, "hooks that %s have left these in the cluster: %s%s",
+                     execution->plan->operation == OPERATION_UNINSTALL ? "the release ran" : "the chart no longer has",
+                     strings_join(execution->arena, &names, ", "),
+                     can_be_pruned ? "; with --prune-hooks such objects are deleted" : "");
+    work_succeed(work);
 }

@@ -1,5 +1,5 @@
 /* Reads a Pod's whole log, for `test --logs`. */
-#include "release/execute/hook_object.h"
+#include "release/execute/execution.h"
 
 #include "kube/log.h"
 

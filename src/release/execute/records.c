@@ -1,113 +1,161 @@
-/* Saves and forgets revisions. */
-#include "base/utf8.h"
+/* Saves and forgets revisions, stores progress, and takes the steps that follow a failure. */
 #include "release/execute/execution.h"
 
+#include "base/utf8.h"
 #include "release/store/store.h"
 
 #define LONGEST_CAUSE 600
+/* Whoever cancelled us, or the outage that failed us, will not wait long for the record of it. */
+#define FAILURE_PATIENCE SECONDS(15)
+
+/* The revision as the cluster has it now. */
+static struct revision *stored_form(struct execution *execution, const struct revision *revision)
+{
+    if (revision->number == execution->outcome->revision->number)
+        return execution->outcome->revision;
+    struct revision *known = revisions_find(&execution->others, revision->number);
+    if (!known) {
+        known = revision_copy(execution->arena, revision);
+        vector_push(execution->arena, &execution->others, known);
+    }
+    return known;
+}
+
+/* The first line only: the rest may hold logs, and the description is shown in tables. */
+static const char *describe_failure(struct execution *execution, const struct error *cause)
+{
+    const struct plan *plan = execution->plan;
+    cleanup_buffer struct buffer masked = { 0 };
+    mask_apply(&masked, plan->mask, (struct text){ cause->message, strcspn(cause->message, "\n") });
+    struct text line = utf8_cut(buffer_text(&masked), LONGEST_CAUSE);
+    line.length -= text_has_suffix(line, TEXT(":"));
+
+    const char *subject = "Release"; /* as Helm words it */
+    if (plan->operation == OPERATION_UPGRADE)
+        subject = "Upgrade";
+    else if (plan->operation == OPERATION_ROLLBACK && !string_equal(execution->first_failure->phase->name, "wait"))
+        subject = "Rollback";
+    return arena_printf(execution->arena, "%s \"%s\" failed: %.*s", subject, plan->revision->name, TEXT_ARG(line));
+}
+
+static void note_failure(struct revision *changed, const struct work *work)
+{
+    struct execution *execution = work->execution;
+    const struct step *failed = execution->first_failure;
+    const struct revision *stored = execution->outcome->revision;
+    bool was_signal = error_is(*execution_error(execution), ERROR_INTERRUPTED);
+    if (execution->plan->operation == OPERATION_UNINSTALL) {
+        /* One that has begun deleting can always be continued, unless that is just what has been ruled out. */
+        changed->status = stored->status;
+        if (was_signal || (stored->status == STATUS_UNINSTALLING && failed->action != ACTION_FAIL))
+            changed->run.state = RUN_INTERRUPTED;
+        return;
+    }
+    if (was_signal && !execution->options->rollback_on_failure)
+        changed->run.state = RUN_INTERRUPTED;
+    changed->run.failed_phase =
+        changed->run.state == RUN_FAILING && !was_signal && *failed->phase->name ? failed->phase->name : NULL;
+    if (stored->status != STATUS_FAILED || stored->run.state == RUN_INTERRUPTED)
+        changed->description = describe_failure(execution, execution->error);
+    if (execution->succeeded.count)
+        execution_note(execution, "these hooks had succeeded, and their effects remain: %s",
+                       strings_join(execution->arena, &execution->succeeded, ", "));
+}
+
+/* Makes *changed what the step stores. False if there is nothing to store. */
+static bool prepare_save(struct revision *changed, struct work *work)
+{
+    struct execution *execution = work->execution;
+    const struct step *step = work->step;
+    if (step->record.kind == SAVE_JOURNALED) {
+        changed->run.journaled = true;
+        return journal_flush(execution->journal, &work->error) == 0 && journal_exists(execution->journal);
+    }
+    if (step->record.kind == SAVE_CLOSING && changed->run.state != RUN_FAILING)
+        return false;
+    changed->status = step->record.status;
+    changed->description = step->record.description ? step->record.description : changed->description;
+    changed->run.state = step->record.state;
+    changed->run.failed_phase = NULL;
+    if (step->record.kind == SAVE_FAILURE)
+        note_failure(changed, work);
+    else if (changed->status == STATUS_UNINSTALLING)
+        changed->deleted = timestamp_now();
+    return true;
+}
 
 /* A write that fails leaves the revision as the cluster has it. */
-static int save(struct execution *execution, struct revision *revision, enum revision_status status,
-                const char *description, enum run_state state, struct error **error)
+void run_save(struct work *work)
 {
-    struct revision changed = *revision;
-    changed.status = status;
-    changed.description = description ? description : revision->description;
-    changed.run.state = state;
-    if (status == STATUS_UNINSTALLING)
-        changed.deleted = timestamp_now();
-    if (store_save(&changed, execution->arena, execution->cluster, error) < 0)
-        return -1;
-    *revision = changed;
-    return 0;
+    struct execution *execution = work->execution;
+    struct outcome *outcome = execution->outcome;
+    struct revision *revision = stored_form(execution, work->step->record.revision), changed = *revision;
+    if (work->step->record.kind == SAVE_FAILURE)
+        kube_client_set_patience(execution->cluster->client, FAILURE_PATIENCE);
+    if (prepare_save(&changed, work) && store_save(&changed, execution->arena, execution->cluster, &work->error) == 0) {
+        *revision = changed;
+        outcome->recorded |= revision == outcome->revision;
+    }
+    if (work->step->record.kind == SAVE_FAILURE && !work->error)
+        kube_client_set_patience(execution->cluster->client, execution->options->timeout);
+    work_finish(work);
 }
 
-static int run_save(struct execution *execution, const struct step *step, struct error **error)
+static void forgotten(struct work *work)
 {
-    struct revision *revision = step->record.release;
-    execution->unsaved =
-        save(execution, revision, step->record.status, step->record.description, step->record.state, error) < 0;
-    if (execution->unsaved)
-        return -1;
-    if (revision != execution->plan->release)
-        return 0;
-    execution->begun = step->record.state == RUN_UNDER_WAY;
-    /* Inherited results are stored before the revision that they came from can be forgotten. */
-    return journal_flush(execution->journal, error);
+    if (error_is(work->error, ERROR_NOT_FOUND))
+        error_clear(&work->error);
+    if (work->error)
+        error_wrap(&work->error, "removing old revisions");
+    work_finish(work);
 }
 
-static void forgotten(struct kube_reply *reply, void *context)
+void run_forget(struct work *work)
 {
-    if (reply->error && !error_is(reply->error, ERROR_NOT_FOUND))
-        failures_add(context, &reply->error);
-}
-
-static void forget(struct execution *execution, const struct revision *revision, struct kube_batch *batch,
-                   struct failures *failures)
-{
-    struct kube_request request = { KUBE_DELETE,          store_ref(execution->arena, execution->cluster, revision),
-                                    .uid = revision->uid, .discard_reply = true,
-                                    .batch = batch,       .done = forgotten,
-                                    .context = failures };
-    kube_send(execution->cluster->client, &request);
-    execution->begun &= revision != execution->plan->release;
-
+    struct execution *execution = work->execution;
+    const struct revision *revision = work->step->record.revision;
+    work_send(work,
+              (struct kube_request){ KUBE_DELETE, store_ref(execution->arena, execution->cluster, revision),
+                                     .uid = revision->uid, .discard_reply = true },
+              forgotten);
     /* The garbage collector would remove the journal, but only some time after we had said that all was gone. */
     if (revision->run.id && (!revision->loaded || revision->hooks.count))
         kube_send(execution->cluster->client,
                   &(struct kube_request){ KUBE_DELETE, journal_ref(execution->arena, revision), .discard_reply = true,
-                                          .batch = batch });
+                                          .is_extra = true, .batch = &execution->batches[execution->interrupted] });
 }
 
-int run_records(struct execution *execution, struct phase *phase, struct error **error)
+void run_checkpoint(struct work *work)
 {
-    struct kube_batch batch = { 0 };
-    struct failures failures = { 0 };
-    vector_each(step, &phase->steps) {
-        if (step->barrier)
-            kube_batch_wait(execution->cluster->client, &batch);
-        if (step->barrier && failures.count)
-            break;
-        if (step->record.forget)
-            forget(execution, step->record.release, &batch, &failures);
-        else if (run_save(execution, step, error) < 0)
-            return -1;
-    }
-    kube_batch_wait(execution->cluster->client, &batch);
-    return failures_finish(&failures, error) < 0 ? error_wrap(error, "removing old revisions") : 0;
+    journal_flush(work->execution->journal, &work->error);
+    work_finish(work);
 }
 
-/* The first line only: the rest may hold logs, and the description is shown in tables. */
-static struct text headline(const struct error *cause)
+void run_join(struct work *work)
 {
-    struct text line = utf8_cut((struct text){ cause->message, strcspn(cause->message, "\n") }, LONGEST_CAUSE);
-    return text_has_suffix(line, TEXT(":")) ? text_slice(line, 0, line.length - 1) : line;
+    struct execution *execution = work->execution;
+    const struct step *step = work->step;
+    if (step->is_journaled)
+        journal_add(execution->journal,
+                    &(struct step_result){ hook_run_id(execution->arena, execution->plan->run, step->phase->name),
+                                           step->id,
+                                           { HOOK_SUCCEEDED, .completed = timestamp_now() } },
+                    false);
+    work_succeed(work);
 }
 
-/* As Helm words it. */
-static const char *subject_of(const struct plan *plan)
+void run_fail(struct work *work)
 {
-    if (plan->operation == OPERATION_UPGRADE)
-        return "Upgrade";
-    return plan->operation == OPERATION_ROLLBACK && plan->failed->kind != PHASE_AWAIT ? "Rollback" : "Release";
+    error_set(&work->error, "%s", work->step->note);
+    work_fail(work);
 }
 
-int record_failure(struct execution *execution, const struct error *cause, struct error **error)
+void run_undo(struct work *work)
 {
-    enum operation_kind operation = execution->plan->operation;
-    struct revision *revision = execution->plan->release;
-    /* A run that is left as interrupted can be continued: an uninstall that has begun deleting always can. */
-    bool continuable = error_is(cause, ERROR_INTERRUPTED) || revision->status == STATUS_UNINSTALLING;
-    enum run_state state = continuable ? RUN_INTERRUPTED : RUN_ENDED;
-
-    if (operation == OPERATION_TEST)
-        return save(execution, revision, revision->status, NULL, revision->run.state, error);
-    if (operation == OPERATION_UNINSTALL)
-        return save(execution, revision, revision->status, NULL, state, error);
-    const char *description = arena_printf(execution->arena, "%s \"%s\" failed: %.*s", subject_of(execution->plan),
-                                           revision->name, TEXT_ARG(headline(cause)));
-    if (save(execution, revision, STATUS_FAILED, description, state, error) < 0)
-        return error_add(error, "\nrevision %d is still pending; run the same command again to resume it",
-                         revision->number);
-    return 0;
+    struct execution *execution = work->execution;
+    if (execution->discovery_is_stale)
+        kube_discovery_refresh(cluster_discovery(execution->cluster));
+    bool has_begun =
+        execution->calls->undo(execution->outcome->revision, execution->calls->context, execution_error(execution));
+    (has_begun ? work_succeed : work_fail)(work);
 }

@@ -66,6 +66,19 @@ static const char *describe_self(struct arena *arena, const char *purpose)
                         user ? "@" : "", host, (long)getpid(), random_below(UINT32_MAX));
 }
 
+static struct lock_predecessor read_predecessor(struct arena *arena, json_object *expired)
+{
+    struct lock_predecessor predecessor = { 0 };
+    if (!*lease_holder_of(expired))
+        return predecessor;
+    predecessor.holder = arena_strdup(arena, lease_holder_of(expired));
+    struct text rest = text_of(predecessor.holder);
+    if (text_take(&rest, TEXT("hookrun ")))
+        text_split(&predecessor.purpose, &rest, ' ');
+    timestamp_parse(&predecessor.since, object_text(object_get(expired, "spec.acquireTime")));
+    return predecessor;
+}
+
 /* Our view of a Lease that somebody else holds. */
 struct queue {
     struct cluster *cluster;
@@ -218,6 +231,7 @@ int lease_take(struct lease *out, struct arena *arena, struct cluster *cluster, 
         out->duration = lease_fitting_duration(out, cluster->client);
         cleanup_object json_object *claim = lease_signed(out, queue.seen ? queue.seen : blank, out->duration);
         cleanup_error struct error *failure = NULL;
+        out->predecessor = read_predecessor(arena, queue.seen);
         out->written_at = clock_sleepless();
         struct kube_request write = { queue.seen ? KUBE_UPDATE : KUBE_CREATE, out->ref, claim, .is_extra = true };
         if (kube_call(&out->object, cluster->client, &write, &failure) == 0)

@@ -10,8 +10,9 @@
 
 struct lease {
     struct kube_ref ref;
-    const char *holder;  /* how this run signs it: unique, and telling to a person */
-    int64_t duration;    /* only grows */
+    const char *holder; /* how this run signs it: unique, and telling to a person */
+    int64_t duration;   /* only grows */
+    struct lock_predecessor predecessor;
     json_object *object; /* as we last wrote it */
     int64_t written_at;  /* when that write was begun, by clock_sleepless() */
 };

@@ -191,6 +191,16 @@ int lock_acquire(struct lock **out, struct cluster *cluster, struct reporter *re
     return 0;
 }
 
+const char *lock_holder(const struct lock *lock)
+{
+    return lock->lease.holder;
+}
+
+const struct lock_predecessor *lock_predecessor(const struct lock *lock)
+{
+    return lock->lease.predecessor.holder ? &lock->lease.predecessor : NULL;
+}
+
 void lock_release(struct lock *lock)
 {
     lock->stopping = true;

@@ -24,5 +24,18 @@ struct lock_request {
 int lock_acquire(struct lock **out, struct cluster *cluster, struct reporter *reporter,
                  const struct lock_request *request, struct error **error);
 
+/* How this run has signed it. */
+const char *lock_holder(const struct lock *lock);
+
+/* The run that died holding the lock. */
+struct lock_predecessor {
+    const char *holder;
+    struct text purpose;
+    struct timestamp since; /* when it took the lock, by its own clock */
+};
+
+/* NULL if the lock was free. */
+const struct lock_predecessor *lock_predecessor(const struct lock *lock);
+
 /* Frees the lock for others if it is still ours. One that cannot be removed expires by itself. */
 void lock_release(struct lock *lock);

@@ -1,6 +1,7 @@
 #include "release/objects/contents.h"
 
 #include "release/objects/ownership.h"
+#include "value/compare.h"
 
 static bool has_any_event(const struct hook *hook, const struct strings *events)
 {
@@ -11,18 +12,9 @@ static bool has_any_event(const struct hook *hook, const struct strings *events)
     return false;
 }
 
-static int parse(struct contents *out, struct arena *arena, struct revision *revision, const struct strings *events,
-                 struct error **error)
+static int parse_hooks(struct contents *out, struct arena *arena, const struct strings *events, struct error **error)
 {
-    *out = (struct contents){ revision };
-    if (resources_parse(&out->resources, arena, revision->manifest, "the manifest", error) < 0)
-        return -1;
-    vector_each(each, &out->resources) {
-        ownership_mark((*each)->object, revision);
-        (*each)->was_applied = revision_succeeded(revision) && !revision->deleted.set;
-    }
-
-    vector_each(hook, &revision->hooks) {
+    vector_each(hook, &out->revision->hooks) {
         bool needed = has_any_event(hook, events);
         size_t first = out->hooks.count;
         if (resources_parse(&out->hooks, arena, hook->definition.contents, hook->definition.path,
@@ -35,10 +27,31 @@ static int parse(struct contents *out, struct arena *arena, struct revision *rev
     return 0;
 }
 
+int contents_parse(struct contents *out, struct arena *arena, struct revision *revision, const struct strings *events,
+                   struct error **error)
+{
+    *out = (struct contents){ revision };
+    if (resources_parse(&out->resources, arena, revision->manifest, "the manifest", error) < 0)
+        return -1;
+    vector_each(each, &out->resources) {
+        ownership_mark((*each)->object, revision);
+        (*each)->was_applied = revision_succeeded(revision) && !revision->deleted.set;
+    }
+    return parse_hooks(out, arena, events, error);
+}
+
+void contents_read_hooks(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision)
+{
+    *out = (struct contents){ revision };
+    parse_hooks(out, arena, &(struct strings){ 0 }, NULL);
+    if (resources_map(&out->hooks, arena, cluster, NULL, MAP_LENIENT, NULL) < 0)
+        out->hooks.count = 0;
+}
+
 int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          struct definitions *definitions, const struct strings *events, struct error **error)
 {
-    if (parse(out, arena, revision, events, error) < 0)
+    if (contents_parse(out, arena, revision, events, error) < 0)
         return -1;
     vector_each(each, &out->resources) {
         if (!*object_name((*each)->object))
@@ -57,7 +70,7 @@ int contents_read_target(struct contents *out, struct arena *arena, struct clust
 int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          const struct strings *events, struct error **error)
 {
-    if (parse(out, arena, revision, events, error) < 0 ||
+    if (contents_parse(out, arena, revision, events, error) < 0 ||
         resources_map(&out->resources, arena, cluster, NULL, MAP_STORED, error) < 0 ||
         resources_map(&out->hooks, arena, cluster, NULL, MAP_LENIENT, error) < 0)
         return error_wrap(error, "revision %d", revision->number);
@@ -75,6 +88,23 @@ void contents_index(struct table *index, struct arena *arena, const struct resou
 {
     vector_each(each, resources)
         table_set(arena, index, text_of((*each)->key), *each);
+}
+
+void contents_drop_repeats(struct contents *contents, const struct warnings *warnings)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct table by_key = { 0 };
+    contents_index(&by_key, scratch, &contents->resources);
+    size_t kept = 0;
+    vector_each(each, &contents->resources) {
+        const struct resource *last = table_get(&by_key, text_of((*each)->key));
+        if (last == *each)
+            contents->resources.items[kept++] = *each;
+        else if (!compare_equal(last->object, (*each)->object))
+            warnings_add(warnings, "%s is rendered twice, with different contents: %s wins over %s",
+                         resource_label(last).text, last->path, (*each)->path);
+    }
+    contents->resources.count = kept;
 }
 
 void contents_share(struct contents *contents, const struct contents *other)
@@ -102,9 +132,9 @@ struct resources contents_obsolete(struct arena *arena, const struct contents_li
     vector_each(contents, earlier) {
         vector_each(each, &contents->resources) {
             /* Helm prunes all that the first revision lists, and so do we, unless its run is known to have adopted. */
-            bool may_be_adopted = contents != earlier->items || contents->release->run.adopted;
+            bool may_be_adopted = contents != earlier->items || contents->revision->run.adopted;
             if (may_be_adopted && !(*each)->was_applied)
-                (*each)->claimant = contents->release;
+                (*each)->claimant = contents->revision;
             struct resource *known = table_get(&seen, text_of((*each)->key));
             if (known) {
                 known->was_applied |= (*each)->was_applied;

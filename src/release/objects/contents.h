@@ -4,9 +4,10 @@
 #include "release/objects/locate.h"
 
 struct contents {
-    struct revision *release;
+    struct revision *revision;
     struct resources resources; /* in manifest order, with the ownership marks that are sent but not stored */
     struct resources hooks;     /* in stored order */
+    struct resources outside;   /* what they need that is not the release's: see needs.h */
 };
 
 struct contents_list {
@@ -14,15 +15,25 @@ struct contents_list {
     size_t count, capacity;
 };
 
-/* Reads a revision that is about to be applied. Every ordinary resource must have a name, and a kind that is served or
- * in `definitions`, to which the revision's own CRDs are added. Hooks for `events` must parse; others are left out if
+/* Parses a revision without a cluster, and so addresses nothing. Hooks for `events` must parse; others are left out if
  * they do not. */
+int contents_parse(struct contents *out, struct arena *arena, struct revision *revision, const struct strings *events,
+                   struct error **error);
+
+/* Reads a revision that is about to be applied. Every ordinary resource must have a name, and a kind that is served or
+ * in `definitions`, to which the revision's own CRDs are added. */
 int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          struct definitions *definitions, const struct strings *events, struct error **error);
 
 /* Reads a revision that was applied some time ago. Objects of kinds that are no longer served are left out. */
 int contents_read_stored(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,
                          const struct strings *events, struct error **error);
+
+/* Reads only its hooks, as far as they can be read. */
+void contents_read_hooks(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision);
+
+/* Keeps only the last copy of an object that comes more than once, and warns where the copies differ. */
+void contents_drop_repeats(struct contents *contents, const struct warnings *warnings);
 
 /* Saves memory: the objects that `other` has unchanged become references to those. */
 void contents_share(struct contents *contents, const struct contents *other);

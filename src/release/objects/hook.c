@@ -1,7 +1,12 @@
 #include "release/objects/hook.h"
 
 #include "base/encoding.h"
+#include "base/memory.h"
 #include "ready/ready.h"
+#include "release/objects/ownership.h"
+
+/* Seconds by which the clocks of Helm's machine and of the server may differ. */
+#define CLOCK_SKEW 2
 
 static const char *const events[][2] = {
     [OPERATION_INSTALL] = { "pre-install", "post-install" },
@@ -40,27 +45,83 @@ static const char *generated_name(struct arena *arena, const struct resource *re
                         buffer_string(&digest));
 }
 
-struct hook_calls hook_calls_for(struct arena *arena, const struct contents *contents, const char *event,
-                                 const char *run_id)
+const char *hook_run_id(struct arena *arena, const struct run *run, const char *event)
 {
+    if (run->round && !string_equal(event, hook_event_before(run->operation)))
+        return arena_printf(arena, "%s.%d", run->id, run->round);
+    return run->id ? run->id : "";
+}
+
+struct hook_calls hook_calls_for(struct arena *arena, const struct contents *contents, const char *event,
+                                 const struct run *run)
+{
+    const char *run_id = hook_run_id(arena, run, event);
     struct hook_calls calls = { 0 };
     vector_each(each, &contents->hooks) {
         /* As in Helm, a hook that names the event twice runs twice. */
         vector_each(named, &(*each)->hook->definition.events) {
             if (!string_equal(*named, event))
                 continue;
-            const char *stamp = arena_printf(arena, "%s/%s/%zu", run_id ? run_id : "", event, calls.count);
-            const char *name = *(*each)->ref.name ? (*each)->ref.name : generated_name(arena, *each, stamp);
-            vector_push(arena, &calls, (struct hook_call){ resource_renamed(arena, *each, name), stamp });
+            struct hook_call call = { *each, event, arena_printf(arena, "%s/%s/%zu", run_id, event, calls.count) };
+            if (!*(*each)->ref.name)
+                call.resource = resource_renamed(arena, *each, generated_name(arena, *each, call.stamp));
+            vector_push(arena, &calls, call);
         }
     }
     vector_sort(&calls, compare_calls);
     return calls;
 }
 
-bool hook_stamp_is_from(const char *stamp, const char *run_id)
+struct hook_calls hook_calls_of_run(struct arena *arena, const struct contents *contents, const struct run *run)
 {
-    return stamp && run_id && text_is((struct text){ stamp, strcspn(stamp, "/") }, run_id);
+    const char *reached[] = { hook_event_before(run->operation), hook_event_after(run->operation),
+                              operation_deploys(run->operation) ? HOOK_EVENT_FAILURE : NULL };
+    struct hook_calls all = { 0 };
+    for (size_t i = 0; i < ARRAY_LENGTH(reached) && reached[i]; i++) {
+        struct hook_calls calls = hook_calls_for(arena, contents, reached[i], run);
+        vector_each(call, &calls)
+            vector_push(arena, &all, *call);
+    }
+    return all;
+}
+
+bool hook_has_stamp(json_object *live, const char *stamp)
+{
+    return live && string_equal(object_annotation(live, HOOK_STAMP), stamp);
+}
+
+bool hook_is_from_run(json_object *live, const struct run *run)
+{
+    const char *stamp = object_annotation(live, HOOK_STAMP);
+    return stamp && run->id && text_is((struct text){ stamp, strcspn(stamp, "./") }, run->id);
+}
+
+void hook_mark(json_object *object, const char *stamp, const struct revision *revision)
+{
+    cleanup_free char *release = xprintf("%s/%s", revision->namespace, revision->name);
+    object_set_annotation(object, HOOK_STAMP, stamp);
+    object_set_annotation(object, HOOK_RELEASE, release);
+}
+
+bool hook_is_foreign(json_object *live, const struct revision *revision)
+{
+    cleanup_free char *release = xprintf("%s/%s", revision->namespace, revision->name);
+    const char *marked = object_annotation(live, HOOK_RELEASE);
+    return (marked && !string_equal(marked, release)) || ownership_of(live, revision) == OWNER_OTHER_RELEASE;
+}
+
+bool hook_came_from(json_object *live, const struct hook *hook, const struct revision *revision)
+{
+    if (!hook_is_declared(live) || hook_is_foreign(live, revision))
+        return false;
+    if (object_annotation(live, HOOK_RELEASE) || hook_is_from_run(live, &revision->run))
+        return true;
+    /* Helm leaves no mark, but its record says when the hook ran. */
+    struct timestamp created;
+    return hook->last_run.started.set && hook->last_run.completed.set &&
+           timestamp_parse(&created, object_text(object_get(live, "metadata.creationTimestamp"))) &&
+           created.seconds >= hook->last_run.started.seconds - CLOCK_SKEW &&
+           created.seconds <= hook->last_run.completed.seconds + CLOCK_SKEW;
 }
 
 bool hook_has_policy(const struct resource *resource, const char *policy)
@@ -81,4 +142,15 @@ bool hook_is_running(json_object *live)
 {
     return ready_runs_to_end(object_get_string(live, "apiVersion", ""), object_kind(live)) &&
            !ready_has_finished(live) && !object_get_bool(live, "spec.suspend", false);
+}
+
+bool hook_has_ttl(json_object *object)
+{
+    return object_is(object, "batch", "Job") && json_object_is_type(object_get(object, HOOK_TTL_FIELD), json_type_int);
+}
+
+const char *hook_given_name(const struct resource *hook)
+{
+    const char *prefix = object_get_string(hook->object, "metadata.generateName", NULL);
+    return prefix && !*hook->hook->definition.name ? prefix : hook->ref.name;
 }

@@ -69,18 +69,24 @@ int resources_fetch(const struct resources *resources, struct cluster *cluster, 
         resource_set_live(*each, NULL);
         if (!ref.type || !*ref.name)
             continue;
-        fetches[readable.count] = (struct kube_fetch){ ref, expected };
+        /* A hook has no label to be listed by. */
+        fetches[readable.count] = (struct kube_fetch){ ref, expected && !(*each)->hook };
         vector_push(scratch, &readable, *each);
     }
 
     kube_fetch_all(cluster->client, fetches, readable.count, OWNERSHIP_SELECTOR);
-    int result = 0;
+    cleanup_error struct error *worst = NULL;
     for (size_t i = 0; i < readable.count; i++) {
         resource_set_live(readable.items[i], fetches[i].object);
         json_object_put(fetches[i].object);
-        if (fetches[i].error && result == 0)
-            result = error_take(error, &fetches[i].error);
+        if (!fetches[i].error)
+            continue;
+        readable.items[i]->presence = PRESENCE_UNREADABLE;
+        if (error_is(worst, ERROR_FORBIDDEN) && !error_is(fetches[i].error, ERROR_FORBIDDEN))
+            error_clear(&worst);
+        if (!worst)
+            worst = steal_pointer(&fetches[i].error);
         error_free(fetches[i].error);
     }
-    return result;
+    return worst ? error_take(error, &worst) : 0;
 }

@@ -14,5 +14,6 @@ enum mapping {
 int resources_map(const struct resources *resources, struct arena *arena, struct cluster *cluster,
                   const struct definitions *definitions, enum mapping mapping, struct error **error);
 
-/* Reads `live` for them all, together. `expected` says whether most of them probably exist. */
+/* Reads `live` for them all, together. `expected` says whether most of them probably exist.
+ * ERROR_FORBIDDEN means that nothing worse befell any of them. */
 int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error);

@@ -17,11 +17,11 @@ enum owner ownership_of(json_object *live, const struct revision *revision);
 /* "release NAME in namespace NAMESPACE", for an object that some release owns. */
 const char *ownership_describe(struct arena *arena, json_object *live);
 
-/* Refuses an existing object that `release` may not adopt: one without all three of its marks. */
+/* Refuses an existing object that `revision` may not adopt: one without all three of its marks. */
 int ownership_check(json_object *live, const struct revision *revision, struct error **error);
 
 /* Adds to the list in which a run keeps the objects that it found rather than created. */
 void ownership_note_adoption(struct buffer *list, json_object *live);
 
-/* Whether the object was there before `release`, which is loaded, laid claim to it. */
+/* Whether the object was there before `revision`, which is loaded, laid claim to it. */
 bool ownership_was_adopted(json_object *live, const struct revision *revision);

@@ -1,5 +1,6 @@
 #include "release/objects/resource.h"
 
+#include "chart/annotations.h"
 #include "ready/ready.h"
 #include "value/yaml.h"
 #include "value/yaml_split.h"
@@ -18,6 +19,7 @@ void resource_set_live(struct resource *resource, json_object *object)
     json_object_get(object);
     json_object_put(resource->live);
     resource->live = object;
+    resource->presence = object ? PRESENCE_SEEN : PRESENCE_ABSENT;
 }
 
 /* The server would refuse these too, but only after earlier objects had been written. */
@@ -47,12 +49,17 @@ static int check_metadata(json_object *object, struct error **error)
     return 0;
 }
 
+const char *resource_key(struct arena *arena, struct text group, const char *kind, const char *namespace,
+                         const char *name)
+{
+    return arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(group), kind, namespace ? namespace : "", name);
+}
+
 void resource_set_name(struct resource *resource, struct arena *arena, const char *name)
 {
     resource->ref.name = name;
-    resource->key =
-        arena_printf(arena, "%.*s/%s/%s/%s", TEXT_ARG(object_group(resource->object)), object_kind(resource->object),
-                     resource->ref.namespace ? resource->ref.namespace : "", name);
+    resource->key = resource_key(arena, object_group(resource->object), object_kind(resource->object),
+                                 resource->ref.namespace, name);
 }
 
 static struct resource *resource_new(struct arena *arena, struct resource fields)
@@ -63,11 +70,19 @@ static struct resource *resource_new(struct arena *arena, struct resource fields
     return resource;
 }
 
+struct resource *resource_copy(struct arena *arena, const struct resource *resource)
+{
+    json_object_get(resource->object);
+    json_object_get(resource->live);
+    return resource_new(arena, *resource);
+}
+
 struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name)
 {
     struct resource *copy = resource_new(arena, *resource);
     copy->object = object_copy(resource->object);
     copy->live = NULL;
+    copy->presence = PRESENCE_UNREAD;
     object_set_string(copy->object, "metadata.name", name);
     resource_set_name(copy, arena, name);
     return copy;
@@ -188,5 +203,31 @@ json_object *resource_pod_spec(const struct resource *resource)
 
 bool resource_is_awaited(const struct resource *resource)
 {
-    return !string_equal(object_annotation(resource->object, "hookrun/wait"), "false");
+    return !string_equal(object_annotation(resource->object, WAIT_ANNOTATION), "false");
+}
+
+int64_t resource_timeout(const struct resource *resource, int64_t usual)
+{
+    const char *given = object_annotation(resource->object, TIMEOUT_ANNOTATION);
+    int64_t timeout;
+    return given && annotation_read_timeout(&timeout, given, NULL) == 0 ? timeout : usual;
+}
+
+bool resource_holds_data(const struct resource *resource)
+{
+    return object_is(resource->object, "", "PersistentVolumeClaim") ||
+           object_is(resource->object, "", "PersistentVolume") || object_is(resource->object, "", "Namespace") ||
+           resource_is_definition(resource);
+}
+
+struct text resource_group_and_kind(const struct resource *resource)
+{
+    const char *kind = strchr(resource->key, '/') + 1;
+    return (struct text){ resource->key, (size_t)(kind - resource->key) + strcspn(kind, "/") };
+}
+
+bool resource_is_instance_of(const struct resource *resource, const struct resource *definition)
+{
+    return object_is(resource->object, object_get_string(definition->object, "spec.group", "-"),
+                     object_get_string(definition->object, "spec.names.kind", ""));
 }

@@ -6,6 +6,16 @@
 
 #define RESOURCE_POLICY "helm.sh/resource-policy"
 
+/* What is known of an object in the cluster. */
+enum presence {
+    PRESENCE_UNREAD,
+    PRESENCE_UNREADABLE, /* the user may not read it */
+    PRESENCE_ABSENT,
+    PRESENCE_SEEN,    /* it exists, and is at hand */
+    PRESENCE_WRITTEN, /* it exists, but the write did not ask for it back */
+};
+
+/* Filled in before a plan is built, and not changed from then on. */
 struct resource {
     json_object *object; /* as the manifest has it */
     const char *path;    /* the template or file that it came from */
@@ -19,7 +29,11 @@ struct resource {
     const char *key;        /* group, kind, namespace and name: the same for every version of one object */
     bool awaits_definition; /* its type is known only from a CRD that is still to be applied */
 
-    json_object *live; /* as last read or written; NULL if it does not exist */
+    /* From resources_fetch(). */
+    enum presence presence;
+    json_object *live; /* NULL unless it was seen */
+
+    VECTOR(const struct need *) needs; /* see needs.h */
 };
 
 struct resources {
@@ -44,7 +58,10 @@ void resource_set_name(struct resource *resource, struct arena *arena, const cha
 /* A second resource for the same object, under another name, with a tree of its own. */
 struct resource *resource_renamed(struct arena *arena, const struct resource *resource, const char *name);
 
-/* Replaces `live` by another reference to `object`, which may be NULL. */
+/* A resource that shares the object of another, and has a `live` object of its own. */
+struct resource *resource_copy(struct arena *arena, const struct resource *resource);
+
+/* Notes that it was seen as `object`, of which it takes a reference, or with NULL that it is absent. */
 void resource_set_live(struct resource *resource, json_object *object);
 
 /* "Kind/name", for messages. */
@@ -61,3 +78,14 @@ bool resource_is_task(const struct resource *resource);
 json_object *resource_pod_spec(const struct resource *resource);
 /* False if it has the annotation hookrun/wait: "false". */
 bool resource_is_awaited(const struct resource *resource);
+/* Its hookrun/timeout, or `usual` if it has none that can be read. */
+int64_t resource_timeout(const struct resource *resource, int64_t usual);
+/* Whether deleting one of its kind can destroy data: a claim, a volume, a Namespace or a CRD. */
+bool resource_holds_data(const struct resource *resource);
+
+/* The `key` of the object with this identity. `namespace` is NULL for a kind that has none. */
+const char *resource_key(struct arena *arena, struct text group, const char *kind, const char *namespace,
+                         const char *name);
+/* The start of its key: "GROUP/KIND". */
+struct text resource_group_and_kind(const struct resource *resource);
+bool resource_is_instance_of(const struct resource *resource, const struct resource *definition);

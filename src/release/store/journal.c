@@ -13,7 +13,7 @@ struct journal {
     const struct warnings *warnings;
     struct progress progress;
 
-    bool unsaved, scheduled, forbidden;
+    bool unsaved, urgent, scheduled, forbidden;
     bool exists;    /* as far as we know */
     bool corrected; /* the last write showed that we knew wrong */
     struct timer timer;
@@ -45,6 +45,7 @@ int journal_read(struct progress *out, struct arena *arena, struct cluster *clus
         error_wrap(error, "cannot read the hook results in Secret %s/%s", ref.namespace, ref.name);
         return error_add(error, "; use a newer hookrun, or delete that Secret to forget them");
     }
+    out->stored = moment_of(secret);
     return 0;
 }
 
@@ -78,10 +79,11 @@ static void write_now(struct journal *journal)
         return;
     struct kube_ref ref = journal_ref(journal->arena, journal->revision);
     cleanup_object json_object *secret = new_secret(ref, journal, buffer_text(&stored));
-    journal->unsaved = false;
+    journal->unsaved = journal->urgent = false;
     kube_send(journal->cluster->client,
               &(struct kube_request){ journal->exists ? KUBE_UPDATE : KUBE_CREATE, ref, secret, .discard_reply = true,
-                                      .batch = &journal->writes, .done = written, .context = journal });
+                                      .is_extra = true, .batch = &journal->writes, .done = written,
+                                      .context = journal });
 }
 
 static void written(struct kube_reply *reply, void *context)
@@ -92,7 +94,7 @@ static void written(struct kube_reply *reply, void *context)
     if (guessed_wrong) {
         journal->exists = !journal->exists;
         write_now(journal);
-    } else if (error_is(reply->error, ERROR_FORBIDDEN)) {
+    } else if (kube_is_refusal(reply->error)) {
         journal->forbidden = true;
         warnings_add(journal->warnings,
                      "hook results and logs are not saved, so a run that is cut short may repeat a hook: %s",
@@ -102,6 +104,8 @@ static void written(struct kube_reply *reply, void *context)
         journal->failure = steal_pointer(&reply->error);
     } else {
         journal->exists = true;
+        if (journal->urgent)
+            write_now(journal);
     }
 }
 
@@ -123,14 +127,14 @@ static void write_when_idle(void *context)
 }
 
 struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct revision *revision,
-                             const struct progress *progress, bool continues, const struct warnings *warnings)
+                             const struct progress *progress, bool inherits, const struct warnings *warnings)
 {
     struct journal *journal = arena_make(arena, struct journal);
     *journal = (struct journal){ arena, cluster, revision, warnings, .timer = { write_when_idle, journal } };
     vector_each(result, progress)
         vector_push(arena, &journal->progress, *result);
-    journal->unsaved = progress->count && continues;
-    journal->exists = progress->count && revision->uid;
+    journal->unsaved = progress->count && inherits;
+    journal->exists = progress->stored.version && !inherits;
     return journal;
 }
 
@@ -142,13 +146,22 @@ void journal_close(struct journal *journal)
     error_clear(&journal->failure);
 }
 
-void journal_add(struct journal *journal, const struct hook_result *result)
+void journal_add(struct journal *journal, const struct step_result *result, bool urgent)
 {
-    struct hook_result copy = *result;
+    struct step_result copy = *result;
     copy.log = arena_text(journal->arena, result->log);
     progress_add(&journal->progress, journal->arena, &copy);
     journal->unsaved = true;
-    schedule(journal);
+    journal->urgent |= urgent;
+    if (urgent && !journal->writes.pending && !journal->forbidden)
+        write_now(journal);
+    else
+        schedule(journal);
+}
+
+bool journal_exists(const struct journal *journal)
+{
+    return journal->exists;
 }
 
 int journal_flush(struct journal *journal, struct error **error)

@@ -5,23 +5,27 @@
 #include "release/store/cluster.h"
 #include "release/store/progress.h"
 
-/* Reads the progress of a stored revision. It is empty if none was saved. */
+/* Reads the progress of a stored revision. It is empty, and has no `stored` moment, if none was saved. */
 int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
                  struct error **error);
 
 /* Where it is kept. */
 struct kube_ref journal_ref(struct arena *arena, const struct revision *revision);
 
-/* Starts from `progress`, which may be an earlier revision's if this run `continues` another. Nothing is written before
- * the first journal_add() or journal_flush(), by when `release` must be stored. Its memory is the arena's, but it must
- * be closed before the cluster is. */
+/* Starts from `progress`, which is an earlier revision's if `inherits`. Nothing is written before the first
+ * journal_add() or journal_flush(), by when `revision` must be stored. Its memory is the arena's, but it must be closed
+ * before the cluster is. */
 struct journal *journal_open(struct arena *arena, struct cluster *cluster, const struct revision *revision,
-                             const struct progress *progress, bool continues, const struct warnings *warnings);
+                             const struct progress *progress, bool inherits, const struct warnings *warnings);
 void journal_close(struct journal *journal);
 DEFINE_CLEANUP(struct journal, journal_close)
 
-/* Notes a result, and writes it soon, without holding the caller up. The log is copied. */
-void journal_add(struct journal *journal, const struct hook_result *result);
+/* Notes a result, and writes it without holding the caller up: at once if it is `urgent`, and otherwise soon. The log
+ * is copied. */
+void journal_add(struct journal *journal, const struct step_result *result, bool urgent);
+
+/* Whether the cluster has it, as far as is known. */
+bool journal_exists(const struct journal *journal);
 
 /* Returns once all results are stored. Call it before destroying any other evidence of them. */
 int journal_flush(struct journal *journal, struct error **error);

@@ -9,7 +9,19 @@
 /* Raised only for a change that an older hookrun would misread. Fields may be added without. */
 #define FORMAT 1
 
-const struct hook_result *progress_find(const struct progress *progress, const char *stamp)
+const struct step_result *progress_find(const struct progress *progress, const char *run_id, const char *step,
+                                        const char *stamp)
+{
+    vector_each(result, progress) {
+        bool is_the_step =
+            *result->step ? string_equal(result->step, step) : stamp && string_equal(result->stamp, stamp);
+        if (is_the_step && string_equal(result->run_id, run_id))
+            return result;
+    }
+    return NULL;
+}
+
+const struct step_result *progress_find_hook(const struct progress *progress, const char *stamp)
 {
     vector_each(result, progress) {
         if (string_equal(result->stamp, stamp))
@@ -18,13 +30,15 @@ const struct hook_result *progress_find(const struct progress *progress, const c
     return NULL;
 }
 
-static bool is_outdated_by(const struct hook_result *old, const struct hook_result *new)
+static bool is_outdated_by(const struct step_result *old, const struct step_result *new)
 {
-    bool same_run = strncmp(old->stamp, new->stamp, strcspn(new->stamp, "/") + 1) == 0;
-    return same_run ? string_equal(old->stamp, new->stamp) : string_equal(old->event, new->event);
+    if (!step_result_is_hook(old) || !step_result_is_hook(new))
+        return string_equal(old->step, new->step);
+    return string_equal(old->run_id, new->run_id) ? string_equal(old->stamp, new->stamp)
+                                                  : string_equal(old->event, new->event);
 }
 
-void progress_add(struct progress *progress, struct arena *arena, const struct hook_result *result)
+void progress_add(struct progress *progress, struct arena *arena, const struct step_result *result)
 {
     size_t kept = 0;
     vector_each(old, progress) {
@@ -60,22 +74,26 @@ int progress_encode(struct buffer *out, const struct progress *progress, struct 
 {
     cleanup_arena struct arena *arena = arena_new();
     size_t allowance = log_allowance(progress);
-    struct list *hooks = list_new(arena, progress->count);
+    struct list *hooks = list_new(arena, progress->count), *steps = list_new(arena, 0);
     vector_each(result, progress) {
         struct map *fields = map_new_ordered(arena);
+        fields_put_string(fields, "run", result->run_id);
+        fields_put_string(fields, "step", result->step);
+        fields_put_string(fields, "uid", result->uid);
         fields_put_string(fields, "stamp", result->stamp);
         fields_put_string(fields, "event", result->event);
         fields_put_string(fields, "kind", result->kind);
         fields_put_string(fields, "name", result->name);
-        fields_put_string(fields, "phase", hook_phase_name(result->run.phase));
-        fields_put_time(fields, "started_at", result->run.started);
-        fields_put_time(fields, "completed_at", result->run.completed);
+        fields_put_string(fields, "phase", hook_state_name(result->outcome.state));
+        fields_put_time(fields, "started_at", result->outcome.started);
+        fields_put_time(fields, "completed_at", result->outcome.completed);
         fields_put(fields, "log", value_string(last_lines(result->log, allowance)));
-        list_push(arena, hooks, value_map(fields));
+        list_push(arena, step_result_is_hook(result) ? hooks : steps, value_map(fields));
     }
     struct map *document = map_new_ordered(arena);
     fields_put(document, "format", value_int(FORMAT));
     fields_put(document, "hooks", value_list(hooks));
+    fields_put(document, "steps", value_list(steps));
 
     cleanup_buffer struct buffer json = { 0 };
     if (json_write(&json, value_map(document), JSON_RAW_HTML, error) < 0)
@@ -84,16 +102,20 @@ int progress_encode(struct buffer *out, const struct progress *progress, struct 
     return 0;
 }
 
-static struct hook_result read_result(struct fields_reader *reader, const struct map *fields)
+static struct step_result read_result(struct fields_reader *reader, const struct map *fields)
 {
-    return (struct hook_result){
-        .stamp = fields_string(reader, fields, "stamp"),
+    const char *stamp = fields_string(reader, fields, "stamp"), *run_id = fields_string(reader, fields, "run");
+    return (struct step_result){
+        .run_id = *run_id ? run_id : arena_string(reader->arena, (struct text){ stamp, strcspn(stamp, "/") }),
+        .step = fields_string(reader, fields, "step"),
+        .uid = fields_string(reader, fields, "uid"),
+        .stamp = stamp,
         .event = fields_string(reader, fields, "event"),
         .kind = fields_string(reader, fields, "kind"),
         .name = fields_string(reader, fields, "name"),
-        .run.phase = hook_phase_named(fields_text(reader, fields, "phase")),
-        .run.started = fields_time(reader, fields, "started_at"),
-        .run.completed = fields_time(reader, fields, "completed_at"),
+        .outcome.state = hook_state_named(fields_text(reader, fields, "phase")),
+        .outcome.started = fields_time(reader, fields, "started_at"),
+        .outcome.completed = fields_time(reader, fields, "completed_at"),
         .log = fields_text(reader, fields, "log"),
     };
 }
@@ -116,6 +138,9 @@ int progress_decode(struct progress *out, struct arena *arena, struct text store
     const struct list *hooks = fields_maps(&reader, fields, "hooks");
     vector_each(hook, hooks)
         vector_push(arena, &progress, read_result(&reader, hook->map));
+    const struct list *steps = fields_maps(&reader, fields, "steps");
+    vector_each(step, steps)
+        vector_push(arena, &progress, read_result(&reader, step->map));
     if (fields_check(&reader, error) < 0)
         return -1;
     *out = progress;

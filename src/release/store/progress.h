@@ -1,28 +1,50 @@
-/* progress.h: what the hooks of one revision have done so far, and its stored form. Helm erases what it does not know
- * from a record, so this is kept beside it: see journal.h. */
+/* progress.h: how far a plan has got, by step, and the stored form of that. Helm erases what it does not know from a
+ * record, so this is kept beside it: see journal.h. Only steps that may not simply be taken again are in it. */
 #pragma once
 
+#include "release/store/moment.h"
 #include "release/store/record.h"
 
-struct hook_result {
-    const char *stamp; /* see hook.h */
-    const char *event, *kind, *name;
-    struct hook_run run;
+/* The id of the step by which all objects have been applied. */
+#define APPLIED_STEP "apply/done"
+
+struct step_result {
+    const char *run_id;
+    const char *step;            /* its id; "" in a journal of hookrun 0.1, which knew a hook only by its stamp */
+    struct hook_outcome outcome; /* HOOK_RUNNING until it has ended */
+
+    /* Of a hook. */
+    const char *stamp; /* see objects/hook.h */
+    const char *event, *kind, *name, *uid;
     struct text log; /* its last lines */
 };
 
+static inline bool step_result_is_hook(const struct step_result *result)
+{
+    return result->stamp && *result->stamp;
+}
+
+static inline bool step_result_is_final(const struct step_result *result)
+{
+    return result && (result->outcome.state == HOOK_SUCCEEDED || result->outcome.state == HOOK_FAILED);
+}
+
 /* In the order in which they ended. A zeroed one is empty. */
 struct progress {
-    struct hook_result *items;
+    struct step_result *items;
     size_t count, capacity;
+    struct moment stored; /* when its journal was last written */
 };
 
-/* NULL if that step has no result. */
-const struct hook_result *progress_find(const struct progress *progress, const char *stamp);
+/* NULL if the step has not started. `stamp` is a hook's, and otherwise NULL. */
+const struct step_result *progress_find(const struct progress *progress, const char *run_id, const char *step,
+                                        const char *stamp);
+/* The same for a caller that has no plan. */
+const struct step_result *progress_find_hook(const struct progress *progress, const char *stamp);
 
-/* Adds a result, whose strings are borrowed. It replaces one with its stamp, and all that other runs left for its
- * event, such as those of the last `hookrun test`. */
-void progress_add(struct progress *progress, struct arena *arena, const struct hook_result *result);
+/* Adds a result, whose strings are borrowed. It replaces that of the same step, and all that other runs left for a
+ * hook's event, such as those of the last `hookrun test`. */
+void progress_add(struct progress *progress, struct arena *arena, const struct step_result *result);
 
 /* Adds gzipped JSON. The logs are cut, longest first, to PROGRESS_LOG_LIMIT in all. */
 #define PROGRESS_LOG_LIMIT (512 * KIB)

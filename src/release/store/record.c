@@ -20,7 +20,7 @@ static const char *const status_names[] = {
     [STATUS_PENDING_UPGRADE] = "pending-upgrade",
     [STATUS_PENDING_ROLLBACK] = "pending-rollback",
 };
-static const char *const phase_names[] = { "", "Unknown", "Running", "Succeeded", "Failed" };
+static const char *const hook_state_names[] = { "", "Unknown", "Running", "Succeeded", "Failed" };
 static const char *const operation_names[] = { "", "install", "upgrade", "rollback", "uninstall", "test" };
 
 /* 0 for a name that is not there. */
@@ -41,14 +41,14 @@ enum revision_status revision_status_named(struct text name)
     return position_of(name, status_names, ARRAY_LENGTH(status_names));
 }
 
-const char *hook_phase_name(enum hook_phase phase)
+const char *hook_state_name(enum hook_state state)
 {
-    return phase_names[phase];
+    return hook_state_names[state];
 }
 
-enum hook_phase hook_phase_named(struct text name)
+enum hook_state hook_state_named(struct text name)
 {
-    return position_of(name, phase_names, ARRAY_LENGTH(phase_names));
+    return position_of(name, hook_state_names, ARRAY_LENGTH(hook_state_names));
 }
 
 const char *operation_name(enum operation_kind kind)
@@ -74,10 +74,20 @@ int release_name_check(const char *name, struct error **error)
                      name, LONGEST_NAME);
 }
 
-struct revision *revisions_find(const struct revisions *releases, int revision)
+struct revision *revision_copy(struct arena *arena, const struct revision *revision)
 {
-    vector_each(each, releases) {
-        if ((*each)->number == revision)
+    struct revision *copy = arena_make(arena, struct revision);
+    *copy = *revision;
+    copy->hooks.count = copy->hooks.capacity = 0;
+    vector_each(hook, &revision->hooks)
+        vector_push(arena, &copy->hooks, *hook);
+    return copy;
+}
+
+struct revision *revisions_find(const struct revisions *revisions, int number)
+{
+    vector_each(each, revisions) {
+        if ((*each)->number == number)
             return *each;
     }
     return NULL;
@@ -103,7 +113,7 @@ static struct value hook_to_value(struct arena *arena, const struct hook *hook)
     struct map *run = map_new_ordered(arena), *fields = map_new_ordered(arena);
     fields_put_time(run, "started_at", hook->last_run.started);
     fields_put_time(run, "completed_at", hook->last_run.completed);
-    map_set(run, TEXT("phase"), value_cstring(hook_phase_name(hook->last_run.phase)));
+    map_set(run, TEXT("phase"), value_cstring(hook_state_name(hook->last_run.state)));
 
     fields_put_string(fields, "name", hook->definition.name);
     fields_put_string(fields, "kind", hook->definition.kind);
@@ -196,8 +206,8 @@ static struct hook read_hook(struct fields_reader *reader, const struct map *fie
         .delete_policies = fields_strings(reader, fields, "delete_policies"),
         .log_policies = fields_strings(reader, fields, "output_log_policies"),
     };
-    struct hook_run last_run = {
-        .phase = hook_phase_named(fields_text(reader, run, "phase")),
+    struct hook_outcome last_run = {
+        .state = hook_state_named(fields_text(reader, run, "phase")),
         .started = fields_time(reader, run, "started_at"),
         .completed = fields_time(reader, run, "completed_at"),
     };

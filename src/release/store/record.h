@@ -26,19 +26,19 @@ static inline bool revision_status_is_pending(enum revision_status status)
     return status >= STATUS_PENDING_INSTALL;
 }
 
-enum hook_phase { HOOK_NEVER_RUN, HOOK_UNKNOWN, HOOK_RUNNING, HOOK_SUCCEEDED, HOOK_FAILED };
+enum hook_state { HOOK_NEVER_RUN, HOOK_UNKNOWN, HOOK_RUNNING, HOOK_SUCCEEDED, HOOK_FAILED };
 
-const char *hook_phase_name(enum hook_phase phase);
-enum hook_phase hook_phase_named(struct text name);
+const char *hook_state_name(enum hook_state state);
+enum hook_state hook_state_named(struct text name);
 
-struct hook_run {
-    enum hook_phase phase;
+struct hook_outcome {
+    enum hook_state state;
     struct timestamp started, completed;
 };
 
 struct hook {
     struct manifest_hook definition;
-    struct hook_run last_run;
+    struct hook_outcome last_run;
 };
 
 enum operation_kind {
@@ -53,17 +53,36 @@ enum operation_kind {
 const char *operation_name(enum operation_kind kind);
 enum operation_kind operation_named(struct text name);
 
-enum run_state { RUN_ENDED, RUN_UNDER_WAY, RUN_INTERRUPTED };
+/* Whether it makes a revision. */
+static inline bool operation_deploys(enum operation_kind kind)
+{
+    return kind == OPERATION_INSTALL || kind == OPERATION_UPGRADE || kind == OPERATION_ROLLBACK;
+}
+
+enum run_state {
+    RUN_ENDED,
+    RUN_UNDER_WAY,
+    RUN_INTERRUPTED,
+    RUN_FAILING, /* its failure is on record, but what follows a failure is still to be done */
+};
 
 /* The run of hookrun that last worked on a revision. It is kept in annotations of the stored object, so it is written
- * together with the status, and it is gone as soon as Helm rewrites the record. */
+ * together with the status, and it is gone as soon as Helm rewrites the record. Any of the strings may be NULL. */
 struct run {
-    const char *id; /* NULL if there was none. A run that continues another has the same one. */
+    const char *id; /* NULL if there was none. A run that resumes another has the same one. */
     enum operation_kind operation;
-    const char *inputs; /* a digest of the chart and values, or the revision that a rollback returns to */
     enum run_state state;
-    bool unlocked;       /* it could not take the lock, so a free lock does not prove it dead */
-    const char *adopted; /* the objects that existed before it began, or NULL: see ownership.h */
+    const char *inputs;       /* a digest of the chart and values, or the revision that a rollback returns to */
+    const char *post_render;  /* a digest of the fields that the post-renderer changed: see recovery/rerender.h */
+    const char *undoes;       /* the `inputs` of the failed run that this one is undoing */
+    const char *failed_phase; /* with RUN_FAILING, unless a signal was the cause */
+    const char *holder;       /* how it signed the lock */
+    bool unlocked;            /* it could not take the lock, so a free lock does not prove it dead */
+    bool journaled;           /* the revision's journal has been created */
+    int round;                /* how often it has gone back to apply and to run its last hooks again */
+    const char *adopted;      /* the objects that existed before it began: see objects/ownership.h */
+    const char *once;         /* what the hooks that run once have run for: see objects/once.h */
+    const char *subcharts;    /* the names of the chart's dependencies: see objects/needs.h */
 };
 
 struct revision {
@@ -85,6 +104,9 @@ struct revision {
     VECTOR(struct hook) hooks;
     const char *apply_method; /* "ssa" or "csa"; NULL in a record that Helm 3 wrote */
 };
+
+/* A copy whose fields and hooks can be changed. */
+struct revision *revision_copy(struct arena *arena, const struct revision *revision);
 
 /* Refuses a name that no release can have, and that could mean something else in a selector. */
 int release_name_check(const char *name, struct error **error);

@@ -3,23 +3,13 @@
 #include "base/encoding.h"
 #include "kube/fetch.h"
 #include "release/store/fields.h"
+#include "release/store/run.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
-#define RUN_ID "hookrun/run"
-#define RUN_OPERATION "hookrun/operation"
-#define RUN_INPUTS "hookrun/inputs"
-#define RUN_STATE "hookrun/state"
-#define RUN_UNLOCKED "hookrun/unlocked"
-#define RUN_ADOPTED "hookrun/adopted"
-
 /* Keeps a selector short enough for a URL. */
 #define MOST_NAMES_SELECTED 256
-
-static const char *const run_states[] = {
-    [RUN_ENDED] = "ended", [RUN_UNDER_WAY] = "under-way", [RUN_INTERRUPTED] = "interrupted"
-};
 
 bool store_label_is_reserved(struct text key)
 {
@@ -45,37 +35,6 @@ static int corrupt(struct kube_ref ref, struct error **error)
     return error_add(error, "; restore that %s from a backup, or delete it to forget the revision", ref.type->kind);
 }
 
-static struct run read_run(struct arena *arena, json_object *stored)
-{
-    struct run run = {
-        .id = arena_strdup(arena, object_annotation(stored, RUN_ID)),
-        .operation = operation_named(text_of(object_annotation(stored, RUN_OPERATION))),
-        .inputs = arena_strdup(arena, object_annotation(stored, RUN_INPUTS)),
-        .unlocked = object_annotation(stored, RUN_UNLOCKED) != NULL,
-        .adopted = arena_strdup(arena, object_annotation(stored, RUN_ADOPTED)),
-    };
-    for (size_t state = 0; state < ARRAY_LENGTH(run_states); state++) {
-        if (string_equal(object_annotation(stored, RUN_STATE), run_states[state]))
-            run.state = state;
-    }
-    return run;
-}
-
-static void write_run(json_object *stored, const struct run *run)
-{
-    if (!run->id)
-        return;
-    object_set_annotation(stored, RUN_ID, run->id);
-    object_set_annotation(stored, RUN_OPERATION, operation_name(run->operation));
-    object_set_annotation(stored, RUN_STATE, run_states[run->state]);
-    if (run->inputs)
-        object_set_annotation(stored, RUN_INPUTS, run->inputs);
-    if (run->unlocked)
-        object_set_annotation(stored, RUN_UNLOCKED, "true");
-    if (run->adopted)
-        object_set_annotation(stored, RUN_ADOPTED, run->adopted);
-}
-
 static void read_identity(struct revision *revision, struct arena *arena, json_object *stored)
 {
     revision->uid = arena_strdup(arena, object_uid(stored));
@@ -95,7 +54,7 @@ static int read_metadata(struct revision *revision, struct arena *arena, json_ob
     revision->status = revision_status_named(text_of(object_label(stored, "status")));
     revision->created_at = arena_strdup(arena, object_label(stored, "createdAt"));
     revision->modified_at = arena_strdup(arena, object_label(stored, "modifiedAt"));
-    revision->run = read_run(arena, stored);
+    revision->run = run_from_annotations(arena, stored);
     read_identity(revision, arena, stored);
 
     revision->labels = NULL;
@@ -335,7 +294,7 @@ int store_save(struct revision *revision, struct arena *arena, struct cluster *c
     if (revision->uid)
         object_set_string(stored, "metadata.resourceVersion", revision->resource_version);
     write_labels(stored, arena, revision);
-    write_run(stored, &revision->run);
+    run_to_annotations(stored, &revision->run);
     if (write_record(stored, ref.type, revision, error) < 0)
         return -1;
 

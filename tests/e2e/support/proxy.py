@@ -49,7 +49,8 @@ class Request:
     @property
     def is_write(self):
         """Dry runs and access reviews store nothing, and do not count."""
-        return self.method != "GET" and "dryRun" not in self.query and not self.path.endswith("reviews")
+        is_dry_run = "dryRun" in self.query or (self.method == "DELETE" and b'"dryRun"' in self.body)
+        return self.method != "GET" and not is_dry_run and not self.path.endswith("reviews")
 
     def json(self):
         return json.loads(self.body)

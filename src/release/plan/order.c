@@ -1,0 +1,252 @@
+/* Turns needs into steps and edges. */
+#include "release/plan/builder.h"
+
+static const struct step *step_for(const struct table *steps, const struct resource *resource)
+{
+    return table_get(steps, text_of(resource->key));
+}
+
+/* The step after which an object is ready, planned when it is first asked for. `write` may be NULL. */
+static const struct step *await_object(struct builder *builder, const struct resource *resource,
+                                       const struct step *write, enum await_kind kind)
+{
+    const struct step *known = step_for(&builder->awaits, resource);
+    if (known)
+        return known;
+    struct step *step = add_step(builder, ACTION_AWAIT, resource, NULL);
+    step->await.kind = kind;
+    add_edge(builder, step, write && write->phase == builder->phase ? write : builder->cursor, AFTER_SUCCESS);
+    table_set(builder->scratch, &builder->awaits, text_of(resource->key), step);
+    return step;
+}
+
+static const struct step *await_hook(struct builder *builder, const struct step *run, enum await_kind kind)
+{
+    if (run->action == ACTION_RUN && !run->hook.awaited)
+        return await_object(builder, run->resource, run, kind);
+    return run->phase == builder->phase ? run : NULL;
+}
+
+static void refuse_order(struct builder *builder, const struct resource *needer, struct resource *hook)
+{
+    if (builder->error)
+        return;
+    struct resources chain = { 0 };
+    vector_each(each, &builder->chain)
+        vector_push(builder->scratch, &chain, *each);
+    if (!chain.count || chain.items[chain.count - 1] != needer)
+        vector_push(builder->scratch, &chain, (struct resource *)needer);
+    vector_push(builder->scratch, &chain, hook);
+    error_set(&builder->error,
+              NEEDS_ANNOTATION " goes against the order of hooks: %s runs only later; give it an earlier event or a "
+                               "lower weight, or take the need out:",
+              resource_label(hook).text);
+    needs_describe_chain(&chain, &builder->error);
+}
+
+static const struct step *await_outside(struct builder *builder, const struct need *need)
+{
+    const struct resource *resource = need->members.items[0];
+    bool is_new = !step_for(&builder->awaits, resource);
+    struct step *step = (struct step *)await_object(builder, resource, NULL, AWAIT_KIND_NEED);
+    const struct resource *nearest =
+        is_new && !resource->live ? needs_nearest(&builder->input->target, need->label) : NULL;
+    if (is_new)
+        step->await.missing = arena_printf(builder->arena, "it does not exist, and is not in this release%s%s%s",
+                                           nearest ? "; did you mean " : "",
+                                           nearest ? resource_label(nearest).text : "", nearest ? "?" : "");
+    return step;
+}
+
+static const struct step *await_members(struct builder *builder, const struct need *need)
+{
+    const struct step *known = table_get(&builder->awaits, text_of(need->id));
+    if (known || need->members.count == 0)
+        return known;
+    struct steps awaits = { 0 };
+    vector_each(each, &need->members)
+        vector_push(builder->scratch, &awaits,
+                    await_object(builder, *each, step_for(&builder->applied, *each), AWAIT_KIND_NEED));
+    if (awaits.count == 1)
+        return awaits.items[0];
+    struct step *join = add_step(builder, ACTION_JOIN, NULL, need->id);
+    vector_each(each, &awaits)
+        add_edge(builder, join, *each, AFTER_SUCCESS);
+    table_set(builder->scratch, &builder->awaits, text_of(need->id), join);
+    return join;
+}
+
+/* NULL if there is nothing to wait for. A hook that this operation does not run counts as met. */
+static const struct step *await_need(struct builder *builder, const struct resource *needer, const struct need *need)
+{
+    if (need->kind == NEED_OUTSIDE)
+        return await_outside(builder, need);
+    /* What has been deleted will not be ready, and what has failed may not be. */
+    if (need->kind == NEED_RESOURCES)
+        return builder->objects_are_gone ? NULL : await_members(builder, need);
+
+    struct resource *hook = need->members.items[0];
+    const struct step *run = step_for(&builder->hooks, hook);
+    if (run)
+        return await_hook(builder, run, AWAIT_KIND_NEED);
+    if (step_for(&builder->due, hook))
+        refuse_order(builder, needer, hook);
+    return NULL;
+}
+
+void note_definition(struct builder *builder, const struct step *write)
+{
+    json_object *object = write->resource->object;
+    if (resource_is_definition(write->resource))
+        table_set(builder->scratch, &builder->definitions,
+                  text_of(arena_printf(builder->scratch, "%s/%s", object_get_string(object, "spec.group", ""),
+                                       object_get_string(object, "spec.names.kind", ""))),
+                  (void *)write);
+}
+
+static const struct step *definition_of(const struct builder *builder, const struct resource *resource)
+{
+    return resource->awaits_definition ? table_get(&builder->definitions, resource_group_and_kind(resource)) : NULL;
+}
+
+const struct step *await_definition(struct builder *builder, const struct step *write)
+{
+    return write->resource->hook ? await_hook(builder, write, AWAIT_KIND_DEFINITION)
+                                 : await_object(builder, write->resource, write, AWAIT_KIND_DEFINITION);
+}
+
+void await_needs(struct steps *out, struct builder *builder, const struct resource *needer)
+{
+    const struct step *definition = definition_of(builder, needer);
+    const struct step *served = definition ? await_definition(builder, definition) : NULL;
+    if (served)
+        vector_push(builder->scratch, out, served);
+    vector_each(need, &needer->needs) {
+        const struct step *met = await_need(builder, needer, *need);
+        if (met)
+            vector_push(builder->scratch, out, met);
+    }
+}
+
+/* What a hook pulls forward */
+
+struct closure {
+    struct builder *builder;
+    struct table seen; /* resources by key, and needs by id */
+    struct resources open, hooks;
+};
+
+static void reach_all(struct closure *closure, const struct resources *resources)
+{
+    struct builder *builder = closure->builder;
+    vector_each(each, resources) {
+        if (step_for(&closure->seen, *each) || step_for(&builder->applied, *each))
+            continue;
+        table_set(builder->scratch, &closure->seen, text_of((*each)->key), *each);
+        vector_push(builder->scratch, &closure->open, *each);
+    }
+}
+
+static void reach_needs(struct closure *closure, const struct resource *needer)
+{
+    vector_each(each, &needer->needs) {
+        const struct need *need = *each;
+        if (need->kind == NEED_HOOK)
+            vector_push(closure->builder->scratch, &closure->hooks, need->members.items[0]);
+        if (need->kind != NEED_RESOURCES || table_get(&closure->seen, text_of(need->id)))
+            continue;
+        reach_all(closure, &need->members);
+        if (need->members.count != 1)
+            table_set(closure->builder->scratch, &closure->seen, text_of(need->id), (void *)need);
+    }
+}
+
+static struct closure close_over(struct builder *builder, const struct resource *hook)
+{
+    struct closure closure = { builder };
+    reach_needs(&closure, hook);
+    for (size_t i = 0; builder->may_pull_forward && i < closure.open.count; i++) {
+        const struct resource *resource = closure.open.items[i];
+        struct resources support = { 0 };
+        roster_add_preconditions(&support, builder->scratch, &builder->roster, resource);
+        roster_add_support(&support, builder->scratch, &builder->roster, resource->object, resource->ref.namespace);
+        roster_add_services(&support, builder->scratch, &builder->roster, resource);
+        reach_all(&closure, &support);
+        reach_needs(&closure, resource);
+    }
+    return closure;
+}
+
+struct resources pulled_forward(struct builder *builder, const struct resource *hook)
+{
+    struct closure closure = close_over(builder, hook);
+    struct resources ordered = { 0 };
+    if (!builder->may_pull_forward || closure.open.count == 0)
+        return ordered;
+    vector_each(each, &builder->input->target.resources) {
+        if (table_get(&closure.seen, text_of((*each)->key)) == *each)
+            vector_push(builder->arena, &ordered, *each);
+    }
+    return ordered;
+}
+
+struct resources needed_hooks(struct builder *builder, const struct resource *hook)
+{
+    return close_over(builder, hook).hooks;
+}
+
+/* What a hook cannot be ready without */
+
+static bool comes_later(const struct builder *builder, const struct resource *hook, const struct resource *resource)
+{
+    if (resource->live || step_for(&builder->hooks, resource))
+        return false;
+    if (resource->hook)
+        return resource->hook->definition.weight > hook->hook->definition.weight ||
+               !strings_contain(&resource->hook->definition.events, builder->phase->name);
+    return builder->may_pull_forward && !step_for(&builder->applied, resource);
+}
+
+/* A kind that is new to the cluster has no controller but those that the release brings. */
+static const struct resource *future_controller(const struct builder *builder, const struct resource *hook)
+{
+    const struct resource *controller = NULL;
+    vector_each(each, &builder->input->target.hooks) {
+        if (resource_pod_spec(*each) && step_for(&builder->hooks, *each))
+            return NULL;
+    }
+    vector_each(each, &builder->input->target.resources) {
+        if (resource_pod_spec(*each) && !comes_later(builder, hook, *each))
+            return NULL;
+        controller = !controller && resource_pod_spec(*each) ? *each : controller;
+    }
+    return controller;
+}
+
+const struct resource *obstacle_to(struct builder *builder, const struct resource *hook)
+{
+    if (ready_on_creation(hook->object, builder->options->waiter.rules))
+        return NULL;
+    struct references references = references_of(builder->scratch, hook->object, hook->ref.namespace);
+    vector_each(reference, &references) {
+        const struct resource *named = table_get(&builder->due, text_of(reference->key));
+        const struct step *run = table_get(&builder->hooks, text_of(reference->key));
+        named = named ? named : roster_find(&builder->roster, reference->key);
+        if (reference->kind == REFERENCE_USE || !named)
+            continue;
+        if (comes_later(builder, hook, named))
+            return named;
+        if (run && run->action == ACTION_RUN && run->note)
+            return obstacle_to(builder, run->resource);
+    }
+
+    struct resources volumes = { 0 };
+    if (object_is(hook->object, "", "PersistentVolumeClaim"))
+        roster_add_support(&volumes, builder->scratch, &builder->roster, hook->object, hook->ref.namespace);
+    vector_each(each, &volumes) {
+        if (object_is((*each)->object, "", "PersistentVolume") && comes_later(builder, hook, *each))
+            return *each;
+    }
+    const struct step *definition = definition_of(builder, hook);
+    return definition && !definition->resource->live ? future_controller(builder, hook) : NULL;
+}

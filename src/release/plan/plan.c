@@ -1,0 +1,153 @@
+#include "release/plan/plan.h"
+
+#include "release/objects/ownership.h"
+
+const char *action_name(enum action action)
+{
+    static const char *const names[ACTIONS] = {
+        [ACTION_JOIN] = "join",
+        [ACTION_READ] = "read",
+        [ACTION_FAIL] = "fail",
+        [ACTION_UNDO] = "undo",
+        [ACTION_SAVE] = "save",
+        [ACTION_FORGET] = "forget",
+        [ACTION_CHECKPOINT] = "checkpoint",
+        [ACTION_SETTLE] = "settle",
+        [ACTION_CLEAR] = "clear",
+        [ACTION_RUN] = "run",
+        [ACTION_REUSE] = "reuse",
+        [ACTION_SKIP] = "skip",
+        [ACTION_DISCARD] = "discard",
+        [ACTION_STOP] = "stop",
+        [ACTION_RESTORE_TTL] = "restore-ttl",
+        [ACTION_CREATE_NAMESPACE] = "create",
+        [ACTION_APPLY] = "apply",
+        [ACTION_DELETE] = "delete",
+        [ACTION_AWAIT] = "await",
+        [ACTION_AWAIT_GONE] = "await-gone",
+        [ACTION_LIST_LEFTOVERS] = "list-leftovers",
+    };
+    return names[action];
+}
+
+struct kube_apply step_apply_request(const struct plan *plan, const struct step *step, json_object *live)
+{
+    return (struct kube_apply){
+        .ref = step->resource->ref,
+        .method = step->apply.method,
+        .desired = step->resource->object,
+        .previous = step->apply.previous,
+        .others = step->apply.others,
+        .live = live,
+        .autoscaled = step->apply.autoscaled,
+        .force_conflicts = step->apply.force_conflicts,
+        .rolls_back = plan->operation == OPERATION_ROLLBACK,
+        .strict = step->apply.method == KUBE_SERVER_SIDE,
+    };
+}
+
+json_object *step_hook_object(const struct plan *plan, const struct step *step, json_object *live)
+{
+    json_object *object = object_copy(step->resource->object);
+    /* The stamp is what lets a delete policy act, so a Namespace gets it only from the run that creates it. */
+    if (!live || !object_is(object, "", "Namespace") || hook_is_from_run(live, plan->run))
+        hook_mark(object, step->hook.stamp, plan->revision);
+    /* With its TTL the Job could vanish, and its result with it, while we are not looking. */
+    if (step->hook.awaited && hook_has_ttl(object)) {
+        object_set_annotation(object, HOOK_HELD_TTL, json_object_get_string(object_get(object, HOOK_TTL_FIELD)));
+        object_remove(object, HOOK_TTL_FIELD);
+    }
+    return object;
+}
+
+static enum clearing refuse_clearing(const struct step *step, const char *problem, struct error **refusal)
+{
+    error_set(refusal, "%s %s", resource_label(step->resource).text, problem);
+    return CLEARING_REFUSED;
+}
+
+enum clearing step_clearing(const struct plan *plan, const struct step *step, json_object *live, struct error **refusal)
+{
+    const struct resource *hook = step->resource;
+    bool is_task = resource_is_task(hook), is_leaving = object_is_being_deleted(live);
+    bool is_running = hook_is_running(live), forced = plan->options->force_pending;
+    /* What this very step made, in a run that was cut short, is taken up again. */
+    if (!live || (hook_has_stamp(live, step->hook.stamp) && !(is_running && forced) &&
+                  !(is_leaving && (is_running || !is_task))))
+        return CLEARING_NONE;
+    if (is_leaving)
+        return CLEARING_DELETE;
+
+    /* Applied over itself, a finished Job would pass without running: it has to go, whatever its policy. */
+    bool is_leftover = is_task && hook_is_declared(live), is_kept = object_annotation(live, RESOURCE_POLICY);
+    if (!is_task && (is_kept || object_is(live, "", "Namespace") || !hook_has_policy(hook, "before-hook-creation")))
+        return CLEARING_NONE;
+    if (!is_leftover && !hook_has_policy(hook, "before-hook-creation"))
+        return refuse_clearing(
+            step,
+            "already exists and is not a hook; delete it, or give the hook the delete policy before-hook-creation",
+            refusal);
+    if (is_kept && !hook->policy)
+        return refuse_clearing(step,
+                               "was given " RESOURCE_POLICY " in the cluster, and the hook cannot run without "
+                               "replacing it; remove that annotation, or the object",
+                               refusal);
+    if (ownership_of(live, plan->revision) == OWNER_OTHER_RELEASE) {
+        cleanup_arena struct arena *arena = arena_new();
+        return refuse_clearing(step,
+                               arena_printf(arena,
+                                            "belongs to %s, and this hook would replace it; give the hook another name",
+                                            ownership_describe(arena, live)),
+                               refusal);
+    }
+    return is_leftover && is_running && step->hook.awaited && !forced ? CLEARING_LET_END : CLEARING_DELETE;
+}
+
+/* Text */
+
+static void write_details(struct buffer *out, const struct step *step)
+{
+    static const char *const methods[] = { "server-side", "client-side", "replace" };
+    if (step->action == ACTION_SAVE) {
+        buffer_printf(out, " %d as %s", step->record.revision->number, revision_status_name(step->record.status));
+        buffer_add_string(out, step->record.kind == SAVE_JOURNALED ? ", journaled" : "");
+    } else if (step->action == ACTION_FORGET) {
+        buffer_printf(out, " %d", step->record.revision->number);
+    } else if (step->action == ACTION_APPLY) {
+        buffer_printf(out, " %s%s", methods[step->apply.method], step->apply.force_conflicts ? ", forced" : "");
+        if (step->apply.others.count > 1)
+            buffer_printf(out, ", over %zu versions", step->apply.others.count);
+    } else if (step->action == ACTION_RUN && !step->hook.awaited) {
+        buffer_add_string(out, " unawaited");
+    } else if (step->action == ACTION_DELETE && step->removal.propagation) {
+        buffer_printf(out, " %s", step->removal.propagation);
+    }
+}
+
+void plan_write(struct buffer *out, const struct plan *plan)
+{
+    static const char *const conditions[] = {
+        [AFTER_SUCCESS] = "", [AFTER_FAILURE] = " fails", [AFTER_END] = " ends", [AFTER_START] = " starts"
+    };
+    vector_each(each, &plan->steps) {
+        const struct step *step = *each;
+        size_t start = out->length;
+        buffer_printf(out, "%2zu %-14s %s", step->index + 1, step->phase->name, action_name(step->action));
+        if (step->resource)
+            buffer_printf(out, " %s", resource_label(step->resource).text);
+        write_details(out, step);
+        if (step->action == ACTION_DELETE) {
+            enum fate fate = removal_fate(&step->removal, plan->revision, NULL, NULL);
+            buffer_printf(out, "%s%s", fate == FATE_DELETE ? "" : ": ", fate == FATE_DELETE ? "" : fate_name(fate));
+        }
+        vector_each(edge, &step->after) {
+            if (edge == step->after.items)
+                buffer_add_repeated(out, ' ', 64 - MIN(out->length - start, 63));
+            buffer_printf(out, "%s%zu%s", edge == step->after.items ? "after " : ", ", edge->step->index + 1,
+                          conditions[edge->condition]);
+        }
+        if (step->note)
+            buffer_printf(out, "\n   # %s", step->note);
+        buffer_add_byte(out, '\n');
+    }
+}
