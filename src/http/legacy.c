@@ -71,6 +71,8 @@ void legacy_watch_sending(CURL *handle, struct arena *arena, const struct http_r
     curl_easy_setopt(handle, CURLOPT_DEBUGFUNCTION, on_trace);
     curl_easy_setopt(handle, CURLOPT_DEBUGDATA, sending);
     curl_easy_setopt(handle, CURLOPT_VERBOSE, 1L);
+    /* These versions file a late TLS ticket under the handle that made the connection, which may be freed by then. */
+    curl_easy_setopt(handle, CURLOPT_SSL_SESSIONID_CACHE, 0L);
     if (request->body.length) {
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, NULL);
         curl_easy_setopt(handle, CURLOPT_READFUNCTION, give_body);
