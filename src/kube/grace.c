@@ -2,8 +2,8 @@
 
 #include "kube/exchange.h"
 
-#define WHOLE_GRACE SECONDS(7)
-#define GRACE_OF_REQUEST SECONDS(3)
+#define WHOLE_GRACE SECONDS(6)
+#define GRACE_OF_REQUEST 2500
 #define GRACE_IN_ROLLBACK SECONDS(5)
 #define GRACE_AFTER_STALL SECONDS(1) /* for recording that the rollback failed */
 #define PROBE_AFTER SECONDS(1)
@@ -43,10 +43,10 @@ static void probe_if_quiet(struct kube_grace *grace, int64_t now)
 /* Gives up the requests that have waited too long since the signal, and tells whether there were any. */
 static bool abandon_overdue(struct kube_grace *grace, int64_t signalled, int64_t least, int64_t now)
 {
+    int64_t allowance = MAX(least, 2 * grace->client->latency);
     bool found = false;
     for (struct kube_exchange *each = LIST_FIRST(&grace->client->exchanges); each; each = LIST_NEXT(each, link)) {
         int64_t begun = each->attempts.first;
-        int64_t allowance = each == &grace->probe ? least : MAX(least, 2 * grace->client->latency);
         if (grace->is_over || (begun && !each->receive && now - MAX(begun, signalled) >= allowance)) {
             kube_exchange_abandon(each, "interrupted before the cluster answered");
             found = true;
@@ -68,7 +68,7 @@ static void check(void *context)
         grace->is_over |= now >= signalled + WHOLE_GRACE;
         abandon_overdue(grace, signalled, GRACE_OF_REQUEST, now);
     } else {
-        grace->is_over |= now >= grace->end;
+        grace->is_over |= now >= MIN(grace->end, MAX(signalled, grace->last_answer) + WHOLE_GRACE);
         if (abandon_overdue(grace, signalled, GRACE_IN_ROLLBACK, now))
             grace->end = MIN(grace->end, now + GRACE_AFTER_STALL);
         probe_if_quiet(grace, now);

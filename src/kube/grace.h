@@ -1,6 +1,6 @@
 /* grace.h: how long the cluster is waited for after SIGINT or SIGTERM. Whoever sent that will soon send SIGKILL.
  *
- * Each request has a few seconds, and after seven in all everything fails with ERROR_INTERRUPTED, watches too. Once the
+ * Each request has a few seconds, and after six in all everything fails with ERROR_INTERRUPTED, watches too. Once the
  * loop has acknowledged the signal, as for a rollback, work goes on for as long as the cluster keeps answering.
  * Private to kube/. */
 #pragma once

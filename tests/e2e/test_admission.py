@@ -1,11 +1,13 @@
 """The life of a release under real webhooks and policies. None of our own features may fail it."""
+import signal
 import time
 
 import pytest
 
+from support import eventually
 from support.admission import HANG, deny, inject
 from support.charts import config_map, deployment, hook_job, hook_pod, service
-from support.releases import config_maps, statuses
+from support.releases import config_maps, is_running, statuses
 
 EVERY_EVENT = "pre-install,pre-upgrade,pre-rollback,pre-delete"
 LOCKLESS, UNSAVED = "running without a lock", "are not saved"
@@ -19,7 +21,7 @@ def chart(make_chart):
 
 @pytest.fixture
 def live_through(hookrun, api, chart):
-    """Installs, upgrades, rolls back and uninstalls, and gives the warnings of each."""
+    """Installs, upgrades, rolls back and uninstalls, and gives what each warns of in the cluster."""
     def live():
         results = [hookrun("install", chart, "--wait"), hookrun("upgrade", chart, "--set", "round=second", "--wait")]
         assert api.get("ConfigMap", "settings")["data"] == {"round": "second"}
@@ -28,7 +30,8 @@ def live_through(hookrun, api, chart):
         assert statuses(api) == ["superseded", "superseded", "deployed"]
         results.append(hookrun("uninstall", "app"))
         assert statuses(api) == config_maps(api) == []
-        return [[line for line in result.stderr.splitlines() if "Warning" in line] for result in results]
+        return [[line for line in result.stderr.splitlines() if "Warning" in line and "effects remain" not in line]
+                for result in results]
 
     return live
 
@@ -78,6 +81,26 @@ def test_life_under_a_policy_against_leases(admission, live_through, api, operat
     assert api.names("Lease") == []
 
 
+def test_life_under_a_webhook_that_denies_the_journal(admission, live_through):
+    admission.webhook(lambda request: deny("no such type of Secret") if is_journal(request) else None, "secrets")
+    assert_one_warning_each(live_through(), UNSAVED)
+
+
+@pytest.mark.since_kubernetes(1, 30)
+def test_a_policy_against_the_journal_costs_one_warning(hookrun, admission, make_chart, api):
+    admission.policy("object.type == 'helm.sh/release.v1'", "secrets", "CREATE UPDATE")
+    hookrun("install", make_chart(hook_pod("undo", "pre-rollback")))
+    chart = make_chart(hook_pod("one", "pre-upgrade", delete="hook-succeeded"),
+                       hook_pod("two", "post-upgrade", exit_code=1))
+    assert hookrun.fails("upgrade", chart, "--atomic").count(UNSAVED) == 1
+    assert statuses(api) == ["superseded", "failed", "deployed"]
+
+
+def test_a_webhook_that_hangs_on_the_journal_costs_one_warning(hookrun, admission, chart):
+    admission.webhook(lambda request: HANG if is_journal(request) else None, "secrets", timeoutSeconds=1)
+    assert hookrun("install", chart).stderr.count(UNSAVED) == 1
+
+
 def test_a_lease_that_a_webhook_will_not_let_go_is_left_free(hookrun, admission, make_chart):
     admission.webhook(lambda request: deny("leases are kept"), "leases", "DELETE")
     hookrun("install", make_chart())
@@ -100,6 +123,14 @@ def test_a_denied_object_fails_the_release_at_once_with_the_reason(hookrun, admi
 def test_life_under_a_webhook_that_hangs_and_is_ignored(admission, live_through):
     admission.webhook(lambda request: HANG, "configmaps leases", failurePolicy="Ignore", timeoutSeconds=1)
     assert live_through() == [[]] * 4
+
+
+def test_sigterm_does_not_wait_for_slow_writes(hookrun, admission, make_chart, api):
+    running = hookrun.start("install", make_chart(hook_pod("slow", run_ms="never")))
+    eventually(lambda: is_running(api, "slow"))
+    admission.webhook(lambda request: HANG, "secrets leases", failurePolicy="Ignore", timeoutSeconds=10)
+    running.signal(signal.SIGTERM)
+    assert "same command" in running.wait(1, timeout=8).stderr
 
 
 def test_the_lease_grows_to_fit_writes_that_outlast_it(hookrun, admission, make_chart, api, record):

@@ -216,6 +216,13 @@ def test_the_lock_is_not_trusted_after_the_machine_has_slept(hookrun, program, a
     running.wait(timeout=60)
 
 
+@pytest.mark.parametrize("fault", [answer(504, after_forwarding=True), answer(409)], ids=["unconfirmed", "contended"])
+def test_nobody_is_blamed_for_a_record_that_only_we_wrote(hookrun, make_chart, proxy, fault):
+    proxy.rule = lambda request: fault if request.method == "PUT" and "/secrets" in request.path else None
+    stderr = hookrun.fails("install", make_chart(), "--timeout", "2s", "--kubeconfig", proxy.kubeconfig)
+    assert "storing revision 1" in stderr and "something else" not in stderr
+
+
 def test_a_record_that_changed_meanwhile_is_not_overwritten(hookrun, api, make_chart):
     running = hookrun.start("install", slow_chart(make_chart))
     eventually(lambda: is_running(api, "slow"))

@@ -10,6 +10,7 @@ struct cluster {
     const char *namespace;
     const struct kube_type *record_type; /* Secrets or ConfigMaps */
     struct kube_discovery *discovery;    /* private: see cluster_discovery() */
+    bool has_refused_journal;            /* so that a run and its undoing warn of that once */
 };
 
 /* Sends nothing yet. `driver` is the value of HELM_DRIVER, or NULL. Strings live in `arena`. */

@@ -96,9 +96,11 @@ static void written(struct kube_reply *reply, void *context)
         write_now(journal);
     } else if (kube_is_refusal(reply->error)) {
         journal->forbidden = true;
-        warnings_add(journal->warnings,
-                     "hook results and logs are not saved, so a run that is cut short may repeat a hook: %s",
-                     reply->error->message);
+        if (!journal->cluster->has_refused_journal)
+            warnings_add(journal->warnings,
+                         "hook results and logs are not saved, so a run that is cut short may repeat a hook: %s",
+                         reply->error->message);
+        journal->cluster->has_refused_journal = true;
     } else if (reply->error) {
         journal->unsaved = true;
         journal->failure = steal_pointer(&reply->error);

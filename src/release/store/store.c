@@ -287,6 +287,16 @@ static int write_record(json_object *stored, const struct kube_type *type, const
     return 0;
 }
 
+/* The server has conflicts of its own too, as over a quota's counter. */
+static bool has_changed(struct cluster *cluster, struct kube_ref ref, const struct revision *revision)
+{
+    cleanup_object json_object *live = NULL;
+    if (kube_call(&live, cluster->client, &(struct kube_request){ KUBE_GET, ref, .metadata_only = true }, NULL) < 0)
+        return false;
+    return !revision->uid ||
+           !string_equal(object_get_string(live, "metadata.resourceVersion", ""), revision->resource_version);
+}
+
 int store_save(struct revision *revision, struct arena *arena, struct cluster *cluster, struct error **error)
 {
     struct kube_ref ref = store_ref(arena, cluster, revision);
@@ -303,7 +313,7 @@ int store_save(struct revision *revision, struct arena *arena, struct cluster *c
         read_identity(revision, arena, saved);
         return 0;
     }
-    if (error && error_is(*error, ERROR_CONFLICT))
+    if (error && error_is(*error, ERROR_CONFLICT) && has_changed(cluster, ref, revision))
         error_add(error, "; something else, perhaps Helm, is working on this release");
     return error_wrap(error, "storing revision %d as %s", revision->number, revision_status_name(revision->status));
 }
