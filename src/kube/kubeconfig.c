@@ -3,69 +3,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/utf8.h"
+#include "value/fields.h"
 #include "value/yaml.h"
 
 #define MAX_FILE_SIZE (64 * MIB)
-
-enum setting_type {
-    SETTING_STRING,
-    SETTING_PATH,
-    SETTING_COMMAND, /* a path only if it has a slash */
-    SETTING_BOOL,
-    SETTING_STRINGS,
-    SETTING_VALUE,
-};
-
-struct setting {
-    const char *key;
-    enum setting_type type;
-    size_t offset;
-};
-
-#define CLUSTER(field) offsetof(struct kubeconfig_cluster, field)
-static const struct setting cluster_settings[] = {
-    { "server", SETTING_STRING, CLUSTER(server) },
-    { "tls-server-name", SETTING_STRING, CLUSTER(tls_server_name) },
-    { "proxy-url", SETTING_STRING, CLUSTER(proxy_url) },
-    { "certificate-authority", SETTING_PATH, CLUSTER(authority_file) },
-    { "certificate-authority-data", SETTING_STRING, CLUSTER(authority_data) },
-    { "insecure-skip-tls-verify", SETTING_BOOL, CLUSTER(insecure) },
-    { "disable-compression", SETTING_BOOL, CLUSTER(disable_compression) },
-    { "extensions", SETTING_VALUE, CLUSTER(extensions) },
-    { 0 },
-};
-
-#define USER(field) offsetof(struct kubeconfig_user, field)
-static const struct setting user_settings[] = {
-    { "client-certificate", SETTING_PATH, USER(certificate_file) },
-    { "client-certificate-data", SETTING_STRING, USER(certificate_data) },
-    { "client-key", SETTING_PATH, USER(key_file) },
-    { "client-key-data", SETTING_STRING, USER(key_data) },
-    { "token", SETTING_STRING, USER(token) },
-    { "tokenFile", SETTING_PATH, USER(token_file) },
-    { "username", SETTING_STRING, USER(username) },
-    { "password", SETTING_STRING, USER(password) },
-    { "as", SETTING_STRING, USER(as_user) },
-    { "as-uid", SETTING_STRING, USER(as_uid) },
-    { "as-groups", SETTING_STRINGS, USER(as_groups) },
-    { "as-user-extra", SETTING_VALUE, USER(as_extra) },
-    { "auth-provider", SETTING_VALUE, USER(auth_provider) },
-    { "exec.apiVersion", SETTING_STRING, USER(exec.api_version) },
-    { "exec.command", SETTING_COMMAND, USER(exec.command) },
-    { "exec.args", SETTING_STRINGS, USER(exec.arguments) },
-    { "exec.env", SETTING_VALUE, USER(exec.environment) },
-    { "exec.installHint", SETTING_STRING, USER(exec.install_hint) },
-    { "exec.interactiveMode", SETTING_STRING, USER(exec.interactive_mode) },
-    { "exec.provideClusterInfo", SETTING_BOOL, USER(exec.provide_cluster_info) },
-    { 0 },
-};
-
-static const struct setting context_settings[] = {
-    { "cluster", SETTING_STRING, offsetof(struct kubeconfig_context, cluster) },
-    { "user", SETTING_STRING, offsetof(struct kubeconfig_context, user) },
-    { "namespace", SETTING_STRING, offsetof(struct kubeconfig_context, namespace) },
-    { 0 },
-};
 
 struct document {
     const char *path;
@@ -80,64 +21,79 @@ struct reader {
 /* One named cluster, user or context. */
 struct entry {
     const char *kind, *name, *path;
-    struct value settings;
+    const struct map *settings;
+    struct fields_reader reader;
 };
 
-static const char *resolve_path(struct arena *arena, const struct entry *entry, const char *path)
+static const char *string_in(struct entry *entry, const char *key)
 {
-    if (path[0] == '/')
+    return fields_given_string(&entry->reader, entry->settings, key);
+}
+
+static const char *path_in(struct entry *entry, const char *key)
+{
+    struct arena *arena = entry->reader.arena;
+    const char *path = string_in(entry, key);
+    if (!path || path[0] == '/')
         return path;
     return arena_printf(arena, "%s/%s", path_folder(arena, text_of(entry->path)), path);
 }
 
-static int read_strings(struct strings *out, struct arena *arena, struct value value, struct error **error)
+static int check_entry(const struct entry *entry, const char *prefix, struct error **error)
 {
-    if (value.kind != VALUE_LIST)
-        return error_set(error, "must be a list");
-    for (size_t i = 0; i < value.list->count; i++) {
-        if (value.list->items[i].kind != VALUE_STRING)
-            return error_set(error, "item %zu must be a string; put it in quotes", i + 1);
-        vector_push(arena, out, arena_string(arena, value_text(value.list->items[i])));
-    }
-    return 0;
+    if (!entry->reader.malformed)
+        return 0;
+    return error_set(error, "%s: %s \"%s\": %s%s: %s", entry->path, entry->kind, entry->name, prefix,
+                     entry->reader.malformed, entry->reader.problem);
 }
 
-static int read_setting(void *out, struct arena *arena, const struct entry *entry, const struct setting *setting,
-                        struct error **error)
+static int read_cluster(struct kubeconfig_cluster *out, struct entry *entry, struct error **error)
 {
-    struct value value = value_at(entry->settings, setting->key);
-    if (value.kind == VALUE_NIL || (value.kind == VALUE_STRING && value.length == 0))
-        return 0;
-
-    switch (setting->type) {
-    case SETTING_VALUE:
-        *(struct value *)out = value;
-        return 0;
-    case SETTING_STRINGS:
-        return read_strings(out, arena, value, error);
-    case SETTING_BOOL:
-        if (value.kind != VALUE_BOOL)
-            return error_set(error, "must be true or false");
-        *(bool *)out = value.boolean;
-        return 0;
-    default:
-        if (value.kind != VALUE_STRING)
-            return error_set(error, "must be a string; put it in quotes");
-        const char *string = arena_string(arena, value_text(value));
-        bool is_path = setting->type == SETTING_PATH || (setting->type == SETTING_COMMAND && strchr(string, '/'));
-        *(const char **)out = is_path ? resolve_path(arena, entry, string) : string;
-        return 0;
-    }
+    out->server = string_in(entry, "server");
+    out->tls_server_name = string_in(entry, "tls-server-name");
+    out->proxy_url = string_in(entry, "proxy-url");
+    out->authority_file = path_in(entry, "certificate-authority");
+    out->authority_data = string_in(entry, "certificate-authority-data");
+    out->insecure = fields_bool(&entry->reader, entry->settings, "insecure-skip-tls-verify");
+    out->disable_compression = fields_bool(&entry->reader, entry->settings, "disable-compression");
+    out->extensions = map_get(entry->settings, "extensions");
+    return check_entry(entry, "", error);
 }
 
-static int read_entry(void *out, struct arena *arena, const struct entry *entry, const struct setting *settings,
-                      struct error **error)
+static int read_exec(struct kubeconfig_exec *out, struct entry *entry, struct error **error)
 {
-    for (const struct setting *setting = settings; setting->key; setting++) {
-        if (read_setting((char *)out + setting->offset, arena, entry, setting, error) < 0)
-            return error_wrap(error, "%s: %s \"%s\": %s", entry->path, entry->kind, entry->name, setting->key);
-    }
-    return 0;
+    out->api_version = string_in(entry, "apiVersion");
+    out->command = string_in(entry, "command");
+    if (out->command && strchr(out->command, '/'))
+        out->command = path_in(entry, "command");
+    out->arguments = fields_strings(&entry->reader, entry->settings, "args");
+    out->environment = map_get(entry->settings, "env");
+    out->install_hint = string_in(entry, "installHint");
+    out->interactive_mode = string_in(entry, "interactiveMode");
+    out->provide_cluster_info = fields_bool(&entry->reader, entry->settings, "provideClusterInfo");
+    return check_entry(entry, "exec.", error);
+}
+
+static int read_user(struct kubeconfig_user *out, struct entry *entry, struct error **error)
+{
+    out->certificate_file = path_in(entry, "client-certificate");
+    out->certificate_data = string_in(entry, "client-certificate-data");
+    out->key_file = path_in(entry, "client-key");
+    out->key_data = string_in(entry, "client-key-data");
+    out->token = string_in(entry, "token");
+    out->token_file = path_in(entry, "tokenFile");
+    out->username = string_in(entry, "username");
+    out->password = string_in(entry, "password");
+    out->as_user = string_in(entry, "as");
+    out->as_uid = string_in(entry, "as-uid");
+    out->as_groups = fields_strings(&entry->reader, entry->settings, "as-groups");
+    out->as_extra = map_get(entry->settings, "as-user-extra");
+    out->auth_provider = map_get(entry->settings, "auth-provider");
+
+    struct entry exec = *entry;
+    exec.settings = fields_map(&entry->reader, entry->settings, "exec");
+    out->has_exec = exec.settings != NULL;
+    return check_entry(entry, "", error) < 0 ? -1 : read_exec(&out->exec, &exec, error);
 }
 
 /* The first file that has the name supplies the whole entry. If none has, the entry has no path and no settings. */
@@ -147,12 +103,14 @@ static struct entry find_entry(const struct reader *reader, const char *kind, co
     vector_each(document, &reader->documents) {
         struct value entries = value_at(document->root, plural);
         for (size_t i = 0; entries.kind == VALUE_LIST && i < entries.list->count; i++) {
-            struct value item = entries.list->items[i];
+            struct value item = entries.list->items[i], settings = value_at(item, kind);
             if (text_is(value_text(value_at(item, "name")), name))
-                return (struct entry){ kind, name, document->path, value_at(item, kind) };
+                return (struct entry){
+                    kind, name, document->path, settings.kind == VALUE_MAP ? settings.map : NULL, { reader->arena }
+                };
         }
     }
-    return (struct entry){ kind, name };
+    return (struct entry){ kind, name, .reader = { reader->arena } };
 }
 
 static int read_document(struct reader *reader, const char *path, struct error **error)
@@ -202,16 +160,16 @@ static int read_context(struct kubeconfig *out, const struct reader *reader, str
     if (!context.path)
         return error_set(error, "context \"%s\" does not exist in %s; choose another with --kube-context",
                          out->context_name, strings_join(arena, &out->sought, " or "));
-    if (read_entry(&out->context, arena, &context, context_settings, error) < 0)
+    out->context.cluster = string_in(&context, "cluster");
+    out->context.user = string_in(&context, "user");
+    out->context.namespace = string_in(&context, "namespace");
+    if (check_entry(&context, "", error) < 0)
         return -1;
 
     struct entry cluster = find_entry(reader, "cluster", out->context.cluster);
     struct entry user = find_entry(reader, "user", out->context.user);
     out->has_cluster = cluster.path != NULL;
-    out->user.has_exec = value_at(user.settings, "exec").kind != VALUE_NIL;
-    if (read_entry(&out->cluster, arena, &cluster, cluster_settings, error) < 0)
-        return -1;
-    return read_entry(&out->user, arena, &user, user_settings, error);
+    return read_cluster(&out->cluster, &cluster, error) < 0 ? -1 : read_user(&out->user, &user, error);
 }
 
 int kubeconfig_read(struct kubeconfig *out, struct arena *arena, const char *path, const char *context,

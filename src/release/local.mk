@@ -61,7 +61,6 @@ libhookrun_a_SOURCES += src/release/recovery/edits.c src/release/recovery/edits.
 libhookrun_a_SOURCES += src/release/recovery/recovery.c src/release/recovery/recovery.h
 libhookrun_a_SOURCES += src/release/recovery/rerender.c src/release/recovery/rerender.h
 libhookrun_a_SOURCES += src/release/store/cluster.c src/release/store/cluster.h
-libhookrun_a_SOURCES += src/release/store/fields.c src/release/store/fields.h
 libhookrun_a_SOURCES += src/release/store/history.c src/release/store/history.h
 libhookrun_a_SOURCES += src/release/store/journal.c src/release/store/journal.h
 libhookrun_a_SOURCES += src/release/store/listing.c src/release/store/listing.h

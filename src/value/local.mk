@@ -1,5 +1,6 @@
 libhookrun_a_SOURCES += src/value/compare.c src/value/compare.h
 libhookrun_a_SOURCES += src/value/equal.c
+libhookrun_a_SOURCES += src/value/fields.c src/value/fields.h
 libhookrun_a_SOURCES += src/value/json.h
 libhookrun_a_SOURCES += src/value/json_items.c src/value/json_items.h
 libhookrun_a_SOURCES += src/value/json_read.c

@@ -1,8 +1,8 @@
 #include "cli/output/release_template.h"
 #include "cli/output/summary.h"
 #include "cli/viewing.h"
-#include "release/store/fields.h"
 #include "release/store/store.h"
+#include "value/fields.h"
 
 struct get_options {
     struct viewing_options viewing;

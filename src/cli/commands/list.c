@@ -1,7 +1,7 @@
 #include "cli/output/summary.h"
 #include "cli/session.h"
-#include "release/store/fields.h"
 #include "release/store/listing.h"
+#include "value/fields.h"
 
 struct list_options {
     struct listing listing;

@@ -1,7 +1,7 @@
 #include "cli/output/preview_print.h"
 
 #include "cli/output/summary.h"
-#include "release/store/fields.h"
+#include "value/fields.h"
 
 #include <inttypes.h>
 

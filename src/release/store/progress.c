@@ -1,7 +1,7 @@
 #include "release/store/progress.h"
 
 #include "base/gzip.h"
-#include "release/store/fields.h"
+#include "value/fields.h"
 #include "value/json.h"
 
 #include <inttypes.h>

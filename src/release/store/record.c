@@ -3,7 +3,7 @@
 #include "base/encoding.h"
 #include "base/gzip.h"
 #include "chart/names.h"
-#include "release/store/fields.h"
+#include "value/fields.h"
 #include "value/json.h"
 
 #define UNPACKED_LIMIT (256 * MIB)

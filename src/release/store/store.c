@@ -2,8 +2,8 @@
 
 #include "base/encoding.h"
 #include "kube/fetch.h"
-#include "release/store/fields.h"
 #include "release/store/run.h"
+#include "value/fields.h"
 
 #include <inttypes.h>
 #include <limits.h>

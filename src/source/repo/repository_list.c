@@ -2,49 +2,42 @@
 
 #include "base/file.h"
 #include "base/utf8.h"
+#include "value/fields.h"
 #include "value/yaml.h"
 
 #define LIST_LIMIT (16 * MIB)
 
-#define FIELD(field) offsetof(struct repository, field)
-static const struct setting {
-    const char *key;
-    size_t offset;
-    bool is_bool; /* or else a string */
-} settings[] = {
-    { "name", FIELD(name) },
-    { "url", FIELD(url) },
-    { "username", FIELD(access.username) },
-    { "password", FIELD(access.password) },
-    { "caFile", FIELD(access.ca_file) },
-    { "certFile", FIELD(access.cert_file) },
-    { "keyFile", FIELD(access.key_file) },
-    { "insecure_skip_tls_verify", FIELD(access.insecure), true },
-    { "pass_credentials_all", FIELD(access.pass_credentials), true },
-};
-
+/* A setting of the wrong type counts as absent, so that one bad entry leaves the others usable. */
 static struct repository *from_value(const struct source_client *client, const struct map *stored)
 {
+    struct fields_reader reader = { client->arena, .takes_scalars = true };
     struct repository *repository = repository_new(client, NULL, NULL, &(struct access){ 0 });
-    for (const struct setting *setting = settings; setting < settings + ARRAY_LENGTH(settings); setting++) {
-        void *field = (char *)repository + setting->offset;
-        struct value value = map_get(stored, setting->key);
-        if (setting->is_bool)
-            *(bool *)field = value_equal(value, value_bool(true));
-        else
-            *(const char **)field = arena_string(client->arena, yaml_scalar_text(client->arena, value));
-    }
+    repository->name = fields_string(&reader, stored, "name");
+    repository->url = fields_string(&reader, stored, "url");
+    repository->access.username = fields_string(&reader, stored, "username");
+    repository->access.password = fields_string(&reader, stored, "password");
+    repository->access.ca_file = fields_string(&reader, stored, "caFile");
+    repository->access.cert_file = fields_string(&reader, stored, "certFile");
+    repository->access.key_file = fields_string(&reader, stored, "keyFile");
+    repository->access.insecure = fields_bool(&reader, stored, "insecure_skip_tls_verify");
+    repository->access.pass_credentials = fields_bool(&reader, stored, "pass_credentials_all");
     return repository;
 }
 
+/* Helm writes empty settings too. */
 static struct value to_value(struct arena *arena, const struct repository *repository)
 {
+    const struct access *access = &repository->access;
     struct map *stored = map_new(arena);
-    for (const struct setting *setting = settings; setting < settings + ARRAY_LENGTH(settings); setting++) {
-        const void *field = (const char *)repository + setting->offset;
-        map_set(stored, text_of(setting->key),
-                setting->is_bool ? value_bool(*(const bool *)field) : value_cstring(*(const char *const *)field));
-    }
+    map_set(stored, TEXT("name"), value_cstring(repository->name));
+    map_set(stored, TEXT("url"), value_cstring(repository->url));
+    map_set(stored, TEXT("username"), value_cstring(access->username));
+    map_set(stored, TEXT("password"), value_cstring(access->password));
+    map_set(stored, TEXT("caFile"), value_cstring(access->ca_file));
+    map_set(stored, TEXT("certFile"), value_cstring(access->cert_file));
+    map_set(stored, TEXT("keyFile"), value_cstring(access->key_file));
+    map_set(stored, TEXT("insecure_skip_tls_verify"), value_bool(access->insecure));
+    map_set(stored, TEXT("pass_credentials_all"), value_bool(access->pass_credentials));
     return value_map(stored);
 }
 

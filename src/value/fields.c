@@ -1,4 +1,6 @@
-#include "release/store/fields.h"
+#include "value/fields.h"
+
+#include "value/yaml.h"
 
 static bool is_empty(struct value value)
 {
@@ -46,10 +48,20 @@ void fields_put_time(struct map *fields, const char *name, struct timestamp time
     fields_put(fields, name, value_string(buffer_finish(&text, fields->arena)));
 }
 
-static void reject(struct fields_reader *reader, const char *name)
+static const char *const demands[] = {
+    [VALUE_BOOL] = "must be true or false",
+    [VALUE_INT] = "must be a whole number",
+    [VALUE_STRING] = "must be a string; put it in quotes",
+    [VALUE_LIST] = "must be a list",
+    [VALUE_MAP] = "must be a map",
+};
+
+static void reject(struct fields_reader *reader, const char *name, const char *problem)
 {
-    if (!reader->malformed)
+    if (!reader->malformed) {
         reader->malformed = name;
+        reader->problem = problem;
+    }
 }
 
 static struct value field(struct fields_reader *reader, const struct map *fields, const char *name,
@@ -58,7 +70,9 @@ static struct value field(struct fields_reader *reader, const struct map *fields
     struct value value = map_get(fields, name);
     if (value.kind == kind || value.kind == VALUE_NIL)
         return value;
-    reject(reader, name);
+    if (kind == VALUE_STRING && reader->takes_scalars)
+        return value_string(yaml_scalar_text(reader->arena, value));
+    reject(reader, name, demands[kind]);
     return VALUE_NONE;
 }
 
@@ -71,7 +85,8 @@ static const struct list *list_of(struct fields_reader *reader, const struct map
         return &empty;
     vector_each(item, value.list) {
         if (item->kind != kind) {
-            reject(reader, name);
+            size_t number = (size_t)(item - value.list->items) + 1;
+            reject(reader, name, arena_printf(reader->arena, "item %zu %s", number, demands[kind]));
             return &empty;
         }
     }
@@ -86,6 +101,18 @@ struct text fields_text(struct fields_reader *reader, const struct map *fields, 
 const char *fields_string(struct fields_reader *reader, const struct map *fields, const char *name)
 {
     return arena_string(reader->arena, fields_text(reader, fields, name));
+}
+
+const char *fields_given_string(struct fields_reader *reader, const struct map *fields, const char *name)
+{
+    const char *string = fields_string(reader, fields, name);
+    return *string ? string : NULL;
+}
+
+bool fields_bool(struct fields_reader *reader, const struct map *fields, const char *name)
+{
+    struct value value = field(reader, fields, name, VALUE_BOOL);
+    return value.kind == VALUE_BOOL && value.boolean;
 }
 
 int64_t fields_int(struct fields_reader *reader, const struct map *fields, const char *name)
@@ -108,7 +135,7 @@ struct timestamp fields_time(struct fields_reader *reader, const struct map *fie
     struct timestamp time = { 0 };
     struct text text = fields_text(reader, fields, name);
     if (text.length && !text_is(text, "0001-01-01T00:00:00Z") && !timestamp_parse(&time, text))
-        reject(reader, name);
+        reject(reader, name, "must be a time");
     return time;
 }
 
@@ -125,5 +152,7 @@ const struct list *fields_maps(struct fields_reader *reader, const struct map *f
 
 int fields_check(const struct fields_reader *reader, struct error **error)
 {
-    return reader->malformed ? error_set(error, "its field \"%s\" is malformed", reader->malformed) : 0;
+    if (reader->malformed)
+        return error_set(error, "its field \"%s\" is malformed: %s", reader->malformed, reader->problem);
+    return 0;
 }
