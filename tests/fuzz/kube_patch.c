@@ -4,6 +4,7 @@
 #include "kube/managed.h"
 #include "kube/patch.h"
 #include "kube/string_data.h"
+#include "release/objects/drift.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -33,6 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_object_put(adjust_desired(object, &(struct adjustment){ .is_apply = size % 2, .keeps_replicas = true }));
     json_object_put(string_data_leftovers(object));
     json_object_put(string_data_restored(live, desired));
+    drift_find(arena, &(struct drift_input){ desired, live, previous, .ignored = &(struct strings){ 0 } });
     exclusive_drop(object, true);
     string_data_fold(desired);
     patch_drop_twins(desired, table_get(&kinds, TEXT("K")));

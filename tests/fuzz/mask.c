@@ -1,5 +1,7 @@
-/* Learns the first line as a Secret's value, and hides it in the rest, which is also read as a server's message. */
+/* Learns the first line as a Secret's value, and hides it in the rest, which is also read as a message and a manifest.
+ */
 #include "secrets/conceal.h"
+#include "secrets/omit.h"
 
 #include <stdlib.h>
 
@@ -16,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mask_apply(&out, mask, rest);
     mask_apply_cut(&out, mask, rest);
     conceal_quoted_objects(&out, rest);
+    omit_secrets(arena, rest);
 
     mask_apply(&alone, mask, text_trim(value));
     if (text_trim(value).length >= MASK_MIN_LENGTH && !text_is(buffer_text(&alone), MASK_REPLACEMENT))

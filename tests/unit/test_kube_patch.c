@@ -3,6 +3,7 @@
 #include "kube/managed.h"
 #include "kube/patch.h"
 #include "value/compare.h"
+#include "value/quantity.h"
 
 static json_object *with_spec(struct arena *arena, json_object *spec)
 {
@@ -82,6 +83,46 @@ static void test_merge_patches(void **state)
     }
 }
 
+static void test_quantities_compare_by_amount(void **state)
+{
+    static const struct {
+        const char *a, *b;
+        int order;
+        bool alike;
+    } cases[] = {
+        { "0.5", "500m", 0, true },    { "1024Mi", "1Gi", 0, true }, { "'1e3'", "1k", 0, true },
+        { "0.3", "300m", 0, true },    { "1G", "1Gi", -1, false },   { "1Ti", "1099511627775", 1, false },
+        { "900Mi", "2Gi", -1, false }, { "1GB", "2Gi", 0, false },   { "null", "1", 0, false },
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        json_object *a = object_from_yaml(*state, cases[i].a), *b = object_from_yaml(*state, cases[i].b);
+        if (quantity_compare(a, b) != cases[i].order || quantity_alike(a, b) != cases[i].alike)
+            fail_msg("%s and %s", cases[i].a, cases[i].b);
+    }
+}
+
+static void test_a_version_that_may_have_been_written(void **state)
+{
+    static const struct {
+        const char *previous, *other, *live, *united, *overlaid;
+    } cases[] = {
+        { "{a: 1}", "{a: 2, b: 2}", "{a: 2, b: 2}", "{a: 1, b: 2}", "{a: 2, b: 2}" },
+        { "{a: 1}", "{a: 1, b: 2}", "{a: 9, b: default}", "{a: 1}", "{a: 1, b: default}" },
+        { "{}", "{m: {type: new}}", "{m: {type: default}}", "{}", "{m: {type: default}}" },
+        { "{}", "{m: {cpu: 0.5}}", "{m: {cpu: 500m}}", "{m: {cpu: 0.5}}", "{m: {cpu: 500m}}" },
+        { "{m: {a: 1}}", "{m: text}", "{m: text}", "{m: {a: 1}}", "{m: text}" },
+        { "null", "{a: 1}", "{a: 1, theirs: 1}", "{a: 1}", "{a: 1, theirs: 1}" },
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        json_object *previous = object_from_yaml(*state, cases[i].previous);
+        json_object *other = object_from_yaml(*state, cases[i].other), *live = object_from_yaml(*state, cases[i].live);
+        cleanup_object json_object *united = patch_unite(previous, other, live, NULL);
+        cleanup_object json_object *overlaid = patch_overlay(previous, other, live);
+        assert_same(cases[i].other, united, object_from_yaml(*state, cases[i].united));
+        assert_same(cases[i].other, overlaid, object_from_yaml(*state, cases[i].overlaid));
+    }
+}
+
 static json_object *applied_object(struct arena *arena, json_object *row, const char *entry_fields)
 {
     json_object *live = with_spec(arena, object_get(row, "live"));
@@ -145,6 +186,8 @@ int main(void)
         unit_test_with_arena(test_strategic_patches),
         unit_test_with_arena(test_data_and_labels_need_no_schema),
         unit_test_with_arena(test_merge_patches),
+        unit_test_with_arena(test_quantities_compare_by_amount),
+        unit_test_with_arena(test_a_version_that_may_have_been_written),
         unit_test_with_arena(test_settled),
         unit_test_with_arena(test_migration),
     };
