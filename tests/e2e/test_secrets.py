@@ -32,3 +32,19 @@ def test_credentials_inside_a_value_are_masked_in_logs(hookrun, namespace, make_
                        hook_pod("talk", "post-install", log=f"shopper in-the/url in-the-auth {login} example.com"))
     assert "shopper *** *** *** example.com" in hookrun("install", chart).stderr
     assert "shopper *** *** *** example.com" in hookrun("logs", "app").stdout
+
+
+@pytest.mark.parametrize("found", ['(lookup "v1" "Secret" .Release.Namespace "other")',
+                                   '(first (lookup "v1" "Secret" .Release.Namespace "").items)'], ids=["one", "list"])
+def test_what_lookup_read_from_a_secret_is_masked(hookrun, api, make_chart, found):
+    api.create(secret("other", password="first-password"))
+    value = "{{ %s.data.password | b64dec }}" % found
+    chart = make_chart(config_map("copy", plain=value, url=f"db://u:{value}@db"),
+                       hook_pod("talk", "post-install", log=f"using {value}"))
+    planned, installed = hookrun("plan", chart).stdout, hookrun("install", chart).stderr
+    assert "+  url: db://u:***@db\n" in planned and "using ***" in installed
+
+    api.patch("Secret", "other", {"stringData": {"password": "second-password"}})
+    rotated = hookrun("plan", chart).stdout
+    assert "-  url: db://u:***@db (before)\n" in rotated
+    assert "-password" not in planned + installed + rotated
