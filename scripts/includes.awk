@@ -22,12 +22,13 @@ BEGIN {
     within["store"] = ""
     within["lock"] = "store"
     within["objects"] = "store"
-    within["diff"] = "store objects"
+    within["render"] = "store objects"
+    within["diff"] = "store objects render"
     within["recovery"] = "store objects"
     within["plan"] = "store objects"
     within["check"] = within["execute"] = "store objects plan"
     within["preview"] = "store objects plan check"
-    within["operation"] = "store lock objects recovery plan check preview execute"
+    within["operation"] = "store lock objects render recovery plan check preview execute"
 }
 
 function lists(words, word) {

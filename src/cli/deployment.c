@@ -33,15 +33,6 @@ const struct flag upgrading_flags[] = {
     { 0 },
 };
 
-static enum values_reuse reuse_of(const struct deployment_options *options)
-{
-    if (options->reset_values)
-        return REUSE_NOTHING;
-    if (options->reuse_values)
-        return REUSE_ALL;
-    return options->reset_then_reuse_values ? REUSE_USER_VALUES : REUSE_IF_NONE_GIVEN;
-}
-
 int deployment_run(struct operation *out, struct session *session, enum deploy_intent intent, struct error **error)
 {
     struct invocation *invocation = session->invocation;
@@ -64,8 +55,9 @@ int deployment_run(struct operation *out, struct session *session, enum deploy_i
 
     *out = (struct operation){ session->arena, &session->cluster, session->reporter, operation,
                                input.render.release_name };
-    struct deploy_request deployment = { intent,      options->replace, reuse_of(options),
-                                         input.chart, input.values,     input.render };
+    enum values_reuse reuse =
+        values_reuse_chosen(options->reset_values, options->reuse_values, options->reset_then_reuse_values);
+    struct deploy_request deployment = { intent, options->replace, { input.chart, input.values, input.render, reuse } };
     if (operation_deploy(out, &deployment, error) == 0)
         return 0;
     if (error_is(*error, ERROR_INTERRUPTED) && options->output == OUTPUT_TABLE) {

@@ -60,6 +60,7 @@ libhookrun_a_SOURCES += src/release/preview/preview.c src/release/preview/previe
 libhookrun_a_SOURCES += src/release/recovery/edits.c src/release/recovery/edits.h
 libhookrun_a_SOURCES += src/release/recovery/recovery.c src/release/recovery/recovery.h
 libhookrun_a_SOURCES += src/release/recovery/rerender.c src/release/recovery/rerender.h
+libhookrun_a_SOURCES += src/release/render/render.c src/release/render/render.h
 libhookrun_a_SOURCES += src/release/store/cluster.c src/release/store/cluster.h
 libhookrun_a_SOURCES += src/release/store/history.c src/release/store/history.h
 libhookrun_a_SOURCES += src/release/store/journal.c src/release/store/journal.h

@@ -145,6 +145,7 @@ def test_values_and_lookups_are_those_of_an_upgrade(hookrun, diff, chart):
     for same in ([], ["--reuse-values", "--set", "other=1"], ["--reset-then-reuse-values", "--wait"]):
         assert diff(*words, *same, status=0) == ""
     assert "+   color: red" in diff(*words, "--reset-values")
+    assert "+   color:  # chosen" in diff(*words, "--reuse-values", "--set", "color=null")
     offline = hookrun("diff", *words, "--dry-run", env={"KUBECONFIG": "none"}).stdout
     assert "has been added" in offline and "v1.20.0" in offline
 

@@ -141,11 +141,11 @@ static int compare_revisions(struct session *session, const struct revision *bef
 }
 
 /* Finds the revision to compare with, and the one whose values an upgrade would reuse. */
-static int read_history(struct draft *draft, struct session *session, const struct chart_input *input,
+static int read_history(struct draft *draft, struct session *session, const struct render_source *source,
                         struct error **error)
 {
     const struct diff_options *options = session->options;
-    const char *name = input->render.release_name;
+    const char *name = source->options.release_name;
     struct revisions history = { 0 }, wanted = { 0 };
     cluster_discovery(&session->cluster);
     if (store_history(&history, session->arena, &session->cluster, name, error) < 0)
@@ -158,12 +158,10 @@ static int read_history(struct draft *draft, struct session *session, const stru
         return error_add(error, "; add --allow-unreleased to compare with nothing");
     }
 
-    const bool reuses = options->reuse_values || options->reset_then_reuse_values || !input->values->count;
     draft->last = last;
-    draft->reused = reuses && !options->reset_values ? base : NULL;
-    draft->reuses_defaults = options->reuse_values;
+    draft->base = render_reuses_values(source) ? base : NULL;
     vector_push(session->arena, &wanted, last);
-    if (draft->reused && base != last)
+    if (draft->base && base != last)
         vector_push(session->arena, &wanted, base);
     return store_load(&wanted, session->arena, &session->cluster, RECORD_WHOLE, error);
 }
@@ -199,13 +197,17 @@ static int diff_upgrade(struct session *session, struct error **error)
         return -1;
     input.render.capabilities.kube_version = options->kube_version;
     input.render.capabilities.api_versions = options->api_versions;
+    const struct render_source source = { input.chart, input.values, input.render,
+                                          values_reuse_chosen(options->reset_values, options->reuse_values,
+                                                              options->reset_then_reuse_values) };
     if (dry_run_is_offline[options->dry_run])
         session->cluster.namespace = kube_namespace(session->arena, &invocation->global->kube);
-    else if (session_connect(session, error) < 0 || read_history(&draft, session, &input, error) < 0)
+    else if (session_connect(session, error) < 0 || read_history(&draft, session, &source, error) < 0)
         return -1;
 
     struct comparison comparison = comparison_start(session);
-    if (draft_render(&draft, input.chart, input.values, input.render, error) < 0 ||
+    comparison.mask = mask_new(session->arena);
+    if (draft_render(&draft, &source, comparison.mask, error) < 0 ||
         compare_draft(&comparison, &draft, options, error) < 0 || report(session, &comparison, error) < 0)
         return -1;
     if (draft.last && !revision_succeeded(draft.last)) {

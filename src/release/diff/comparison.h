@@ -28,7 +28,7 @@ struct comparison {
     struct arena *arena;
     const struct comparison_options *options;
     const char *namespace; /* for the heading of an object from the cluster that has none */
-    struct mask *mask;     /* knows the Secrets that have been added; NULL until there is an object */
+    struct mask *mask;     /* knows the Secrets that have been added; may be NULL until there is an object */
     VECTOR(struct compared) sides[2];
 };
 

@@ -5,18 +5,6 @@
 
 static const struct strings no_events;
 
-static int reuse_values(const struct draft *draft, struct chart *chart, struct map *values,
-                        const struct warnings *warnings, struct error **error)
-{
-    struct map *config = draft->reused->config ? draft->reused->config : map_new(draft->arena);
-    const struct chart old = revision_stored_chart(draft->arena, draft->reused);
-    struct value copy;
-    if (value_copy(&copy, draft->arena, value_map(config), error) < 0)
-        return -1;
-    values_fill(values, copy.map, warnings);
-    return draft->reuses_defaults ? values_coalesce(&chart->values, draft->arena, &old, config, warnings, error) : 0;
-}
-
 /* A file that does not parse is for the install to refuse. */
 static void read_definitions(struct draft *draft, const struct chart *chart)
 {
@@ -28,49 +16,25 @@ static void read_definitions(struct draft *draft, const struct chart *chart)
     definitions_add(&draft->definitions, draft->arena, &crds);
 }
 
-/* A kind that is not served yet has no objects. It may come with crds/, or with a release that goes first. */
-static int find_if_served(struct value *out, struct arena *arena, const char *api_version, const char *kind,
-                          const char *namespace, const char *name, void *cluster, struct error **error)
+int draft_render(struct draft *draft, const struct render_source *source, struct mask *mask, struct error **error)
 {
-    const struct render_lookup lookup = cluster_lookup(cluster);
-    cleanup_error struct error *failure = NULL;
-    if (lookup.find(out, arena, api_version, kind, namespace, name, lookup.context, &failure) == 0)
-        return 0;
-    *out = value_map(map_new(arena));
-    return error_is(failure, ERROR_NOT_FOUND) ? 0 : error_take(error, &failure);
-}
-
-int draft_render(struct draft *draft, struct chart *chart, struct map *values, struct render_options render,
-                 struct error **error)
-{
-    struct arena *arena = draft->arena;
-    if ((draft->reused && reuse_values(draft, chart, values, &render.warnings, error) < 0) ||
-        chart_resolve_dependencies(chart, arena, values, &render.warnings, error) < 0)
+    static const struct definitions none;
+    struct render_options options = source->options;
+    struct resolved_chart resolved;
+    if (render_resolve(&resolved, draft->arena, source, draft->base, &options.warnings, error) < 0)
         return -1;
+    if (draft->cluster->client)
+        read_definitions(draft, resolved.chart);
 
     /* With the next number, a chart that uses it would differ for ever. */
-    render.revision = draft->last ? draft->last->number : 1;
-    render.is_upgrade = draft->last;
-    render.namespace = draft->cluster->namespace;
-    if (draft->cluster->client) {
-        read_definitions(draft, chart);
-        if (!draft->last)
-            strings_add(arena, &render.capabilities.api_versions, draft->definitions.api_versions.items,
-                        draft->definitions.api_versions.count);
-        if (cluster_capabilities(&render.capabilities, arena, draft->cluster, error) < 0)
-            return -1;
-        render.lookup = (struct render_lookup){ find_if_served, draft->cluster };
-    }
-
-    struct rendering rendering = { 0 };
-    if (chart_render(&rendering, arena, chart, values, &render, error) < 0)
-        return -1;
-    draft->revision = (struct revision){ .name = render.release_name,
-                                         .namespace = render.namespace,
-                                         .number = render.revision,
-                                         .manifest = rendering.manifest };
-    vector_each(hook, &rendering.hooks)
-        vector_push(arena, &draft->revision.hooks, (struct hook){ *hook });
+    options.revision = draft->last ? draft->last->number : 1;
+    options.is_upgrade = draft->last;
+    const struct render_view view = { draft->cluster, draft->last ? &none : &draft->definitions, LOOKUP_LENIENT, mask };
+    struct rendering rendering;
+    if (render_release(&rendering, draft->arena, &resolved, options, &view, error) < 0)
+        return mask_error(error, mask);
+    draft->revision = (struct revision){ options.release_name, draft->cluster->namespace, options.revision };
+    render_fill_revision(&draft->revision, draft->arena, &resolved, &rendering);
     return 0;
 }
 

@@ -4,26 +4,22 @@
 #pragma once
 
 #include "release/diff/comparison.h"
-#include "release/objects/definitions.h"
-#include "release/store/cluster.h"
+#include "release/render/render.h"
 
 /* Set all but the results. The revisions are loaded. */
 struct draft {
     struct arena *arena;
-    struct cluster *cluster;       /* without a client, only its namespace counts */
-    struct revision *last;         /* NULL for an install */
-    const struct revision *reused; /* whose values fill the gaps of the user's; may be NULL */
-    bool reuses_defaults;          /* its chart's too */
+    struct cluster *cluster;     /* without a client, only its namespace counts */
+    struct revision *last;       /* NULL for an install */
+    const struct revision *base; /* whose values may be reused; may be NULL */
 
     /* Results. */
     struct revision revision;
     struct definitions definitions; /* of the chart's crds/ */
 };
 
-/* The chart and the values are changed in place. The namespace, the revision and what the cluster knows are added to
- * `render`. */
-int draft_render(struct draft *draft, struct chart *chart, struct map *values, struct render_options render,
-                 struct error **error);
+/* `mask` learns the Secrets that `lookup` reads. */
+int draft_render(struct draft *draft, const struct render_source *source, struct mask *mask, struct error **error);
 
 /* Refuses a kind that the cluster does not serve and the chart does not define. */
 int draft_check_kinds(struct draft *draft, struct error **error);

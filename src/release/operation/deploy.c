@@ -20,7 +20,7 @@ static int start_revision(struct operation *operation, const struct deploy_reque
     const struct revision *base = base_of(operation), *last = base ? revisions_last(&operation->history) : NULL;
     revision->first_deployed = base ? base->first_deployed : revision->last_deployed;
     revision->apply_method = operation_apply_method(operation, last);
-    revision->run.subcharts = needs_list_subcharts(operation->arena, request->chart);
+    revision->run.subcharts = needs_list_subcharts(operation->arena, request->source.chart);
     operation_start_run(operation, digest);
     return operation_labels(&revision->labels, operation, last, error);
 }
@@ -30,7 +30,8 @@ static int read_chart(struct definitions *definitions, struct operation *operati
                       const struct deploy_request *request, struct error **error)
 {
     struct resolved_chart resolved;
-    if (render_resolve(&resolved, operation->arena, request, base_of(operation), &operation->warnings, error) < 0 ||
+    if (render_resolve(&resolved, operation->arena, &request->source, base_of(operation), &operation->warnings, error) <
+            0 ||
         crds_survey(definitions, operation, resolved.chart, error) < 0)
         return -1;
     return operation->input.resumes ? 0 : render_revision(operation, request, &resolved, definitions, error);
@@ -209,7 +210,7 @@ static int deploy(struct operation *operation, const struct deploy_request *requ
     struct decision decision;
     operation_open(operation, asked.operation);
     /* As in Helm, a dry run of install does not ask whether the name is taken. */
-    if (render_digest(&asked.inputs, operation->arena, request, error) < 0 ||
+    if (render_digest(&asked.inputs, operation->arena, &request->source, error) < 0 ||
         (!(rehearses && request->intent == DEPLOY_INSTALL) && operation_begin(operation, error) < 0) ||
         operation_load(operation, NULL, error) < 0 ||
         operation_recover(&decision, operation, asked, request, error) < 0)

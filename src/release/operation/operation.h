@@ -6,6 +6,7 @@
 #include "release/check/check.h"
 #include "release/execute/executor.h"
 #include "release/plan/planner.h"
+#include "release/render/render.h"
 
 struct operation {
     struct arena *arena;
@@ -29,25 +30,16 @@ struct operation {
     struct revisions history;
     struct run run; /* of a test, which is not the revision's */
     struct plan_input input;
-    bool was_overtaken; /* another run made the release while we created its namespace */
+    struct strings secrets_read; /* by `lookup` */
+    bool was_overtaken;          /* another run made the release while we created its namespace */
 };
 
 enum deploy_intent { DEPLOY_INSTALL, DEPLOY_UPGRADE, DEPLOY_EITHER };
 
-enum values_reuse {
-    REUSE_IF_NONE_GIVEN,
-    REUSE_NOTHING,     /* --reset-values */
-    REUSE_ALL,         /* --reuse-values: the old chart's defaults too */
-    REUSE_USER_VALUES, /* --reset-then-reuse-values */
-};
-
 struct deploy_request {
     enum deploy_intent intent;
     bool replace; /* an install may follow a revision that failed or was uninstalled */
-    enum values_reuse reuse;
-    const struct chart *chart; /* as loaded */
-    struct map *values;
-    struct render_options render; /* the namespace, revision, capabilities and lookup are added to it */
+    struct render_source source;
 };
 
 int operation_deploy(struct operation *operation, const struct deploy_request *request, struct error **error);

@@ -38,7 +38,7 @@ static unsigned depth_of_check(const struct operation *operation)
 {
     const struct operation_options *options = operation->options;
     const struct plan *plan = operation->plan;
-    if (!operation_deploys(plan->operation) || operation->input.failure || options->renders_only)
+    if (!operation_deploys(plan->operation) || operation->input.failure)
         return 0;
     /* Undoing is better tried than refused. */
     if (plan->run->undoes)

@@ -6,16 +6,7 @@
 #include "release/recovery/rerender.h"
 
 /* A digest of all that the user asked to be deployed, by which the same request is known. */
-int render_digest(const char **out, struct arena *arena, const struct deploy_request *request, struct error **error);
-
-struct resolved_chart {
-    struct chart *chart; /* with its dependencies resolved for the values */
-    struct map *values;  /* the user's, after reusing those of the revision before */
-};
-
-/* `base` is NULL for an install. `warnings` may be NULL. */
-int render_resolve(struct resolved_chart *out, struct arena *arena, const struct deploy_request *request,
-                   const struct revision *base, const struct warnings *warnings, struct error **error);
+int render_digest(const char **out, struct arena *arena, const struct render_source *source, struct error **error);
 
 /* Fills in the chart, values, manifest, hooks and notes of operation->revision. Templates see the kinds in
  * `definitions` as served, as they would under Helm, which installs crds/ before it renders. */
