@@ -1,0 +1,3 @@
+# There are never two deployed revisions.
+operation: install
+history: [{status: deployed}, {status: failed}]
