@@ -1,6 +1,7 @@
 """Runs that are killed or cancelled, and the same command run again.
 
 KILL_EVERYWHERE=1 kills each operation at every one of its writes, rather than at a seeded sample of them.
+HOOKRUN_RELEASED names a build of the last release, whose interrupted runs must be resumed too.
 """
 import itertools
 import os
@@ -12,14 +13,24 @@ import pytest
 
 from support import eventually
 from support.charts import config_map, hook, hook_job, hook_pod, pod, resource, service
-from support.proxy import cut_after, cut_before
+from support.proxy import cut_after, cut_before, forward
 from support.releases import (SHORT_LEASE, config_maps, finish, has_ended, is_running, records, statuses,
                               times_created)
 
-MOST_WRITES = 30
-KILL_POINTS = [(write, cut) for write in range(MOST_WRITES) for cut in ("before", "after")]
-if not os.environ.get("KILL_EVERYWHERE"):
-    KILL_POINTS = random.Random(6).sample(KILL_POINTS[:34], 8)
+MOST_WRITES = 28
+
+
+def sample(cases, count):
+    cases = list(cases)
+    return cases if os.environ.get("KILL_EVERYWHERE") else random.Random(6).sample(cases, count)
+
+
+@pytest.fixture
+def victim(request, hookrun, program):
+    """The program whose run is cut short."""
+    if request.param == "this":
+        return hookrun
+    return program(os.environ.get("HOOKRUN_RELEASED") or pytest.skip("HOOKRUN_RELEASED is not set; .ci/run sets it"))
 
 
 @pytest.fixture(autouse=True)
@@ -27,8 +38,9 @@ def short_lease(environment):
     environment.update(SHORT_LEASE)
 
 
-def kill_at_write(hookrun, proxy, arguments, position, cut, is_last):
-    """False if the run came to its last write first. Renewals of the lock come by the clock, and are not counted."""
+def kill_at_write(hookrun, proxy, arguments, position, cut, is_last=lambda request: False, status=0):
+    """False if the run came to its last write first. Renewals of the lock come by the clock, and are not counted.
+    `cut` is "before", "after", or "cancel" for a SIGTERM."""
     started, writes, killed = threading.Event(), iter(range(1000)), []
 
     def kill():
@@ -38,58 +50,77 @@ def kill_at_write(hookrun, proxy, arguments, position, cut, is_last):
 
     def rule(request):
         if killed:
-            return cut_before()
-        if not request.is_write or (request.method != "POST" and "/leases" in request.path):
+            return None if cut == "cancel" else cut_before()
+        if not request.is_write or (request.method == "PUT" and "/leases" in request.path):
             return None
         if next(writes) == position and not (cut == "after" and is_last(request)):
             killed.append(request)
+            if cut == "cancel":
+                return forward(lambda: started.wait() and running.signal(signal.SIGTERM))
             return (cut_before if cut == "before" else cut_after)(kill)
 
     proxy.rule = rule
     running = hookrun.start(*arguments, "--kubeconfig", proxy.kubeconfig)
     started.set()
     result = running.wait(None)
-    assert result.returncode == (-signal.SIGKILL if killed else 0), result
+    assert not (killed and position == MOST_WRITES - 1), "the run has more writes than are tried"
+    if cut == "cancel":
+        return result.returncode != 0
+    assert result.returncode == (-signal.SIGKILL if killed else status), result
     return bool(killed)
 
 
-def stores_deployed(request):
-    return request.method == "PUT" and request.json()["metadata"]["labels"].get("status") == "deployed"
+def frees_lock(request):
+    return request.method == "DELETE" and "/leases" in request.path
 
 
-@pytest.mark.parametrize("position, cut", KILL_POINTS)
-def test_an_upgrade_killed_at_any_write_runs_each_hook_once(hookrun, helm, api, make_chart, proxy, record, position,
-                                                            cut):
-    hookrun("install", make_chart(config_map("settings", a="1"), config_map("old"), hook_pod("check")))
-    chart = make_chart(config_map("settings", a="2"), config_map("new"), hook_job("migrate", "pre-upgrade", ttl=0),
+@pytest.mark.parametrize("victim, position, cut", [
+    *sample(itertools.product(["this"], range(MOST_WRITES), ["before", "after", "cancel"]), 7),
+    *sample(itertools.product(["released"], range(19), ["before", "after", "cancel"]), 5)], indirect=["victim"])
+def test_an_upgrade_killed_at_any_write_runs_each_hook_once(hookrun, victim, helm, api, make_chart, proxy, record,
+                                                            position, cut):
+    victim("install", make_chart(config_map("settings", a="1"), config_map("old"), hook_pod("check", log="first")))
+    chart = make_chart(config_map("settings", a="2"), config_map("new"),
+                       hook_job("migrate", "pre-upgrade", ttl=0, log="migrated"),
                        hook_pod("seed", "pre-upgrade", 1, "hook-succeeded"), hook_pod("check", "post-upgrade"))
     seen = record("Pod", "Job")
-    killed = kill_at_write(hookrun, proxy, ("upgrade", chart), position, cut, stores_deployed)
-    assert not (killed and position == MOST_WRITES - 1), "the upgrade has more writes than are tried"
-    if killed:
+    if kill_at_write(victim, proxy, ("upgrade", chart), position, cut, frees_lock):
         hookrun("upgrade", chart)
 
-    assert [(each["revision"], each["status"]) for each in helm("history", "app", "-o", "json").json()] == [
-        (1, "superseded"), (2, "deployed")]
+    history = [each["status"] for each in helm("history", "app", "-o", "json").json()]
+    assert history == ["superseded", "deployed"] or (cut == "cancel" and history == ["superseded", "failed", "deployed"])
     assert sorted(change.name[:7] for change in seen.changes("Pod", type="ADDED")) == ["check", "migrate", "seed"]
     assert times_created(seen, "Job", "migrate") == 1
     assert {each["last_run"]["phase"] for each in records(api)[-1]["hooks"]} == {"Succeeded"}
     assert config_maps(api) == ["new", "settings"] and api.get("ConfigMap", "settings")["data"] == {"a": "2"}
     assert api.names("Lease") == [] and not api.get("Pod", "seed")
+    assert "migrated" in hookrun("logs", "app").stdout and "first" in hookrun("logs", "app", "--revision", 1).stdout
     eventually(lambda: not api.get("Job", "migrate"))
+
+
+@pytest.mark.parametrize("victim, position", [*sample(itertools.product(["this"], range(MOST_WRITES)), 4),
+                                              *sample(itertools.product(["released"], range(19)), 2)], indirect=["victim"])
+def test_an_atomic_upgrade_killed_at_any_write_fails_once_and_is_rolled_back(hookrun, victim, api, make_chart, proxy,
+                                                                             record, position):
+    hookrun("install", make_chart(config_map("settings", a="good"), hook_pod("back", "pre-rollback")))
+    bad = make_chart(config_map("settings", a="bad"), config_map("new"), hook_pod("migrate", "pre-upgrade"),
+                     hook_pod("check", "post-upgrade", exit_code=1))
+    seen = record("Pod")
+    if kill_at_write(victim, proxy, ("upgrade", bad, "--atomic"), position, "before", status=1):
+        assert "has been rolled back" in hookrun.fails("upgrade", bad, "--atomic")
+    assert sorted(change.name for change in seen.changes("Pod", type="ADDED")) == ["back", "check", "migrate"]
+    assert config_maps(api) == ["settings"] and api.get("ConfigMap", "settings")["data"] == {"a": "good"}
+    assert statuses(api) == ["superseded", "failed", "deployed"]
 
 
 EVENTS = {"install": "pre-install", "upgrade": "pre-upgrade", "rollback": "pre-rollback", "uninstall": "pre-delete"}
 
 
-OTHER_KILL_POINTS = list(itertools.product(["install", "rollback", "uninstall"], range(1, 14)))
-if not os.environ.get("KILL_EVERYWHERE"):
-    OTHER_KILL_POINTS = random.Random(6).sample(OTHER_KILL_POINTS, 4)
-
-
-@pytest.mark.parametrize("operation, position", OTHER_KILL_POINTS)
-def test_other_operations_killed_at_any_write_run_each_hook_once(hookrun, api, environment, make_chart, proxy, record,
-                                                                 operation, position):
+@pytest.mark.parametrize("victim, operation, position", [
+    *sample(itertools.product(["this"], ["install", "rollback", "uninstall"], range(1, 20)), 4),
+    *sample(itertools.product(["released"], ["install", "rollback", "uninstall"], range(1, 14)), 2)], indirect=["victim"])
+def test_other_operations_killed_at_any_write_run_each_hook_once(hookrun, victim, api, environment, make_chart, proxy,
+                                                                 record, operation, position):
     """With ConfigMap storage, parallel hooks, a generated name and a hook that names two events."""
     environment["HELM_DRIVER"] = "configmap"
     before, after = EVENTS[operation], EVENTS[operation].replace("pre", "post")
@@ -99,14 +130,9 @@ def test_other_operations_killed_at_any_write_run_each_hook_once(hookrun, api, e
     for _ in range({"install": 0, "rollback": 2, "uninstall": 1}[operation]):
         hookrun("upgrade", "--install", chart, "--no-hooks")
 
-    def is_last(request):
-        if operation == "uninstall":
-            return "/leases" in request.path or (request.method == "DELETE" and "/sh.h" in request.path)
-        return "/leases" in request.path or ("/configmaps" in request.path and stores_deployed(request))
-
     seen = record("Pod")
     arguments = (operation, chart if operation == "install" else "app", "--hook-parallelism", 2)
-    if kill_at_write(hookrun, proxy, arguments, position, "after", is_last):
+    if kill_at_write(victim, proxy, arguments, position, "after", frees_lock):
         hookrun(*arguments)
     assert sorted(change.name[:5] for change in seen.changes("Pod", type="ADDED")) == ["once-", "twice", "twice"]
     assert [each["info"]["status"] for each in records(api, kind="ConfigMap")] == {

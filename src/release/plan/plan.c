@@ -108,7 +108,9 @@ enum clearing step_clearing(const struct plan *plan, const struct step *step, js
 static void write_details(struct buffer *out, const struct step *step)
 {
     static const char *const methods[] = { "server-side", "client-side", "replace" };
-    if (step->action == ACTION_SAVE) {
+    if (step->action == ACTION_SAVE && (step->record.kind == SAVE_FAILURE || step->record.kind == SAVE_CLOSING)) {
+        buffer_add_string(out, step->record.kind == SAVE_FAILURE ? " the failure" : " that nothing more follows it");
+    } else if (step->action == ACTION_SAVE) {
         buffer_printf(out, " %d as %s", step->record.revision->number, revision_status_name(step->record.status));
         buffer_add_string(out, step->record.kind == SAVE_JOURNALED ? ", journaled" : "");
     } else if (step->action == ACTION_FORGET) {

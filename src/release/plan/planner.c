@@ -65,6 +65,8 @@ static void plan_failure(struct builder *builder, const struct step *begun, cons
     const struct plan_input *input = builder->input;
     const struct revision *revision = input->target.revision;
     bool deploys = operation_deploys(input->operation);
+    if (work == begun)
+        return;
     begin_phase(builder, "record", PHASE_UNSEEN);
     builder->phase->follows_failure = builder->may_be_stale = builder->objects_are_gone = true;
     builder->due = builder->hooks = builder->awaits = builder->definitions = (struct table){ 0 };

@@ -319,11 +319,11 @@ static const struct {
     void (*why)(struct decision *decision, const struct facts *facts);
 } rules[] = {
     { .when = may_be_alive, .then = RECOVERY_REFUSE, .why = why_refused },
+    { .when = is_failing, .then = RECOVERY_FAIL, .why = why_failing },
     { .when = got_to_its_end, .then = RECOVERY_REPORT, .why = why_reported },
     { .when = uninstall_got_to_its_end, .then = RECOVERY_REPORT, .why = why_reported },
     { .when = uninstall_was_called_off, .then = RECOVERY_START, .why = why_afresh },
     { .when = pre_delete_results_are_stale, .then = RECOVERY_START, .why = why_afresh },
-    { .when = is_failing, .then = RECOVERY_FAIL, .why = why_failing },
     { .when = an_outcome_is_unknown, .then = RECOVERY_FAIL, .why = why_unknown },
     { .when = was_undoing, .then = RECOVERY_FINISH_UNDOING, .why = why_resumed },
     { .when = objects_were_edited, .then = RECOVERY_REAPPLY, .why = why_reapplied },

@@ -92,6 +92,8 @@ int progress_encode(struct buffer *out, const struct progress *progress, struct 
     }
     struct map *document = map_new_ordered(arena);
     fields_put(document, "format", value_int(FORMAT));
+    /* So that each write is one to the server too, which notes when the run was last at work. */
+    fields_put_time(document, "written_at", timestamp_now());
     fields_put(document, "hooks", value_list(hooks));
     fields_put(document, "steps", value_list(steps));
 
