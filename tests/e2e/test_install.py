@@ -216,7 +216,7 @@ def test_lookup_reads_the_cluster_as_helms_does(hookrun, helm, api, make_chart, 
 
 @pytest.mark.parametrize("flags, message", [
     ("--labels owner=me", "reserved"), ("--labels plain", "key=value"), ("--hook-parallelism 0", "1 or more"),
-    ("--hide-secret", "--dry-run"), 
+    ("--hide-secret", "--dry-run"),
     ("--force-conflicts --force", "together"), ("--skip-crds --upgrade-crds", "together")])
 def test_flags_that_make_no_sense_are_refused(hookrun, api, make_chart, flags, message):
     assert message in hookrun.fails("install", make_chart(config_map("one")), *flags.split())

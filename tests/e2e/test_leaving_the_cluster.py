@@ -2,7 +2,8 @@
 import pytest
 
 from support import eventually
-from support.charts import annotate, claim, config_map, deployment, hook, hook_job, hook_pod, job, resource, secret, service
+from support.charts import (annotate, claim, config_map, deployment, hook, hook_job, hook_pod, job, resource, secret,
+                            service)
 from support.releases import config_maps, drop_finalizers, records, statuses, with_finalizer
 
 METHODS = pytest.mark.parametrize("method", ["--server-side=true", "--server-side=false"])
@@ -19,7 +20,7 @@ def is_there(api, kind, name):
 
 
 @METHODS
-def test_a_namespace_hook_is_updated_in_place_and_deleted_only_by_its_maker(hookrun, api, make_chart, namespace, method):
+def test_a_namespace_hook_is_updated_and_deleted_only_by_its_maker(hookrun, api, make_chart, namespace, method):
     def labelled(name):
         item = hook(resource("v1", "Namespace", name), "pre-install,post-install,pre-upgrade",
                     delete="before-hook-creation,hook-succeeded")
@@ -166,7 +167,8 @@ def test_a_hook_that_cannot_be_ready_yet_is_not_waited_for(hookrun, api, make_ch
 def test_uninstall_removes_what_a_failed_upgrade_dropped(request, hookrun, api, make_chart, installer):
     program = request.getfixturevalue(installer)
     program("install", "app", make_chart(config_map("dropped"), config_map("both")))
-    program.fails("upgrade", "app", make_chart(config_map("both"), config_map("stray"), hook_pod("bad", "post-upgrade", exit_code=1)))
+    program.fails("upgrade", "app", make_chart(config_map("both"), config_map("stray"),
+                                               hook_pod("bad", "post-upgrade", exit_code=1)))
     program.fails("upgrade", "app", make_chart(config_map("foreign"), hook_pod("worse", "pre-upgrade", exit_code=1)))
     api.create(config_map("foreign"))
     hookrun("uninstall", "app")

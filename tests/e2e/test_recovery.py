@@ -88,7 +88,7 @@ def test_an_upgrade_killed_at_any_write_runs_each_hook_once(hookrun, victim, hel
         hookrun("upgrade", chart)
 
     history = [each["status"] for each in helm("history", "app", "-o", "json").json()]
-    assert history == ["superseded", "deployed"] or (cut == "cancel" and history == ["superseded", "failed", "deployed"])
+    assert history == ["superseded", "deployed"] or (cut, history) == ("cancel", ["superseded", "failed", "deployed"])
     assert sorted(change.name[:7] for change in seen.changes("Pod", type="ADDED")) == ["check", "migrate", "seed"]
     assert times_created(seen, "Job", "migrate") == 1
     assert {each["last_run"]["phase"] for each in records(api)[-1]["hooks"]} == {"Succeeded"}
@@ -98,8 +98,9 @@ def test_an_upgrade_killed_at_any_write_runs_each_hook_once(hookrun, victim, hel
     eventually(lambda: not api.get("Job", "migrate"))
 
 
-@pytest.mark.parametrize("victim, position", [*sample(itertools.product(["this"], range(MOST_WRITES)), 4),
-                                              *sample(itertools.product(["released"], range(19)), 2)], indirect=["victim"])
+@pytest.mark.parametrize("victim, position", [
+    *sample(itertools.product(["this"], range(MOST_WRITES)), 4),
+    *sample(itertools.product(["released"], range(19)), 2)], indirect=["victim"])
 def test_an_atomic_upgrade_killed_at_any_write_fails_once_and_is_rolled_back(hookrun, victim, api, make_chart, proxy,
                                                                              record, position):
     hookrun("install", make_chart(config_map("settings", a="good"), hook_pod("back", "pre-rollback")))
@@ -118,7 +119,8 @@ EVENTS = {"install": "pre-install", "upgrade": "pre-upgrade", "rollback": "pre-r
 
 @pytest.mark.parametrize("victim, operation, position", [
     *sample(itertools.product(["this"], ["install", "rollback", "uninstall"], range(1, 20)), 4),
-    *sample(itertools.product(["released"], ["install", "rollback", "uninstall"], range(1, 14)), 2)], indirect=["victim"])
+    *sample(itertools.product(["released"], ["install", "rollback", "uninstall"], range(1, 14)), 2)
+], indirect=["victim"])
 def test_other_operations_killed_at_any_write_run_each_hook_once(hookrun, victim, api, environment, make_chart, proxy,
                                                                  record, operation, position):
     """With ConfigMap storage, parallel hooks, a generated name and a hook that names two events."""
@@ -292,7 +294,8 @@ def test_an_uninstall_killed_while_deleting_goes_on_or_gives_way(hookrun, api, m
     for rerun, history in ((("uninstall", "app"), []), (("upgrade", chart), ["superseded", "deployed"])):
         hookrun("install", chart)
         proxy.rule = lambda request: (cut_after(running.process.kill)
-                                      if request.method == "DELETE" and request.is_write and "configmaps" in request.path else None)
+                                      if request.method == "DELETE" and request.is_write
+                                      and "configmaps" in request.path else None)
         running = hookrun.start("uninstall", "app", "--kubeconfig", proxy.kubeconfig)
         running.wait(-signal.SIGKILL)
         hookrun(*rerun)

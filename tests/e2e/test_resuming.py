@@ -88,11 +88,12 @@ def image_of(api):
 
 @pytest.mark.parametrize("number, edit", [(signal.SIGTERM, "undo"), (signal.SIGKILL, "undo"), (signal.SIGTERM, "patch"),
                                           (signal.SIGKILL, "patch"), (signal.SIGTERM, "delete")])
-def test_edits_after_an_interruption_do_not_pass_for_a_success(hookrun, program, api, make_chart, record, stop_in, number,
-                                                               edit):
+def test_edits_after_an_interruption_do_not_pass_for_a_success(hookrun, program, api, make_chart, record, stop_in,
+                                                               number, edit):
     hookrun("install", make_chart(deployment("web", image="app:1")), "--wait")
-    chart = make_chart(deployment("web", image="app:2"), config_map("settings", a="1"), hook_pod("migrate", "pre-upgrade"),
-                       hook_pod("first", "post-upgrade"), hook_pod("second", "post-upgrade", 1, run_ms="never"))
+    chart = make_chart(deployment("web", image="app:2"), config_map("settings", a="1"),
+                       hook_pod("migrate", "pre-upgrade"), hook_pod("first", "post-upgrade"),
+                       hook_pod("second", "post-upgrade", 1, run_ms="never"))
     seen = record("Pod")
     stop_in("second", number, "upgrade", chart, "--wait")
     uid = api.get("Pod", "second")["metadata"]["uid"]
@@ -129,8 +130,8 @@ def test_a_post_hooks_own_edit_stays_after_a_signal(hookrun, api, make_chart, re
 @pytest.mark.parametrize("before, after, image, history", [
     ("app:2", "app:2", "app:2", "deployed"), ("app:2", "app:3", "app:3", "failed deployed"),
     ("app:2", "app:1", "app:1", "failed deployed")], ids=["same", "another", "no-longer"])
-def test_a_post_renderers_output_is_part_of_the_request(hookrun, api, make_chart, stop_in, tmp_path, before, after, image,
-                                                        history):
+def test_a_post_renderers_output_is_part_of_the_request(hookrun, api, make_chart, stop_in, tmp_path, before, after,
+                                                        image, history):
     def emit(image):
         script.write_text(f"#!/bin/sh\nsed s/app:1/{image}/\n")
         script.chmod(0o755)
@@ -176,7 +177,8 @@ def test_a_rollback_that_was_killed_is_finished(hookrun, api, make_chart, record
     assert statuses(api) == ["superseded", "failed", "deployed"]
 
 
-@pytest.mark.parametrize("number, lost", [(signal.SIGKILL, "Pod"), (signal.SIGTERM, "Pod"), (signal.SIGKILL, "journal")])
+@pytest.mark.parametrize("number, lost", [(signal.SIGKILL, "Pod"), (signal.SIGTERM, "Pod"),
+                                          (signal.SIGKILL, "journal")])
 def test_an_unknown_outcome_stops_once(hookrun, api, make_chart, record, stop_in, number, lost):
     hookrun("install", make_chart())
     chart = make_chart(hook_pod("migrate", "pre-upgrade", run_ms="never"))
@@ -219,7 +221,8 @@ def test_a_run_killed_after_its_last_record_is_only_reported(hookrun, api, make_
     hookrun("install", chart)
     arguments = (command, "app", chart)[:3 if command == "upgrade" else 2]
     seen = record("Pod")
-    proxy.rule = lambda request: cut_before(running.kill) if request.method == "DELETE" and "leases" in request.path else None
+    proxy.rule = lambda request: (cut_before(running.kill)
+                                  if request.method == "DELETE" and "leases" in request.path else None)
     running = hookrun.start(*arguments, "--kubeconfig", proxy.kubeconfig)
     eventually(lambda: not running.is_running())
     assert "nothing is done again" in hookrun(*arguments, status=status).stderr
