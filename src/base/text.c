@@ -106,6 +106,15 @@ bool text_to_integer(int64_t *out, struct text text)
 size_t text_distance(struct text a, struct text b)
 {
     enum { LONGEST = 64 };
+    /* What they have in common at either end costs no edits, and long names mostly differ in little. */
+    while (a.length && b.length && a.data[0] == b.data[0]) {
+        a = text_from(a, 1);
+        b = text_from(b, 1);
+    }
+    while (a.length && b.length && a.data[a.length - 1] == b.data[b.length - 1]) {
+        a.length--;
+        b.length--;
+    }
     if (a.length > LONGEST || b.length > LONGEST)
         return text_equal(a, b) ? 0 : MAX(a.length, b.length);
 
