@@ -25,6 +25,7 @@ check_PROGRAMS += tests/unit/test_manifest
 check_PROGRAMS += tests/unit/test_manual
 check_PROGRAMS += tests/unit/test_markdown
 check_PROGRAMS += tests/unit/test_mask
+check_PROGRAMS += tests/unit/test_needs
 check_PROGRAMS += tests/unit/test_number
 check_PROGRAMS += tests/unit/test_ready
 check_PROGRAMS += tests/unit/test_planner

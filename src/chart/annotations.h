@@ -15,3 +15,12 @@ const char *annotation_meant_by(const char *key);
 
 /* Reads the value of a hookrun/timeout, in milliseconds. */
 int annotation_read_timeout(int64_t *out, const char *value, struct error **error);
+
+/* One entry of hookrun/needs: a subchart, or else an object. The parts that it does not give are empty. */
+struct need_entry {
+    struct text subchart;
+    struct text namespace, kind, group, name;
+};
+
+/* Reads an entry that has no white space at its ends. The parts point into it. */
+int annotation_read_need(struct need_entry *out, struct text entry, struct error **error);

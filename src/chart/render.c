@@ -254,16 +254,13 @@ static void write_manifest(struct rendering *out, struct arena *arena)
     }
 }
 
-int chart_render(struct rendering *out, struct arena *arena, const struct chart *chart, struct map *values,
-                 const struct render_options *options, struct error **error)
+static int assemble(struct rendering *out, const struct renderer renderer, struct manifest_documents files,
+                    struct error **error)
 {
-    cleanup_arena struct arena *scratch = arena_new();
-    const struct renderer renderer = { arena, scratch, chart, options };
-    *out = (struct rendering){ 0 };
-
-    struct manifest_documents files = { 0 }, documents = { 0 };
-    if (run_templates(&files, &renderer, values, error) < 0)
-        return -1;
+    struct arena *arena = renderer.arena, *scratch = renderer.scratch;
+    const struct chart *chart = renderer.chart;
+    const struct render_options *options = renderer.options;
+    struct manifest_documents documents = { 0 };
     out->notes = chart->is_rendered ? TEXT("") : take_notes(&files, &renderer);
     if (split_files(&documents, scratch, &files, error) < 0 ||
         (options->post_renderer.count && post_render(&documents, &out->before_post_render, &renderer, error) < 0))
@@ -287,4 +284,22 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
         (manifest_is_hook(&headed->head) ? add_hook : add_document)(out, &renderer, headed);
     write_manifest(out, arena);
     return 0;
+}
+
+int chart_render(struct rendering *out, struct arena *arena, const struct chart *chart, struct map *values,
+                 const struct render_options *options, struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    const struct renderer renderer = { arena, scratch, chart, options };
+    struct manifest_documents files = { 0 };
+    *out = (struct rendering){ 0 };
+    return run_templates(&files, &renderer, values, error) < 0 ? -1 : assemble(out, renderer, files, error);
+}
+
+int chart_assemble(struct rendering *out, struct arena *arena, const struct chart *chart,
+                   struct manifest_documents files, const struct render_options *options, struct error **error)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    *out = (struct rendering){ 0 };
+    return assemble(out, (struct renderer){ arena, scratch, chart, options }, files, error);
 }

@@ -51,3 +51,6 @@ int chart_render(struct rendering *out, struct arena *arena, const struct chart 
 /* One step of that: checks coalesced values against the schemas of the chart and its subcharts. */
 int chart_check_schemas(const struct chart *chart, struct map *values, const struct render_options *options,
                         struct error **error);
+/* The last step: makes a rendering of the files that the templates wrote, which it uses up. */
+int chart_assemble(struct rendering *out, struct arena *arena, const struct chart *chart,
+                   struct manifest_documents files, const struct render_options *options, struct error **error);

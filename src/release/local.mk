@@ -1,6 +1,7 @@
 libhookrun_a_SOURCES += src/release/check/check.c src/release/check/check.h
 libhookrun_a_SOURCES += src/release/check/checker.h
 libhookrun_a_SOURCES += src/release/check/data.c
+libhookrun_a_SOURCES += src/release/check/lint.c src/release/check/lint.h
 libhookrun_a_SOURCES += src/release/check/menders.c
 libhookrun_a_SOURCES += src/release/check/order.c
 libhookrun_a_SOURCES += src/release/check/quota.c

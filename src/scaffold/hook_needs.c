@@ -1,13 +1,11 @@
 #include "scaffold/hook_needs.h"
 
 #include "base/buffer.h"
-
-/* Stands for a template action while an entry is checked. No entry has one of its own. */
-#define ACTION '\1'
+#include "chart/annotations.h"
 
 struct need {
     struct text written;
-    struct text outline; /* with an ACTION for each {{ ... }} */
+    struct text outline; /* with a letter for each {{ ... }} */
 };
 
 /* Takes an entry off the front of *rest, up to a comma that is outside of any action. */
@@ -17,35 +15,11 @@ static struct need take_need(struct text *rest, struct arena *arena)
     const struct text start = *rest;
     while (rest->length && *rest->data != ',') {
         size_t end = text_has_prefix(*rest, TEXT("{{")) ? text_find(*rest, TEXT("}}")) : TEXT_NOT_FOUND;
-        if (end == TEXT_NOT_FOUND)
-            buffer_add(&outline, *rest->data == ACTION ? TEXT("?") : text_slice(*rest, 0, 1));
-        else
-            buffer_add_byte(&outline, ACTION);
+        buffer_add_byte(&outline, end == TEXT_NOT_FOUND ? *rest->data : 'x');
         *rest = text_from(*rest, end == TEXT_NOT_FOUND ? 1 : end + strlen("}}"));
     }
     return (struct need){ text_trim(text_slice(start, 0, start.length - rest->length)),
                           text_trim(buffer_finish(&outline, arena)) };
-}
-
-static bool is_name(struct text name)
-{
-    for (size_t i = 0; i < name.length; i++) {
-        if (!ascii_is_alphanumeric(name.data[i]) && name.data[i] != ACTION && !strchr("-_.:", name.data[i]))
-            return false;
-    }
-    return name.length > 0;
-}
-
-static bool is_entry(struct text outline)
-{
-    if (text_take(&outline, TEXT("chart:")))
-        return is_name(outline);
-    size_t parts = 0;
-    for (struct text rest = outline, part; text_split(&part, &rest, '/'); parts++) {
-        if (!is_name(part))
-            return false;
-    }
-    return parts == 2 || parts == 3;
 }
 
 static void add_once(struct strings *names, struct arena *arena, struct text name)
@@ -69,16 +43,14 @@ static void add_subchart_names(struct strings *names, struct arena *arena, const
 }
 
 /* Only a warning, since the dependency may be the next thing that the user adds. */
-static void check_subchart(struct text outline, struct arena *arena, const struct chart *chart,
+static void check_subchart(struct text name, struct arena *arena, const struct chart *chart,
                            const struct warnings *warnings)
 {
-    if (!text_take(&outline, TEXT("chart:")) || text_contains_byte(outline, ACTION))
-        return;
     struct strings names = { 0 };
     add_subchart_names(&names, arena, chart);
-    if (!strings_contain(&names, arena_string(arena, outline)))
+    if (!strings_contain(&names, arena_string(arena, name)))
         warnings_add(warnings, "%s has no subchart called %.*s (it has %s): add it to the dependencies in Chart.yaml",
-                     chart->name, TEXT_ARG(outline), names.count ? strings_join(arena, &names, ", ") : "none");
+                     chart->name, TEXT_ARG(name), names.count ? strings_join(arena, &names, ", ") : "none");
 }
 
 int hook_needs_write(struct text *template, struct arena *arena, const struct strings *needs, const struct chart *chart,
@@ -90,11 +62,13 @@ int hook_needs_write(struct text *template, struct arena *arena, const struct st
     struct text rest = text_of(strings_join(arena, needs, ","));
     do {
         struct need need = take_need(&rest, arena);
-        if (!is_entry(need.outline))
-            return error_set_code(error, ERROR_USAGE,
-                                  "a hook cannot need \"%.*s\": write chart:SUBCHART, KIND/NAME or NAMESPACE/KIND/NAME",
-                                  TEXT_ARG(need.written));
-        check_subchart(need.outline, arena, chart, warnings);
+        struct need_entry entry;
+        cleanup_error struct error *fault = NULL;
+        if (annotation_read_need(&entry, need.outline, &fault) < 0)
+            return error_set_code(error, ERROR_USAGE, "a hook cannot need \"%.*s\": %s", TEXT_ARG(need.written),
+                                  fault->message);
+        if (entry.subchart.length && text_equal(need.outline, need.written))
+            check_subchart(entry.subchart, arena, chart, warnings);
         vector_push(arena, &entries, arena_string(arena, need.written));
     } while (text_take_byte(&rest, ','));
 

@@ -1,7 +1,7 @@
 """hookrun lint reports what Helm reports, and mistakes in hooks besides."""
 import pytest
 
-from support.charts import annotate, config_map, hook_job, resource, write_chart
+from support.charts import annotate, config_map, hook_job, needing, resource, write_chart
 
 KEPT = annotate(config_map("a"), {"helm.sh/resource-policy": "keep"})
 NAMES = [("Service", "1a"), ("Service", "a" * 64), ("Pod", "A"), ("Namespace", "a.b"), ("Namespace", "A"),
@@ -89,3 +89,39 @@ def test_broken_yaml_is_located(hookrun, make_chart, name):
 def test_no_chart(hookrun, tmp_path):
     report = hookrun("lint", tmp_path, "none.tgz", status=1)
     assert "Chart.yaml file is missing" in report.stdout and "2 chart(s) failed" in report.stderr
+
+
+@pytest.mark.parametrize("objects, line", [
+    ([annotate(config_map("a"), {"hookrun/wiat": "false"})],
+     "[WARNING] templates/0000-configmap.yaml: ConfigMap/a has the unknown annotation hookrun/wiat; did you mean "
+     "hookrun/wait?"),
+    ([annotate(config_map("a"), {"hookrun/once-per": "1"})], "does nothing except on a hook"),
+    ([{**hook_job("a"), "spec": {"template": {"metadata": {"annotations": {"hookrun/needs": "Secret/b"}}}}}],
+     "has hookrun/needs on its pods"),
+    ([needing(hook_job("a", "post-delete"), "ConfigMap/b"), config_map("b")], "cannot be met"),
+    ([config_map("a", x="1"), config_map("a", x="2")],
+     "app/templates/0001-configmap.yaml wins over app/templates/0000-configmap.yaml")])
+def test_what_would_not_do_as_it_says_is_a_warning(hookrun, make_chart, objects, line):
+    chart = make_chart(*objects)
+    assert hookrun("lint", chart).stdout.count(line) == 1
+    hookrun("lint", chart, "--strict", status=1)
+
+
+@pytest.mark.parametrize("event", ["post-install", "pre-upgrade", "post-rollback", "pre-delete", "test", "on-failure"])
+def test_the_order_of_needs_is_checked_for_every_operation(hookrun, make_chart, event):
+    chart = make_chart(needing(hook_job("a", event), "Job/b"), hook_job("b", event, 1))
+    assert hookrun("lint", chart, status=1).stdout.count("against the order of hooks") == 1
+
+
+def test_sound_needs_pass_and_one_outside_the_chart_is_noted(hookrun, make_chart):
+    kept = annotate(config_map("kept"), {"helm.sh/resource-policy": "keep"})
+    chart = make_chart(needing(hook_job("a"), "chart:db, ConfigMap/kepd"), kept, kept,
+                       needing(hook_job("b", "post-delete"), "ConfigMap/kept"), values={"db": {"enabled": False}},
+                       dependencies=[{"name": "db", "version": "0.1.0", "condition": "db.enabled"}])
+    write_chart(chart / "charts/db", [config_map("db")])
+    report = hookrun("lint", "--strict", chart).stdout
+    assert "[INFO] templates/0000-job.yaml: Job/a needs ConfigMap/kepd" in report and "is ConfigMap/kept" in report
+
+
+def test_helm_2s_crd_install_is_sent_to_crds(hookrun, make_chart):
+    assert "to crds/" in hookrun("lint", make_chart(hook_job("a", "crd-install")), status=1).stdout

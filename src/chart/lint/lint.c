@@ -106,7 +106,7 @@ static void lint_template(struct linter *linter, const char *path, const struct 
     }
 }
 
-static void lint_templates(struct linter *linter, const struct target *target)
+static void lint_templates(struct lint_result *out, struct linter *linter, const struct target *target)
 {
     if (!enter_folder(linter, target, "templates", true))
         return;
@@ -120,6 +120,10 @@ static void lint_templates(struct linter *linter, const struct target *target)
         linter->subject = template->name;
         lint_template(linter, path_join(linter->arena, target->chart->name, template->name), &rendered);
     }
+    /* What is wrong with the chart's own files has been reported, and Helm passes over a subchart's. */
+    if (chart_assemble(&out->rendering, linter->arena, target->chart, rendered, &(struct render_options){ 0 }, NULL) ==
+        0)
+        out->chart = target->chart;
 }
 
 static bool declares(const struct chart *chart, const char *name)
@@ -166,12 +170,13 @@ static void lint_crds(struct linter *linter, const struct target *target)
     }
 }
 
-int chart_lint(struct lint_findings *out, struct arena *arena, const char *path, struct map *values,
+int chart_lint(struct lint_result *out, struct arena *arena, const char *path, struct map *values,
                const struct render_options *options, struct error **error)
 {
     struct target target = { path, .values = values, .options = options };
     struct unpacker unpacker = { arena, &options->warnings, CHART_UNPACKED_LIMIT };
     struct kube_version version;
+    *out = (struct lint_result){ 0 };
     if (kube_version_parse(&version, arena, options->capabilities.kube_version, error) < 0 ||
         unpack_path(&target.files, &unpacker, path, error) < 0)
         return error_wrap(error, "unable to read the chart");
@@ -182,11 +187,11 @@ int chart_lint(struct lint_findings *out, struct arena *arena, const char *path,
     if (!metadata)
         return error_take(error, &load_error);
 
-    struct linter linter = { arena, out, metadata->name };
+    struct linter linter = { arena, &out->findings, metadata->name };
     text_to_integer(&linter.kube_minor, text_of(version.minor));
     lint_metadata(&linter, metadata);
     lint_values(&linter, &target);
-    lint_templates(&linter, &target);
+    lint_templates(out, &linter, &target);
     lint_dependencies(&linter, &target);
     lint_crds(&linter, &target);
     return 0;

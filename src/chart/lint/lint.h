@@ -15,7 +15,13 @@ struct lint_findings {
     size_t count, capacity;
 };
 
-/* Adds the findings for the folder or archive at `path`, rendered with the user's `values`. They live in `arena`.
+struct lint_result {
+    struct lint_findings findings;
+    const struct chart *chart; /* with its dependencies as they are declared; NULL unless it rendered */
+    struct rendering rendering;
+};
+
+/* Gives the findings for the folder or archive at `path`, rendered with the user's `values`. They live in `arena`.
  * Fails only if there is no chart there to look at. */
-int chart_lint(struct lint_findings *out, struct arena *arena, const char *path, struct map *values,
+int chart_lint(struct lint_result *out, struct arena *arena, const char *path, struct map *values,
                const struct render_options *options, struct error **error);

@@ -185,6 +185,8 @@ static const char *closest_word(const char *const *words, const char *word)
 
 static const char *advise_word(struct arena *arena, const char *const *words, const char *word)
 {
+    if (words == manifest_hook_events && string_equal(word, "crd-install"))
+        return "that is Helm 2's; move the definition to crds/, without templates and without this annotation";
     const char *closest = closest_word(words, word);
     if (text_distance(text_of(closest), text_of(word)) <= 3)
         return arena_printf(arena, "did you mean \"%s\"?", closest);

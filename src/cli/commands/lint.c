@@ -4,6 +4,7 @@
 #include "cli/options/chart_options.h"
 #include "cli/options/global_options.h"
 #include "cli/output/print.h"
+#include "release/check/lint.h"
 
 #include <sys/stat.h>
 
@@ -62,15 +63,17 @@ static void lint_one(struct tally *tally, const char *path, struct map *values, 
     cleanup_arena struct arena *arena = arena_new();
     cleanup_error struct error *failure = NULL;
     cleanup_buffer struct buffer report = { 0 };
-    struct lint_findings findings = { 0 };
+    struct lint_result result;
     enum lint_severity worst = LINT_INFO;
 
     buffer_printf(&report, "==> Linting %s\n", path);
-    if (chart_lint(&findings, arena, path, values, render, &failure) < 0) {
+    if (chart_lint(&result, arena, path, values, render, &failure) < 0) {
         buffer_printf(&report, "Error %s\n", failure->message);
         worst = LINT_ERROR;
     }
-    vector_each(finding, &findings) {
+    if (result.chart)
+        lint_release(&result, arena, render);
+    vector_each(finding, &result.findings) {
         worst = MAX(worst, finding->severity);
         if (!options->quiet || finding->severity > LINT_INFO)
             buffer_printf(&report, "[%s] %s: %s\n", severities[finding->severity], finding->path, finding->message);

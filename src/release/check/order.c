@@ -15,8 +15,10 @@ static void check_reference(struct checker *checker, const struct step *hook, co
 {
     const struct resource *needed = creation->resource;
     const char *problem = arena_printf(
-        checker->arena, "this %s hook needs %s, which does not exist and which this release creates only later (%s)",
-        hook->phase->name, resource_label(needed).text, needed->path);
+        checker->arena, "%s needs %s, which does not exist and which this release creates only later (%s)",
+        arena_printf(checker->arena, hook->resource->hook ? "this %s hook" : "a %s hook waits for this, and it",
+                     hook->phase->name),
+        resource_label(needed).text, needed->path);
     const char *advice = arena_printf(checker->arena, "make that a %s hook with a lower weight", hook->phase->name);
     const char *entries = object_annotation(hook->resource->object, NEEDS_ANNOTATION);
     if (!needed->hook)
@@ -45,7 +47,8 @@ static void check_hook(struct checker *checker, const struct table *creations, c
     struct references references = references_of(checker->arena, resource->object, resource->ref.namespace);
     vector_each(reference, &references) {
         const struct step *creation = table_get(creations, text_of(reference->key));
-        if (creation && creation->index > hook->index && creation->resource->presence == PRESENCE_ABSENT &&
+        if (creation && creation->index > hook->index && (resource->hook || creation->resource->hook) &&
+            creation->resource->presence == PRESENCE_ABSENT &&
             !resource_is_namespace(creation->resource, checker->cluster->namespace) &&
             (reference->kind != REFERENCE_USE || is_pull_secret(resource, creation->resource)))
             check_reference(checker, hook, reference, creation, task_has_run);
@@ -76,7 +79,9 @@ int check_order(struct checker *checker, struct error **error)
                               error) < 0)
                 return -1;
         }
-        if (step->action == ACTION_RUN && step->hook.awaited && resource_is_task(step->resource))
+        bool is_pulled_forward = step->action == ACTION_APPLY && step->phase->kind == PHASE_HOOKS;
+        if (is_pulled_forward ? resource_pod_spec(step->resource) != NULL
+                              : step->action == ACTION_RUN && step->hook.awaited && resource_is_task(step->resource))
             check_hook(checker, &creations, step, task_has_run);
         task_has_run |=
             resource_is_task(step->resource) ||

@@ -40,6 +40,53 @@ int contents_parse(struct contents *out, struct arena *arena, struct revision *r
     return parse_hooks(out, arena, events, error);
 }
 
+static bool seems_namespaced(json_object *object, const struct definitions *definitions)
+{
+    static const char *const cluster_wide[] = {
+        "APIService",
+        "CSIDriver",
+        "ClusterRole",
+        "ClusterRoleBinding",
+        "CustomResourceDefinition",
+        "FlowSchema",
+        "IngressClass",
+        "MutatingWebhookConfiguration",
+        "Namespace",
+        "Node",
+        "PersistentVolume",
+        "PriorityClass",
+        "PriorityLevelConfiguration",
+        "RuntimeClass",
+        "StorageClass",
+        "ValidatingAdmissionPolicy",
+        "ValidatingAdmissionPolicyBinding",
+        "ValidatingWebhookConfiguration",
+    };
+    const struct kube_type *type =
+        definitions_find(definitions, object_get_string(object, "apiVersion", ""), object_kind(object));
+    for (size_t i = 0; !type && i < ARRAY_LENGTH(cluster_wide); i++) {
+        if (string_equal(object_kind(object), cluster_wide[i]))
+            return false;
+    }
+    return !type || type->namespaced;
+}
+
+void contents_assume_addresses(struct contents *contents, struct arena *arena)
+{
+    const struct resources *lists[] = { &contents->resources, &contents->hooks };
+    struct definitions definitions = { 0 };
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
+        definitions_add(&definitions, arena, lists[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        vector_each(each, lists[i]) {
+            const char *written = object_namespace((*each)->object);
+            if (seems_namespaced((*each)->object, &definitions))
+                (*each)->ref.namespace = *written ? written : contents->revision->namespace;
+            resource_set_name(*each, arena, object_name((*each)->object));
+        }
+    }
+}
+
 void contents_read_hooks(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision)
 {
     *out = (struct contents){ revision };

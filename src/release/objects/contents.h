@@ -20,6 +20,10 @@ struct contents_list {
 int contents_parse(struct contents *out, struct arena *arena, struct revision *revision, const struct strings *events,
                    struct error **error);
 
+/* Addresses parsed contents without a cluster, and so without types. A kind is taken to have a namespace unless
+ * Kubernetes or a CRD among them says otherwise. */
+void contents_assume_addresses(struct contents *contents, struct arena *arena);
+
 /* Reads a revision that is about to be applied. Every ordinary resource must have a name, and a kind that is served or
  * in `definitions`, to which the revision's own CRDs are added. */
 int contents_read_target(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision,

@@ -154,3 +154,9 @@ const char *hook_given_name(const struct resource *hook)
     const char *prefix = object_get_string(hook->object, "metadata.generateName", NULL);
     return prefix && !*hook->hook->definition.name ? prefix : hook->ref.name;
 }
+
+bool hook_is_called(const struct resource *hook, const char *name)
+{
+    cleanup_free char *label = xprintf("%s/%s", object_kind(hook->object), hook_given_name(hook));
+    return string_equal(name, hook_given_name(hook)) || text_equal_ignoring_case(text_of(name), text_of(label));
+}

@@ -58,3 +58,5 @@ bool hook_is_running(json_object *live);
 bool hook_has_ttl(json_object *object);
 /* Its name in the chart, which for one with a generateName is that. */
 const char *hook_given_name(const struct resource *hook);
+/* Whether the user can mean it by `name`: that name, or "Kind/name". */
+bool hook_is_called(const struct resource *hook, const char *name);

@@ -3,8 +3,10 @@
 #include "chart/annotations.h"
 #include "release/objects/references.h"
 
-#define SYNTAX "write KIND/NAME, KIND.GROUP/NAME, NAMESPACE/KIND/NAME or chart:NAME"
 #define SUBCHART_FOLDER "/charts/"
+/* Planning follows a chain by recursion too, so this bounds its stack. */
+#define LONGEST_CHAIN 10000
+#define MOST_LINKS_SHOWN 30
 
 struct resolver {
     struct arena *arena;
@@ -14,30 +16,28 @@ struct resolver {
     struct table needs;   /* by id */
 };
 
-struct entry {
-    struct text namespace, kind, group, name;
-};
-
-static void list_subcharts(struct strings *out, struct arena *arena, const struct chart *chart)
+static void list_subcharts(struct strings *out, struct arena *arena, const struct chart *chart, const char *parent)
 {
     struct value dependencies = map_get(chart->metadata, "dependencies");
+    struct strings declared = { 0 };
     for (size_t i = 0; dependencies.kind == VALUE_LIST && i < dependencies.list->count; i++) {
-        struct text name = value_text(value_at(dependencies.list->items[i], "name"));
+        const char *name = arena_string(arena, value_text(value_at(dependencies.list->items[i], "name")));
         struct text alias = value_text(value_at(dependencies.list->items[i], "alias"));
+        vector_push(arena, &declared, name);
         vector_push(arena, out,
-                    arena_printf(arena, "%.*s%s%.*s", TEXT_ARG(name), alias.length ? "=" : "", TEXT_ARG(alias)));
+                    arena_printf(arena, "%s%s%s%.*s", parent, name, alias.length ? "=" : "", TEXT_ARG(alias)));
     }
     vector_each(subchart, &chart->subcharts) {
-        if (!strings_contain(out, (*subchart)->name))
-            vector_push(arena, out, (*subchart)->name);
-        list_subcharts(out, arena, *subchart);
+        if (!strings_contain(&declared, (*subchart)->name))
+            vector_push(arena, out, arena_printf(arena, "%s%s", parent, (*subchart)->name));
+        list_subcharts(out, arena, *subchart, arena_printf(arena, "%s/", (*subchart)->name));
     }
 }
 
 const char *needs_list_subcharts(struct arena *arena, const struct chart *chart)
 {
     struct strings names = { 0 };
-    list_subcharts(&names, arena, chart);
+    list_subcharts(&names, arena, chart, "");
     return strings_join(arena, &names, ",");
 }
 
@@ -55,18 +55,29 @@ static struct need *need_called(struct resolver *resolver, const char *id)
 
 /* Subcharts */
 
-/* The folders that a subchart called `wanted` has in paths: its name, and its aliases. False if there is none such. */
-static bool find_folders(struct strings *out, const struct resolver *resolver, struct text wanted)
+/* The subcharts that an entry may mean. */
+struct candidates {
+    struct strings folders; /* as they are in paths: by name, and by each alias */
+    bool is_known, is_at_top;
+};
+
+static struct candidates find_candidates(const struct resolver *resolver, struct text wanted)
 {
-    bool known = !resolver->subcharts;
-    vector_push(resolver->arena, out, arena_printf(resolver->arena, SUBCHART_FOLDER "%.*s/", TEXT_ARG(wanted)));
+    struct arena *arena = resolver->arena;
+    struct candidates found = { .is_known = !resolver->subcharts };
+    vector_push(arena, &found.folders, arena_printf(arena, SUBCHART_FOLDER "%.*s/", TEXT_ARG(wanted)));
     for (struct text rest = text_of(resolver->subcharts), alias, name; text_split(&alias, &rest, ',');) {
         text_split(&name, &alias, '=');
-        known |= text_equal(name, wanted) || text_equal(alias, wanted);
-        if (text_equal(name, wanted) && alias.length)
-            vector_push(resolver->arena, out, arena_printf(resolver->arena, SUBCHART_FOLDER "%.*s/", TEXT_ARG(alias)));
+        size_t slash = text_find(name, TEXT("/"));
+        name = slash == TEXT_NOT_FOUND ? name : text_from(name, slash + 1);
+        if (!text_equal(name, wanted) && !text_equal(alias, wanted))
+            continue;
+        found.is_known = true;
+        found.is_at_top |= slash == TEXT_NOT_FOUND;
+        if (alias.length)
+            vector_push(arena, &found.folders, arena_printf(arena, SUBCHART_FOLDER "%.*s/", TEXT_ARG(alias)));
     }
-    return known;
+    return found;
 }
 
 /* With an empty `parent`, those at any depth. */
@@ -92,7 +103,8 @@ static struct text parent_of(struct text chart)
     return text_slice(chart, 0, chart.length ? chart.length - strlen(SUBCHART_FOLDER) : 0);
 }
 
-/* Two subcharts may each have a database of their own, so the search goes outward from the needer's chart. */
+/* Two subcharts may each have a database of their own, so the search goes outward from the needer's chart. It
+ * goes inward last, unless the top chart has one of that name, which is then disabled. */
 static int find_subchart(const struct need **out, struct resolver *resolver, const struct resource *needer,
                          struct text name, struct error **error)
 {
@@ -105,46 +117,19 @@ static int find_subchart(const struct need **out, struct resolver *resolver, con
     if (need->label)
         return 0;
 
-    struct strings folders = { 0 };
-    bool known = find_folders(&folders, resolver, name);
+    struct candidates candidates = find_candidates(resolver, name);
     need->label = arena_printf(resolver->arena, "chart:%.*s", TEXT_ARG(name));
-    for (;; chart = parent_of(chart)) {
-        add_members(need, resolver, chart, &folders);
-        if (need->members.count || !chart.length)
-            break;
-    }
-    if (name.length && (known || need->members.count))
+    for (; chart.length && need->members.count == 0; chart = parent_of(chart))
+        add_members(need, resolver, chart, &candidates.folders);
+    if (need->members.count == 0 && !candidates.is_at_top)
+        add_members(need, resolver, TEXT(""), &candidates.folders);
+    if (candidates.is_known || need->members.count)
         return 0;
     error_set(error, "the chart has no such subchart");
     return resolver->subcharts && *resolver->subcharts ? error_add(error, "; it has %s", resolver->subcharts) : -1;
 }
 
 /* Objects */
-
-static bool parse_entry(struct entry *out, struct text text)
-{
-    struct text parts[4];
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if ((unsigned char)text.data[i] <= ' ')
-            return false;
-    }
-    while (count < ARRAY_LENGTH(parts) && text_split(&parts[count], &text, '/')) {
-        if (parts[count++].length == 0)
-            return false;
-    }
-    if (count != 2 && count != 3)
-        return false;
-    struct text kind = parts[count - 2];
-    size_t dot = text_find(kind, TEXT("."));
-    *out = (struct entry){
-        .namespace = count == 3 ? parts[0] : TEXT(""),
-        .kind = dot == TEXT_NOT_FOUND ? kind : text_slice(kind, 0, dot),
-        .group = dot == TEXT_NOT_FOUND ? TEXT("") : text_from(kind, dot + 1),
-        .name = parts[count - 1],
-    };
-    return out->kind.length && (dot == TEXT_NOT_FOUND || out->group.length);
-}
 
 static void index_names(struct resolver *resolver, const struct resources *resources)
 {
@@ -158,7 +143,7 @@ static void index_names(struct resolver *resolver, const struct resources *resou
     }
 }
 
-static bool is_named(const struct resource *resource, const struct entry *entry, struct text namespace)
+static bool is_named(const struct resource *resource, const struct need_entry *entry, struct text namespace)
 {
     return text_equal_ignoring_case(entry->kind, text_of(object_kind(resource->object))) &&
            (!entry->group.length || text_equal(entry->group, object_group(resource->object))) &&
@@ -166,7 +151,7 @@ static bool is_named(const struct resource *resource, const struct entry *entry,
 }
 
 /* Without a group, a kind of Kubernetes's own comes before a custom one of the same name. */
-static struct resource *find_in(const struct resolver *resolver, const struct entry *entry, struct text namespace)
+static struct resource *find_in(const struct resolver *resolver, const struct need_entry *entry, struct text namespace)
 {
     const struct resources *named = table_get(&resolver->by_name, entry->name);
     struct resource *found = NULL;
@@ -180,7 +165,7 @@ static struct resource *find_in(const struct resolver *resolver, const struct en
     return found;
 }
 
-const struct resource *needs_nearest(const struct contents *contents, const char *label)
+const struct resource *needs_nearest(const struct contents *contents, const struct resource *needer, const char *label)
 {
     const struct resources *lists[] = { &contents->resources, &contents->hooks };
     const struct resource *nearest = NULL;
@@ -188,7 +173,7 @@ const struct resource *needs_nearest(const struct contents *contents, const char
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         vector_each(each, lists[i]) {
             size_t distance = text_distance(text_of(label), text_of(resource_label(*each).text));
-            if (distance < least) {
+            if (distance < least && *each != needer) {
                 least = distance;
                 nearest = *each;
             }
@@ -198,7 +183,7 @@ const struct resource *needs_nearest(const struct contents *contents, const char
 }
 
 static const struct need *need_outside(struct resolver *resolver, const struct resource *needer,
-                                       const struct entry *entry, const char *namespace)
+                                       const struct need_entry *entry, const char *namespace)
 {
     struct arena *arena = resolver->arena;
     const char *kind = arena_string(arena, entry->kind), *name = arena_string(arena, entry->name);
@@ -221,12 +206,16 @@ static const struct need *need_outside(struct resolver *resolver, const struct r
     return need;
 }
 
-static int find_object(const struct need **out, struct resolver *resolver, const struct resource *needer,
-                       struct text text, struct error **error)
+/* The chart cannot annotate an object outside it, so that is waited for as long as the most patient needer says. */
+static void lend_timeout(struct resource *outside, const struct resource *needer)
 {
-    struct entry entry;
-    if (!parse_entry(&entry, text))
-        return error_set(error, SYNTAX);
+    if (resource_timeout(needer, 0) > resource_timeout(outside, 0))
+        object_set_annotation(outside->object, TIMEOUT_ANNOTATION,
+                              object_annotation(needer->object, TIMEOUT_ANNOTATION));
+}
+
+static const struct need *find_object(struct resolver *resolver, const struct resource *needer, struct need_entry entry)
+{
     const char *home = resolver->contents->revision->namespace;
     struct text namespace =
         entry.namespace.length ? entry.namespace : text_of(needer->ref.namespace ? needer->ref.namespace : home);
@@ -234,8 +223,9 @@ static int find_object(const struct need **out, struct resolver *resolver, const
     if (!resource && !entry.namespace.length)
         resource = find_in(resolver, &entry, text_of(home));
     if (!resource) {
-        *out = need_outside(resolver, needer, &entry, arena_string(resolver->arena, namespace));
-        return 0;
+        const struct need *need = need_outside(resolver, needer, &entry, arena_string(resolver->arena, namespace));
+        lend_timeout(need->members.items[0], needer);
+        return need;
     }
 
     struct need *need = need_called(resolver, resource->key);
@@ -244,23 +234,23 @@ static int find_object(const struct need **out, struct resolver *resolver, const
         need->label = arena_strdup(resolver->arena, resource_label(resource).text);
         vector_push(resolver->arena, &need->members, resource);
     }
-    *out = need;
-    return 0;
+    return need;
 }
 
 static int read_entries(struct resolver *resolver, struct resource *needer, struct error **error)
 {
     struct text rest = text_of(object_annotation(needer->object, NEEDS_ANNOTATION));
     for (struct text part; text_split(&part, &rest, ',');) {
-        struct text entry = text_trim(part), name = entry;
-        const struct need *need;
-        if (entry.length == 0) /* as a template leaves it that lists some entries only under a condition */
+        struct text written = text_trim(part);
+        struct need_entry entry;
+        const struct need *need = NULL;
+        if (written.length == 0) /* as a template leaves it that lists some entries only under a condition */
             continue;
-        if ((text_take(&name, TEXT("chart:")) ? find_subchart(&need, resolver, needer, text_trim(name), error)
-                                              : find_object(&need, resolver, needer, entry, error)) < 0)
+        if (annotation_read_need(&entry, written, error) < 0 ||
+            (entry.subchart.length && find_subchart(&need, resolver, needer, entry.subchart, error) < 0))
             return error_wrap(error, "%s: %s: bad entry \"%.*s\" in " NEEDS_ANNOTATION, needer->path,
-                              resource_label(needer).text, TEXT_ARG(entry));
-        vector_push(resolver->arena, &needer->needs, need);
+                              resource_label(needer).text, TEXT_ARG(written));
+        vector_push(resolver->arena, &needer->needs, need ? need : find_object(resolver, needer, entry));
     }
     return 0;
 }
@@ -269,61 +259,92 @@ static int read_entries(struct resolver *resolver, struct resource *needer, stru
 
 int needs_describe_chain(const struct resources *chain, struct error **error)
 {
-    for (size_t i = 0; i < chain->count; i++)
-        error_add(error, "\n  %s%s (%s)", i ? "needs " : "", resource_label(chain->items[i]).text,
-                  chain->items[i]->path);
+    for (size_t i = 0; i < chain->count; i++) {
+        if (i < MOST_LINKS_SHOWN || i + 2 >= chain->count)
+            error_add(error, "\n  %s%s (%s)", i ? "needs " : "", resource_label(chain->items[i]).text,
+                      chain->items[i]->path);
+        else if (i == MOST_LINKS_SHOWN)
+            error_add(error, "\n  and so on, through %zu more", chain->count - 2 - i);
+    }
     return -1;
 }
+
+/* What the walk knows of an object or a need. */
+struct mark {
+    enum { UNSEEN, ENTERED, LEFT } state;
+    size_t height; /* of the longest chain that starts there */
+};
 
 struct walk {
     struct arena *arena;
     struct roster roster;
-    struct table entered[2], left[2]; /* by key: the ordinary resources, and the hooks */
-    struct table cleared;             /* the needs that lead to no cycle, by id */
+    struct table marks; /* by address, since two hooks may have one key */
     struct resources path;
 };
 
+static struct mark *mark_of(struct walk *walk, const void *thing)
+{
+    struct text address = { (const char *)&thing, sizeof thing };
+    struct mark *mark = table_get(&walk->marks, address);
+    if (!mark) {
+        mark = arena_make(walk->arena, struct mark);
+        table_set(walk->arena, &walk->marks, arena_text(walk->arena, address), mark);
+    }
+    return mark;
+}
+
+static int refuse_cycle(const struct resources *path, struct error **error)
+{
+    size_t first = 0;
+    while (path->items[first] != path->items[path->count - 1])
+        first++;
+    error_set(error, NEEDS_ANNOTATION " makes a cycle; take one of these needs out:");
+    return needs_describe_chain(&(struct resources){ path->items + first, path->count - first }, error);
+}
+
 static int visit(struct walk *walk, struct resource *resource, struct error **error);
 
-static int visit_all(struct walk *walk, const struct resources *resources, struct error **error)
+/* Raises *height to that of the highest. */
+static int visit_all(size_t *height, struct walk *walk, const struct resources *resources, struct error **error)
 {
     vector_each(each, resources) {
-        if (visit(walk, *each, error) < 0)
+        const struct mark *mark = mark_of(walk, *each);
+        if (mark->state != LEFT && visit(walk, *each, error) < 0)
             return -1;
+        *height = MAX(*height, mark->height);
     }
     return 0;
 }
 
-static int visit(struct walk *walk, struct resource *resource, struct error **error)
+static int visit_needs(size_t *height, struct walk *walk, const struct resource *resource, struct error **error)
 {
-    struct text key = text_of(resource->key);
-    size_t side = resource->hook != NULL;
-    if (table_get(&walk->left[side], key) == resource)
-        return 0;
-    vector_push(walk->arena, &walk->path, resource);
-    if (table_get(&walk->entered[side], key) == resource) {
-        size_t first = 0;
-        while (walk->path.items[first] != resource)
-            first++;
-        error_set(error, NEEDS_ANNOTATION " makes a cycle; take one of these needs out:");
-        return needs_describe_chain(&(struct resources){ walk->path.items + first, walk->path.count - first }, error);
-    }
-
-    table_set(walk->arena, &walk->entered[side], key, resource);
     struct resources preconditions = { 0 };
     if (!resource->hook)
         roster_add_preconditions(&preconditions, walk->arena, &walk->roster, resource);
-    if (visit_all(walk, &preconditions, error) < 0)
-        return -1;
-    vector_each(each, &resource->needs) {
-        const struct need *need = *each;
-        if (need->kind == NEED_OUTSIDE || table_get(&walk->cleared, text_of(need->id)))
-            continue;
-        if (visit_all(walk, &need->members, error) < 0)
+    vector_each(need, &resource->needs) {
+        struct mark *mark = mark_of(walk, *need);
+        if (mark->state != LEFT && (*need)->kind != NEED_OUTSIDE &&
+            visit_all(&mark->height, walk, &(*need)->members, error) < 0)
             return -1;
-        table_set(walk->arena, &walk->cleared, text_of(need->id), resource);
+        mark->state = LEFT;
+        *height = MAX(*height, mark->height);
     }
-    table_set(walk->arena, &walk->left[side], key, resource);
+    return visit_all(height, walk, &preconditions, error);
+}
+
+static int visit(struct walk *walk, struct resource *resource, struct error **error)
+{
+    struct mark *mark = mark_of(walk, resource);
+    vector_push(walk->arena, &walk->path, resource);
+    if (mark->state == ENTERED)
+        return refuse_cycle(&walk->path, error);
+    mark->state = ENTERED;
+    if (walk->path.count <= LONGEST_CHAIN && visit_needs(&mark->height, walk, resource, error) < 0)
+        return -1;
+    if (walk->path.count + mark->height++ > LONGEST_CHAIN)
+        return error_set(error, "%s: " NEEDS_ANNOTATION " makes a chain of more than the limit of %d objects",
+                         walk->path.items[0]->path, LONGEST_CHAIN);
+    mark->state = LEFT;
     walk->path.count--;
     return 0;
 }
@@ -339,7 +360,7 @@ static int resolve(struct resolver *resolver, const struct resources *needers, s
     cleanup_arena struct arena *scratch = arena_new();
     struct walk walk = { scratch };
     roster_add(&walk.roster, scratch, &resolver->contents->resources);
-    return visit_all(&walk, needers, error);
+    return visit_all(&(size_t){ 0 }, &walk, needers, error);
 }
 
 int needs_resolve(struct contents *contents, struct arena *arena, const char *subcharts, struct error **error)

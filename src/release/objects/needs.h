@@ -17,8 +17,9 @@ struct need {
     struct resources members;
 };
 
-/* The subcharts that a chart declares or holds, at any depth, as "NAME" or "NAME=ALIAS" with commas between. Take it
- * before dependencies are resolved: from then on, and in a record, an alias has replaced the name. */
+/* The subcharts that a chart declares or holds, at any depth, as "NAME" or "NAME=ALIAS" with commas between, and
+ * after "PARENT/" below the top. Take it before dependencies are resolved: from then on, and in a record, an alias has
+ * replaced the name. */
 const char *needs_list_subcharts(struct arena *arena, const struct chart *chart);
 
 /* Fills in the `needs` of all resources and hooks, which have their keys. `subcharts` is such a list, or NULL if it is
@@ -33,5 +34,5 @@ int needs_describe_chain(const struct resources *chain, struct error **error);
 /* The entry by which `needer` would name `resource`. */
 const char *needs_entry_for(struct arena *arena, const struct resource *needer, const struct resource *resource);
 
-/* The resource or hook that may have been meant by "Kind/name"; NULL if there are none. */
-const struct resource *needs_nearest(const struct contents *contents, const char *label);
+/* The other resource or hook that `needer` may have meant by "Kind/name"; NULL if there are none. */
+const struct resource *needs_nearest(const struct contents *contents, const struct resource *needer, const char *label);

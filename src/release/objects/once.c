@@ -16,6 +16,12 @@ static void add_digest(struct buffer *out, const char *text, char terminator)
     buffer_add_byte(out, terminator);
 }
 
+/* An empty text is what a template makes of a value that is not set, and would skip a migration for ever. */
+static bool has_text(const struct resource *hook)
+{
+    return text_of(object_annotation(hook->object, ONCE_ANNOTATION)).length > 0;
+}
+
 /* A hook with a generateName goes by that. */
 static void add_entry(struct buffer *out, const struct resource *hook)
 {
@@ -28,7 +34,7 @@ static void add_entry(struct buffer *out, const struct resource *hook)
 
 bool once_is_done(const char *ledger, const struct resource *hook)
 {
-    if (!ledger || !object_annotation(hook->object, ONCE_ANNOTATION))
+    if (!ledger || !has_text(hook))
         return false;
     cleanup_buffer struct buffer entry = { 0 };
     add_entry(&entry, hook);
@@ -37,7 +43,7 @@ bool once_is_done(const char *ledger, const struct resource *hook)
 
 const char *once_after(struct arena *arena, const char *ledger, const struct resource *hook, bool succeeded)
 {
-    bool is_entered = succeeded && object_annotation(hook->object, ONCE_ANNOTATION);
+    bool is_entered = succeeded && has_text(hook);
     if (!ledger && !is_entered)
         return NULL;
     cleanup_buffer struct buffer entry = { 0 }, after = { 0 };

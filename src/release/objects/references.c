@@ -157,6 +157,44 @@ bool binding_covers(json_object *binding, const char *home, const char *namespac
     return false;
 }
 
+static struct resources *shelf(struct table *table, struct arena *arena, const char *key)
+{
+    struct resources *resources = table_get(table, text_of(key));
+    if (!resources) {
+        resources = arena_make(arena, struct resources);
+        table_set(arena, table, text_of(key), resources);
+    }
+    return resources;
+}
+
+static const char *label_pair(struct arena *arena, const char *key, json_object *value)
+{
+    return arena_printf(arena, "%s=%.*s", key, TEXT_ARG(object_text(value)));
+}
+
+/* Any of its labels would find it. The one that the fewest others go by leaves the fewest to compare. */
+static void add_service(struct roster *roster, struct arena *arena, struct resource *service)
+{
+    json_object *selector = object_get_map(service->object, "spec.selector");
+    struct resources *emptiest = NULL;
+    if (!selector)
+        return;
+    json_object_object_foreach(selector, key, value) {
+        struct resources *others = shelf(&roster->services, arena, label_pair(arena, key, value));
+        emptiest = !emptiest || others->count < emptiest->count ? others : emptiest;
+    }
+    if (emptiest)
+        vector_push(arena, emptiest, service);
+}
+
+static void add_binding(struct roster *roster, struct arena *arena, struct resource *binding)
+{
+    array_each(subject, object_get(binding->object, "subjects")) {
+        struct resources *others = shelf(&roster->bindings, arena, object_get_string(subject, "name", ""));
+        vector_push(arena, others, binding);
+    }
+}
+
 void roster_add(struct roster *roster, struct arena *arena, const struct resources *resources)
 {
     vector_each(each, resources) {
@@ -168,9 +206,9 @@ void roster_add(struct roster *roster, struct arena *arena, const struct resourc
                                            object_get_string(object, "spec.names.kind", ""))),
                       *each);
         else if (is_binding(object))
-            vector_push(arena, &roster->bindings, *each);
+            add_binding(roster, arena, *each);
         else if (object_is(object, "", "Service"))
-            vector_push(arena, &roster->services, *each);
+            add_service(roster, arena, *each);
         else if (object_is(object, "", "PersistentVolume"))
             vector_push(arena, &roster->volumes, *each);
     }
@@ -214,6 +252,22 @@ static void add_volumes(struct resources *out, struct arena *arena, const struct
     }
 }
 
+static void add_bindings(struct resources *out, struct arena *arena, const struct roster *roster, const char *namespace,
+                         const char *account)
+{
+    const char *subjects[] = { account, arena_printf(arena, "system:serviceaccount:%s:%s", namespace, account),
+                               arena_printf(arena, "system:serviceaccounts:%s", namespace), "system:serviceaccounts",
+                               "system:authenticated" };
+    for (size_t i = 0; i < ARRAY_LENGTH(subjects); i++) {
+        const struct resources *bindings = table_get(&roster->bindings, text_of(subjects[i]));
+        for (size_t j = 0; bindings && j < bindings->count; j++) {
+            struct resource *binding = bindings->items[j];
+            if (binding_covers(binding->object, binding->ref.namespace, namespace, account))
+                vector_push(arena, out, binding);
+        }
+    }
+}
+
 void roster_add_support(struct resources *out, struct arena *arena, const struct roster *roster, json_object *object,
                         const char *namespace)
 {
@@ -224,23 +278,25 @@ void roster_add_support(struct resources *out, struct arena *arena, const struct
         add_volumes(out, arena, roster, object);
     array_each(claim, object_get(object, "spec.volumeClaimTemplates"))
         add_volumes(out, arena, roster, claim);
-    if (!object_pod_template(object))
-        return;
-    vector_each(each, &roster->bindings) {
-        if (binding_covers((*each)->object, (*each)->ref.namespace, namespace, object_service_account(object)))
-            vector_push(arena, out, *each);
-    }
+    if (object_is(object, "", "ServiceAccount"))
+        add_bindings(out, arena, roster, namespace, object_name(object));
+    else if (object_pod_template(object))
+        add_bindings(out, arena, roster, namespace, object_service_account(object));
 }
 
 void roster_add_services(struct resources *out, struct arena *arena, const struct roster *roster,
                          const struct resource *resource)
 {
     json_object *labels = object_get_map(object_pod_template(resource->object), "metadata.labels");
-    for (size_t i = 0; labels && i < roster->services.count; i++) {
-        struct resource *service = roster->services.items[i];
-        json_object *selector = object_get_map(service->object, "spec.selector");
-        if (!compare_is_empty(selector) && compare_holds(labels, selector) &&
-            string_equal(service->ref.namespace, resource->ref.namespace))
-            vector_push(arena, out, service);
+    if (!labels)
+        return;
+    json_object_object_foreach(labels, key, value) {
+        const struct resources *services = table_get(&roster->services, text_of(label_pair(arena, key, value)));
+        for (size_t i = 0; services && i < services->count; i++) {
+            struct resource *service = services->items[i];
+            if (compare_holds(labels, object_get(service->object, "spec.selector")) &&
+                string_equal(service->ref.namespace, resource->ref.namespace))
+                vector_push(arena, out, service);
+        }
     }
 }

@@ -27,7 +27,9 @@ struct references references_of(struct arena *arena, json_object *object, const 
 struct roster {
     struct table by_key;
     struct table definitions; /* by "group/Kind" */
-    struct resources bindings, services, volumes;
+    struct table bindings;    /* struct resources, by the name of each subject */
+    struct table services;    /* struct resources, by one "KEY=VALUE" of their selector */
+    struct resources volumes;
 };
 
 void roster_add(struct roster *roster, struct arena *arena, const struct resources *resources);

@@ -213,6 +213,39 @@ int64_t resource_timeout(const struct resource *resource, int64_t usual)
     return given && annotation_read_timeout(&timeout, given, NULL) == 0 ? timeout : usual;
 }
 
+static void warn_of_misplaced(const struct resource *resource, const struct warnings *warnings)
+{
+    static const char *const keys[] = { NEEDS_ANNOTATION, ONCE_ANNOTATION, TIMEOUT_ANNOTATION };
+    json_object *pods = object_get_map(resource->object, "spec.template");
+    for (size_t i = 0; pods && i < ARRAY_LENGTH(keys); i++) {
+        if (object_annotation(pods, keys[i]) && !object_annotation(resource->object, keys[i]))
+            warnings_add(warnings, "%s: %s has %s on its pods, where it does nothing; move it to metadata.annotations",
+                         resource->path, resource_label(resource).text, keys[i]);
+    }
+    const char *once = object_annotation(resource->object, ONCE_ANNOTATION);
+    if (once && (!resource->hook || !*once))
+        warnings_add(warnings, "%s: %s has " ONCE_ANNOTATION ", which does nothing %s", resource->path,
+                     resource_label(resource).text, resource->hook ? "while it is empty" : "except on a hook");
+}
+
+int resource_check_annotations(const struct resource *resource, const struct warnings *warnings, struct error **error)
+{
+    json_object *annotations = object_get_map(resource->object, "metadata.annotations");
+    warn_of_misplaced(resource, warnings);
+    if (!annotations)
+        return 0;
+    json_object_object_foreach(annotations, key, value) {
+        const char *meant = annotation_meant_by(key);
+        if (meant)
+            warnings_add(warnings, "%s: %s has the unknown annotation %s; did you mean %s?", resource->path,
+                         resource_label(resource).text, key, meant);
+        if (string_equal(key, TIMEOUT_ANNOTATION) && value &&
+            annotation_read_timeout(&(int64_t){ 0 }, object_text(value).data, error) < 0)
+            return error_wrap(error, "%s: %s", resource->path, resource_label(resource).text);
+    }
+    return ready_check_annotations(resource->object, error) < 0 ? error_wrap(error, "%s", resource->path) : 0;
+}
+
 bool resource_holds_data(const struct resource *resource)
 {
     return object_is(resource->object, "", "PersistentVolumeClaim") ||

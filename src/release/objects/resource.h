@@ -80,6 +80,9 @@ json_object *resource_pod_spec(const struct resource *resource);
 bool resource_is_awaited(const struct resource *resource);
 /* Its hookrun/timeout, or `usual` if it has none that can be read. */
 int64_t resource_timeout(const struct resource *resource, int64_t usual);
+/* Warns of annotations of ours that will do nothing, and refuses a value that cannot be read. Not for hookrun/needs,
+ * which needs.h reads. Each message starts with the path. */
+int resource_check_annotations(const struct resource *resource, const struct warnings *warnings, struct error **error);
 /* Whether deleting one of its kind can destroy data: a claim, a volume, a Namespace or a CRD. */
 bool resource_holds_data(const struct resource *resource);
 

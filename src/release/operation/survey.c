@@ -47,21 +47,15 @@ static struct strings events_of(const struct operation *operation)
 
 /* Annotations */
 
-static int check_annotations(const struct operation *operation, const struct resource *resource, struct error **error)
+static void check_rerun_hooks(const struct operation *operation)
 {
-    json_object *annotations = object_get_map(resource->object, "metadata.annotations");
-    if (!annotations)
-        return 0;
-    json_object_object_foreach(annotations, key, value) {
-        const char *meant = annotation_meant_by(key);
-        if (meant)
-            warnings_add(&operation->warnings, "%s: %s has the unknown annotation %s; did you mean %s?", resource->path,
-                         resource_label(resource).text, key, meant);
-        if (string_equal(key, TIMEOUT_ANNOTATION) && value &&
-            annotation_read_timeout(&(int64_t){ 0 }, object_text(value).data, error) < 0)
-            return error_wrap(error, "%s: %s", resource->path, resource_label(resource).text);
+    vector_each(name, &operation->options->rerun_hooks) {
+        bool is_known = false;
+        vector_each(hook, &operation->input.target.hooks)
+            is_known |= hook_is_called(*hook, *name);
+        if (!is_known && !operation->input.run->undoes)
+            warnings_add(&operation->warnings, "--rerun-hook does nothing: no hook is called %s", *name);
     }
-    return ready_check_annotations(resource->object, error) < 0 ? error_wrap(error, "%s", resource->path) : 0;
 }
 
 /* The kind of an entry may be in any case, and in any group if it names none. */
@@ -123,9 +117,10 @@ static int read_annotations(struct operation *operation, const struct definition
     for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
         vector_each(each, lists[i]) {
             if (!failure)
-                check_annotations(operation, *each, &failure);
+                resource_check_annotations(*each, &operation->warnings, &failure);
         }
     }
+    check_rerun_hooks(operation);
     if (!failure && resolve_needs(operation, definitions, &failure) == 0)
         return 0;
     enum operation_kind kind = operation->input.operation;
@@ -161,7 +156,8 @@ static int fetch_objects(struct operation *operation, const struct strings *even
     if (input->operation != OPERATION_TEST)
         add_all(&wanted, arena, &input->target.resources);
     add_all(&wanted, arena, &input->obsolete);
-    add_all(&wanted, arena, &input->target.outside);
+    if (operation_deploys(input->operation))
+        add_all(&wanted, arena, &input->target.outside);
     vector_each(each, &input->target.hooks) {
         if (runs_in(*each, events) && *(*each)->ref.name)
             vector_push(arena, &wanted, *each);

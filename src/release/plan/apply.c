@@ -180,7 +180,6 @@ static void plan_held(struct batch *batch, const struct hold *hold)
     struct builder *builder = batch->builder;
     const struct resource *resource = hold->resource;
     struct resources preconditions = held_preconditions(batch, resource);
-    vector_push(builder->scratch, &builder->chain, hold->resource);
     plan_those_held(batch, &preconditions);
     vector_each(need, &resource->needs) {
         if ((*need)->kind == NEED_RESOURCES && !table_get(&builder->awaits, text_of((*need)->id)))
@@ -192,7 +191,6 @@ static void plan_held(struct batch *batch, const struct hold *hold)
     vector_each(each, &preconditions)
         vector_push(builder->scratch, &earlier, table_get(&builder->applied, text_of((*each)->key)));
     await_needs(&earlier, builder, resource);
-    builder->chain.count--;
     vector_push(builder->scratch, &batch->steps, plan_write_of(builder, resource, &earlier));
 }
 

@@ -28,12 +28,14 @@ struct builder {
     struct table due;         /* the hooks that the operation has yet to run */
     struct table awaits;      /* the step after which it is ready; also by the id of a need */
     struct table past;        /* what the earlier revisions had of each */
+    struct table places;      /* where each stands in the target's resources, once a hook has pulled one forward */
+    struct table pullers;     /* what has drawn in each of those that are being pulled forward */
     struct table scaled;      /* those that an autoscaler of the release names */
     struct table definitions; /* by "group/Kind": the step that writes the CRD */
 
     const char *once;        /* the ledger, as it will be by then */
     bool journal_is_planned; /* the record has been told of the journal */
-    struct resources chain;  /* the needers that have led to what is being planned */
+    size_t names_compared;   /* in looking for what was meant by needs that do not exist */
     struct error *error;
 };
 
@@ -79,7 +81,7 @@ void await_needs(struct steps *out, struct builder *builder, const struct resour
 /* Notes a step that writes an object, in case that is a CRD; and gives the step after which its kind is served. */
 void note_definition(struct builder *builder, const struct step *write);
 const struct step *await_definition(struct builder *builder, const struct step *write);
-/* The hooks that it needs, itself or through what it pulls forward. */
+/* The hooks that it needs, and those that what it pulls forward needs or refers to. */
 struct resources needed_hooks(struct builder *builder, const struct resource *hook);
 /* The ordinary resources that must be applied before a hook can have what it needs, in the manifest's order. */
 struct resources pulled_forward(struct builder *builder, const struct resource *hook);

@@ -64,6 +64,7 @@ static void await_gone(struct builder *builder, const struct resources *resource
         struct step *step = add_step(builder, ACTION_AWAIT_GONE, *each, NULL);
         add_edge(builder, step, builder->cursor, AFTER_SUCCESS);
         step->note = note;
+        step->survives_signal = builder->phase->follows_failure;
         vector_push(builder->scratch, &steps, step);
     }
     if (steps.count)
@@ -116,8 +117,14 @@ static size_t depth_of(struct depths *depths, const struct resource *resource)
     if (depth)
         return *depth;
     depth = remember_depth(depths, resource->key);
-    struct resources preconditions = { 0 };
+    struct resources preconditions = { 0 }, support = { 0 };
     roster_add_preconditions(&preconditions, depths->arena, &depths->roster, resource);
+    /* A claim or a volume lingers while it is in use, so its users cannot go later. */
+    roster_add_support(&support, depths->arena, &depths->roster, resource->object, resource->ref.namespace);
+    vector_each(each, &support) {
+        if (resource_holds_data(*each))
+            vector_push(depths->arena, &preconditions, *each);
+    }
     vector_each(each, &preconditions) {
         size_t level = depth_of(depths, *each);
         *depth = MAX(*depth, level);
@@ -220,7 +227,9 @@ void plan_cleanup(struct builder *builder)
             vector_push(builder->arena, &created, *each);
     }
     begin_phase(builder, "cleanup", PHASE_OBJECTS);
-    plan_deleting(builder, &created, (struct removal){ .reason = REMOVAL_PRUNE });
+    struct removal how = { .reason = REMOVAL_PRUNE };
+    struct resources rest = plan_deleting_needers(builder, &created, how);
+    plan_deleting(builder, &rest, how);
 }
 
 void plan_leftovers(struct builder *builder)

@@ -7,6 +7,7 @@
 struct event_plan {
     struct builder *builder;
     enum kube_apply_method method;
+    struct table calls;      /* by key */
     struct steps runs;       /* one for each hook so far */
     struct steps weight;     /* those of the present weight that the cursor does not stand for */
     const struct step *last; /* the last of that weight, while it may be running */
@@ -164,11 +165,10 @@ static const struct step *plan_run(struct event_plan *event, const struct hook_c
     if (pulled.count) {
         end_weight(event);
         plan_reading(builder, &pulled);
-        vector_push(builder->scratch, &builder->chain, call->resource);
         struct steps applies = plan_applying(builder, &pulled);
-        builder->chain.count--;
         append_join(builder, "pulled-forward", &applies, AFTER_SUCCESS);
     }
+    builder->pullers = (struct table){ 0 };
     struct steps needed = { 0 };
     await_needs(&needed, builder, hook);
 
@@ -198,9 +198,9 @@ static const struct step *plan_hook(struct event_plan *event, const struct hook_
         progress_find(input->progress, hook_run_id(builder->scratch, input->run, call->event),
                       next_id(builder, ACTION_RUN, hook), call->stamp);
     const char *name = hook_given_name(hook);
-    bool has_run_once = once_is_done(builder->once, hook) && !result && !hook_has_stamp(hook->live, call->stamp) &&
-                        !strings_contain(&builder->options->rerun_hooks, name) &&
-                        !strings_contain(&builder->options->rerun_hooks, resource_label(hook).text);
+    bool has_run_once = once_is_done(builder->once, hook) && !result && !hook_has_stamp(hook->live, call->stamp);
+    vector_each(wanted, &builder->options->rerun_hooks)
+        has_run_once &= !hook_is_called(hook, *wanted);
     builder->once = once_after(builder->scratch, builder->once, hook, true);
     if (!has_run_once && !step_result_is_final(result))
         return plan_run(event, call);
@@ -238,18 +238,16 @@ static void add_hook(struct event_plan *event, const struct hook_call *call)
     }
 }
 
-/* Adds the hook at `position`, and before it those of its weight that it needs. A call is blanked once it is taken. */
-static void add_with_needed(struct event_plan *event, struct hook_calls *calls, size_t position)
+/* Adds a hook, and before it those of its weight that it needs. A call is blanked once it is taken. */
+static void add_with_needed(struct event_plan *event, struct hook_call *next)
 {
-    struct hook_call call = calls->items[position];
-    calls->items[position].stamp = NULL;
+    struct hook_call call = *next;
+    next->stamp = NULL;
     struct resources needed = needed_hooks(event->builder, call.resource);
-    for (size_t i = 0; needed.count && i < calls->count; i++) {
-        const struct hook_call *other = &calls->items[i];
-        vector_each(each, &needed) {
-            if (other->stamp && other->resource == *each && weight_of(*each) == weight_of(call.resource))
-                add_with_needed(event, calls, i);
-        }
+    vector_each(each, &needed) {
+        struct hook_call *other = table_get(&event->calls, text_of((*each)->key));
+        if (other && other->stamp && weight_of(other->resource) == weight_of(call.resource))
+            add_with_needed(event, other);
     }
     add_hook(event, &call);
 }
@@ -351,9 +349,11 @@ void plan_hooks(struct builder *builder, const char *name)
     /* Helm applies delete hooks on the server side, whatever it did with the rest. */
     bool server_side = revision_is_server_side(input->target.revision) || input->operation == OPERATION_UNINSTALL;
     struct event_plan event = { builder, server_side ? KUBE_SERVER_SIDE : KUBE_CLIENT_SIDE };
-    for (size_t i = 0; i < calls.count; i++) {
-        if (calls.items[i].stamp)
-            add_with_needed(&event, &calls, i);
+    for (size_t i = calls.count; i-- > 0;)
+        table_set(builder->scratch, &event.calls, text_of(calls.items[i].resource->key), &calls.items[i]);
+    vector_each(call, &calls) {
+        if (call->stamp)
+            add_with_needed(&event, call);
     }
     end_hooks(&event);
 }

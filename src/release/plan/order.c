@@ -1,6 +1,9 @@
 /* Turns needs into steps and edges. */
 #include "release/plan/builder.h"
 
+/* Each missing object is compared with the whole release, so among thousands only the first get a suggestion. */
+#define MOST_NAMES_COMPARED 50000
+
 static const struct step *step_for(const struct table *steps, const struct resource *resource)
 {
     return table_get(steps, text_of(resource->key));
@@ -31,12 +34,13 @@ static void refuse_order(struct builder *builder, const struct resource *needer,
 {
     if (builder->error)
         return;
-    struct resources chain = { 0 };
-    vector_each(each, &builder->chain)
-        vector_push(builder->scratch, &chain, *each);
-    if (!chain.count || chain.items[chain.count - 1] != needer)
-        vector_push(builder->scratch, &chain, (struct resource *)needer);
-    vector_push(builder->scratch, &chain, hook);
+    struct resources backward = { 0 }, chain = { 0 };
+    vector_push(builder->scratch, &backward, hook);
+    for (const struct resource *link = needer; link;
+         link = link->hook ? NULL : table_get(&builder->pullers, text_of(link->key)))
+        vector_push(builder->scratch, &backward, (struct resource *)link);
+    while (backward.count)
+        vector_push(builder->scratch, &chain, backward.items[--backward.count]);
     error_set(&builder->error,
               NEEDS_ANNOTATION " goes against the order of hooks: %s runs only later; give it an earlier event or a "
                                "lower weight, or take the need out:",
@@ -44,17 +48,21 @@ static void refuse_order(struct builder *builder, const struct resource *needer,
     needs_describe_chain(&chain, &builder->error);
 }
 
-static const struct step *await_outside(struct builder *builder, const struct need *need)
+static const struct step *await_outside(struct builder *builder, const struct resource *needer, const struct need *need)
 {
-    const struct resource *resource = need->members.items[0];
-    bool is_new = !step_for(&builder->awaits, resource);
+    const struct contents *target = &builder->input->target;
+    const struct resource *resource = need->members.items[0], *nearest = NULL;
+    const struct step *known = step_for(&builder->awaits, resource);
+    if (known)
+        return known;
+    if (!resource->live && builder->names_compared < MOST_NAMES_COMPARED) {
+        nearest = needs_nearest(target, needer, need->label);
+        builder->names_compared += target->resources.count + target->hooks.count;
+    }
     struct step *step = (struct step *)await_object(builder, resource, NULL, AWAIT_KIND_NEED);
-    const struct resource *nearest =
-        is_new && !resource->live ? needs_nearest(&builder->input->target, need->label) : NULL;
-    if (is_new)
-        step->await.missing = arena_printf(builder->arena, "it does not exist, and is not in this release%s%s%s",
-                                           nearest ? "; did you mean " : "",
-                                           nearest ? resource_label(nearest).text : "", nearest ? "?" : "");
+    step->await.missing =
+        arena_printf(builder->arena, "it does not exist, and is not in this release%s%s%s",
+                     nearest ? "; did you mean " : "", nearest ? resource_label(nearest).text : "", nearest ? "?" : "");
     return step;
 }
 
@@ -80,7 +88,7 @@ static const struct step *await_members(struct builder *builder, const struct ne
 static const struct step *await_need(struct builder *builder, const struct resource *needer, const struct need *need)
 {
     if (need->kind == NEED_OUTSIDE)
-        return await_outside(builder, need);
+        return await_outside(builder, needer, need);
     /* What has been deleted will not be ready, and what has failed may not be. */
     if (need->kind == NEED_RESOURCES)
         return builder->objects_are_gone ? NULL : await_members(builder, need);
@@ -132,32 +140,45 @@ void await_needs(struct steps *out, struct builder *builder, const struct resour
 
 struct closure {
     struct builder *builder;
-    struct table seen; /* resources by key, and needs by id */
+    struct table pullers; /* of resources by key, and of needs by id */
     struct resources open, hooks;
 };
 
-static void reach_all(struct closure *closure, const struct resources *resources)
+static void reach_all(struct closure *closure, const struct resource *puller, const struct resources *resources)
 {
     struct builder *builder = closure->builder;
     vector_each(each, resources) {
-        if (step_for(&closure->seen, *each) || step_for(&builder->applied, *each))
+        if (table_get(&closure->pullers, text_of((*each)->key)) || step_for(&builder->applied, *each))
             continue;
-        table_set(builder->scratch, &closure->seen, text_of((*each)->key), *each);
+        table_set(builder->scratch, &closure->pullers, text_of((*each)->key), (void *)puller);
         vector_push(builder->scratch, &closure->open, *each);
     }
 }
 
 static void reach_needs(struct closure *closure, const struct resource *needer)
 {
+    struct builder *builder = closure->builder;
     vector_each(each, &needer->needs) {
         const struct need *need = *each;
         if (need->kind == NEED_HOOK)
-            vector_push(closure->builder->scratch, &closure->hooks, need->members.items[0]);
-        if (need->kind != NEED_RESOURCES || table_get(&closure->seen, text_of(need->id)))
+            vector_push(builder->scratch, &closure->hooks, need->members.items[0]);
+        if (need->kind != NEED_RESOURCES || !builder->may_pull_forward ||
+            table_get(&closure->pullers, text_of(need->id)) || table_get(&builder->awaits, text_of(need->id)))
             continue;
-        reach_all(closure, &need->members);
-        if (need->members.count != 1)
-            table_set(closure->builder->scratch, &closure->seen, text_of(need->id), (void *)need);
+        reach_all(closure, needer, &need->members);
+        table_set(builder->scratch, &closure->pullers, text_of(need->id), (void *)needer);
+    }
+}
+
+/* A database's password is often a hook. */
+static void reach_used_hooks(struct closure *closure, const struct resource *resource)
+{
+    struct builder *builder = closure->builder;
+    struct references references = references_of(builder->scratch, resource->object, resource->ref.namespace);
+    vector_each(reference, &references) {
+        struct resource *hook = table_get(&builder->due, text_of(reference->key));
+        if (hook)
+            vector_push(builder->scratch, &closure->hooks, hook);
     }
 }
 
@@ -165,28 +186,40 @@ static struct closure close_over(struct builder *builder, const struct resource 
 {
     struct closure closure = { builder };
     reach_needs(&closure, hook);
-    for (size_t i = 0; builder->may_pull_forward && i < closure.open.count; i++) {
+    for (size_t i = 0; i < closure.open.count; i++) {
         const struct resource *resource = closure.open.items[i];
         struct resources support = { 0 };
         roster_add_preconditions(&support, builder->scratch, &builder->roster, resource);
         roster_add_support(&support, builder->scratch, &builder->roster, resource->object, resource->ref.namespace);
         roster_add_services(&support, builder->scratch, &builder->roster, resource);
-        reach_all(&closure, &support);
+        reach_all(&closure, resource, &support);
         reach_needs(&closure, resource);
+        reach_used_hooks(&closure, resource);
     }
     return closure;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    struct resource **first = *(struct resource * *const *)a, **second = *(struct resource * *const *)b;
+    return (first > second) - (first < second);
 }
 
 struct resources pulled_forward(struct builder *builder, const struct resource *hook)
 {
     struct closure closure = close_over(builder, hook);
-    struct resources ordered = { 0 };
-    if (!builder->may_pull_forward || closure.open.count == 0)
-        return ordered;
-    vector_each(each, &builder->input->target.resources) {
-        if (table_get(&closure.seen, text_of((*each)->key)) == *each)
-            vector_push(builder->arena, &ordered, *each);
+    if (closure.open.count && builder->places.count == 0) {
+        vector_each(each, &builder->input->target.resources)
+            table_set(builder->scratch, &builder->places, text_of((*each)->key), (void *)each);
     }
+    VECTOR(struct resource **) places = { 0 };
+    vector_each(each, &closure.open)
+        vector_push(builder->scratch, &places, table_get(&builder->places, text_of((*each)->key)));
+    vector_sort(&places, compare_places);
+    struct resources ordered = { 0 };
+    vector_each(place, &places)
+        vector_push(builder->arena, &ordered, **place);
+    builder->pullers = closure.pullers;
     return ordered;
 }
 

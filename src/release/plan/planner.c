@@ -79,8 +79,10 @@ static void plan_failure(struct builder *builder, const struct step *begun, cons
         return;
 
     /* A failure of these hooks hides nothing, and stops nothing. */
-    if (!input->run->undoes && (!input->failure || input->failed_phase))
+    if (!input->run->undoes && (!input->failure || input->failed_phase)) {
+        expect_hooks(builder, HOOK_EVENT_FAILURE);
         plan_hooks(builder, HOOK_EVENT_FAILURE);
+    }
     if (builder->cursor != recorded) {
         const struct step *hooks = builder->cursor;
         builder->cursor = recorded;

@@ -52,6 +52,10 @@ def hook(item, events="pre-install", weight=None, delete=None):
     return annotate(item, {key: value for key, value in annotations.items() if value is not None})
 
 
+def needing(item, entries):
+    return annotate(item, {"hookrun/needs": entries})
+
+
 def pod_template(name, restart, command=None, image="busybox:latest", spec=None, **script):
     """`spec` adds to the pod's spec."""
     container = {"name": "main", "image": image, "imagePullPolicy": "Never"}
