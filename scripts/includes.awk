@@ -28,7 +28,8 @@ BEGIN {
     within["plan"] = "store objects"
     within["check"] = within["execute"] = "store objects plan"
     within["preview"] = "store objects plan check"
-    within["operation"] = "store lock objects render recovery plan check preview execute"
+    within["saved"] = "store objects plan check preview"
+    within["operation"] = "store lock objects render recovery plan check preview saved execute"
 }
 
 function lists(words, word) {

@@ -31,6 +31,7 @@ check_PROGRAMS += tests/unit/test_ready
 check_PROGRAMS += tests/unit/test_planner
 check_PROGRAMS += tests/unit/test_recovery
 check_PROGRAMS += tests/unit/test_release
+check_PROGRAMS += tests/unit/test_saved_plan
 check_PROGRAMS += tests/unit/test_schema
 check_PROGRAMS += tests/unit/test_selector
 check_PROGRAMS += tests/unit/test_source

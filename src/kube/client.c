@@ -84,6 +84,11 @@ void kube_client_free(struct kube_client *client)
     arena_free(client->arena);
 }
 
+const struct kube_config *kube_client_config(const struct kube_client *client)
+{
+    return client->config;
+}
+
 struct loop *kube_client_loop(const struct kube_client *client)
 {
     return client->loop;

@@ -36,6 +36,7 @@ struct kube_client *kube_client_share(struct kube_client *client, struct loop *l
 void kube_client_free(struct kube_client *client);
 
 struct loop *kube_client_loop(const struct kube_client *client);
+const struct kube_config *kube_client_config(const struct kube_client *client);
 
 /* For how long a request is retried, with backoff and jitter, after cut connections, 429 and 5xx; 30 s at first.
  * A server that has never answered this client is not waited for: that is a wrong address, not a fault.

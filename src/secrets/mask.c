@@ -151,6 +151,16 @@ void mask_apply(struct buffer *out, const struct mask *mask, struct text text)
     apply_up_to(out, mask, text, text.length);
 }
 
+void mask_list_hidden(struct strings *out, struct arena *arena, const struct mask *mask, struct text text)
+{
+    for (size_t start, end = 0; (start = needles_find(&mask->needles, text, end, text.length)) < text.length;) {
+        end = end_of_values(mask, text, start);
+        const char *hidden = arena_string(arena, text_slice(text, start, end));
+        if (!strings_contain(out, hidden))
+            vector_push(arena, out, hidden);
+    }
+}
+
 int mask_error(struct error **error, const struct mask *mask)
 {
     cleanup_error struct error *plain = steal_pointer(error);

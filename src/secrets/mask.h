@@ -1,6 +1,7 @@
 /* mask.h: hides the values of Secrets, and other credentials, wherever they turn up in other text. */
 #pragma once
 
+#include "base/vector.h"
 #include "value/object.h"
 
 /* Shorter values, such as "true" or "5432", are not hidden: that would shred a log and so give them away. */
@@ -22,7 +23,10 @@ void mask_add_secret(struct mask *mask, json_object *object);
 /* Adds `text` to *out with each value replaced. A NULL mask hides nothing. */
 void mask_apply(struct buffer *out, const struct mask *mask, struct text text);
 
-/* The same for the message of *error, in place. Gives -1, to be returned. */
+/* Adds each part of `text` that would be replaced, unless *out has it. */
+void mask_list_hidden(struct strings *out, struct arena *arena, const struct mask *mask, struct text text);
+
+/* Replaces them in the message of *error, in place. Gives -1, to be returned. */
 int mask_error(struct error **error, const struct mask *mask);
 
 /* The same for a text that was cut short. A value that it was cut in is left out. */

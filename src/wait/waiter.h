@@ -9,9 +9,10 @@ enum waiter_logs { LOGS_LIVE, LOGS_FAILED, LOGS_NONE };
 
 struct waiter_options {
     const struct ready_rules *rules;
-    const struct mask *mask; /* for log lines and messages; may be NULL */
-    const char *labels;      /* a selector that all of the AWAIT_READY objects match, so that many can share a watch */
-    int64_t stuck_timeout;   /* 0 for never */
+    struct strings rule_texts; /* the YAML that they were read from */
+    const struct mask *mask;   /* for log lines and messages; may be NULL */
+    const char *labels;    /* a selector that all of the AWAIT_READY objects match, so that many can share a watch */
+    int64_t stuck_timeout; /* 0 for never */
     enum waiter_logs logs;
     bool fail_fast, legacy, started_jobs;
 };

@@ -104,7 +104,7 @@ static int read_labels(struct release_options *options, struct arena *arena, str
     return 0;
 }
 
-static int read_lease_duration(int64_t *out, struct error **error)
+int read_lease_duration(int64_t *out, struct error **error)
 {
     const char *setting = environment_get("HOOKRUN_LEASE_DURATION");
     *out = LEASE_DURATION;

@@ -43,5 +43,8 @@ extern const char *const server_side_words[];
             "after a failure, delete the objects that this run created"                \
     }
 
+/* HOOKRUN_LEASE_DURATION, or the usual one. */
+int read_lease_duration(int64_t *out, struct error **error);
+
 /* Checks the flags against each other, and completes options->operation. */
 int release_options_finish(struct release_options *options, const struct invocation *invocation, struct error **error);

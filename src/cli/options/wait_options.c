@@ -23,6 +23,7 @@ int wait_options_load(struct waiter_options *out, struct arena *arena, const str
         if (file_read(&yaml, arena, *path, LARGEST_RULES_FILE, error) < 0 ||
             ready_rules_add(rules, *path, yaml, error) < 0)
             return error_wrap(error, "--ready-rules");
+        vector_push(arena, &out->rule_texts, yaml.data);
     }
     out->rules = rules;
     out->stuck_timeout = options->stuck_timeout;

@@ -20,7 +20,7 @@ extern const struct flag wait_flags[];
             .placeholder = "FILE"                                                                          \
     }
 
-/* Sets `rules`, `stuck_timeout` and `fail_fast`, and leaves the rest alone. The rules live in `arena`.
+/* Sets the rules, `stuck_timeout` and `fail_fast`, and leaves the rest alone. The rules live in `arena`.
  * Fails if a rules file cannot be read or does not compile. */
 int wait_options_load(struct waiter_options *out, struct arena *arena, const struct wait_options *options,
                       struct error **error);

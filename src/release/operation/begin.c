@@ -6,9 +6,10 @@
 
 static void warn(void *context, const char *message)
 {
-    const struct operation *operation = context;
+    struct operation *operation = context;
     cleanup_buffer struct buffer masked = { 0 };
     mask_apply(&masked, operation->mask, text_of(message));
+    vector_push(operation->arena, &operation->warned, arena_string(operation->arena, buffer_text(&masked)));
     reporter_say(operation->reporter, EVENT_WARNING, "%s", buffer_string(&masked));
 }
 
@@ -20,6 +21,7 @@ void operation_open(struct operation *operation, enum operation_kind command)
     operation->command = operation->command ? operation->command : operation_name(command);
     operation->revision = NULL;
     operation->plan = NULL;
+    operation->held_to = NULL;
     operation->outcome = (struct outcome){ 0 };
     operation->input = (struct plan_input){ command, operation->options, .history = &operation->history,
                                             .mask = operation->mask, .progress = &none };

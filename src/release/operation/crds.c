@@ -4,11 +4,10 @@
 
 #define MOST_NAMED 5
 
-static int parse_files(struct resources *out, struct arena *arena, const struct chart *chart, struct error **error)
+static int parse_files(struct resources *out, struct arena *arena, const struct chart_files *files,
+                       struct error **error)
 {
-    struct chart_files files = { 0 };
-    chart_crds(&files, arena, chart);
-    vector_each(file, &files) {
+    vector_each(file, files) {
         size_t before = out->count;
         if (resources_parse(out, arena, file->contents, file->name, error) < 0)
             return -1;
@@ -30,11 +29,11 @@ static bool is_outdated(const struct resource *resource)
 }
 
 /* Helm does not look at crds/ on an upgrade, so nothing that goes wrong here may stop one. */
-static void warn_if_outdated(struct operation *operation, const struct chart *chart)
+static void warn_if_outdated(struct operation *operation)
 {
     cleanup_arena struct arena *arena = arena_new();
     struct resources crds = { 0 };
-    if (parse_files(&crds, arena, chart, NULL) < 0 ||
+    if (parse_files(&crds, arena, &operation->crd_files, NULL) < 0 ||
         resources_map(&crds, arena, operation->cluster, NULL, MAP_STRICT, NULL) < 0 ||
         resources_fetch(&crds, operation->cluster, true, NULL) < 0)
         return;
@@ -54,17 +53,16 @@ static void warn_if_outdated(struct operation *operation, const struct chart *ch
                      strings_join(arena, &names, ", "));
 }
 
-int crds_survey(struct definitions *definitions, struct operation *operation, const struct chart *chart,
-                struct error **error)
+int crds_survey(struct definitions *definitions, struct operation *operation, struct error **error)
 {
     struct plan_input *input = &operation->input;
     if (operation->options->skip_crds || !operation->cluster->client)
         return 0;
     if (input->operation != OPERATION_INSTALL && !operation->options->upgrade_crds) {
-        warn_if_outdated(operation, chart);
+        warn_if_outdated(operation);
         return 0;
     }
-    if (parse_files(&input->crds, operation->arena, chart, error) < 0)
+    if (parse_files(&input->crds, operation->arena, &operation->crd_files, error) < 0)
         return -1;
     definitions_add(definitions, operation->arena, &input->crds);
     if (resources_map(&input->crds, operation->arena, operation->cluster, definitions, MAP_STRICT, error) < 0)

@@ -20,7 +20,8 @@ static int start_revision(struct operation *operation, const struct deploy_reque
     const struct revision *base = base_of(operation), *last = base ? revisions_last(&operation->history) : NULL;
     revision->first_deployed = base ? base->first_deployed : revision->last_deployed;
     revision->apply_method = operation_apply_method(operation, last);
-    revision->run.subcharts = needs_list_subcharts(operation->arena, request->source.chart);
+    revision->run.subcharts = request->saved ? request->saved->revision.run.subcharts
+                                             : needs_list_subcharts(operation->arena, request->source.chart);
     operation_start_run(operation, digest);
     return operation_labels(&revision->labels, operation, last, error);
 }
@@ -30,11 +31,23 @@ static int read_chart(struct definitions *definitions, struct operation *operati
                       const struct deploy_request *request, struct error **error)
 {
     struct resolved_chart resolved;
+    operation->crd_files = (struct chart_files){ 0 };
     if (render_resolve(&resolved, operation->arena, &request->source, base_of(operation), &operation->warnings, error) <
-            0 ||
-        crds_survey(definitions, operation, resolved.chart, error) < 0)
+        0)
+        return -1;
+    chart_crds(&operation->crd_files, operation->arena, resolved.chart);
+    if (crds_survey(definitions, operation, error) < 0)
         return -1;
     return operation->input.resumes ? 0 : render_revision(operation, request, &resolved, definitions, error);
+}
+
+static int read_saved_plan(struct definitions *definitions, struct operation *operation,
+                           const struct deploy_request *request, struct error **error)
+{
+    operation->crd_files = request->saved->crds;
+    if (!operation->input.resumes)
+        saved_fill_revision(operation, request->saved);
+    return crds_survey(definitions, operation, error);
 }
 
 /* Ownership */
@@ -169,15 +182,18 @@ static int find_namespace(struct operation *operation, struct error **error)
 static int go_on_deploying(struct operation *operation, const struct deploy_request *request, struct error **error)
 {
     struct definitions definitions = { 0 };
-    if (!operation->input.failure && read_chart(&definitions, operation, request, error) < 0)
+    if (!operation->input.failure &&
+        (request->saved ? read_saved_plan : read_chart)(&definitions, operation, request, error) < 0)
         return -1;
     if (!operation->cluster->client)
         return 0;
     struct revisions replaced = replaced_revisions(operation);
     if (operation_survey(operation, &replaced, &definitions, error) < 0)
         return -1;
-    if (operation->input.failure)
-        return operation_proceed(operation, error);
+    if (operation->input.failure) {
+        int result = operation_proceed(operation, error);
+        return result < 0 && request->saved ? error_add(error, "\nto start afresh, make a new plan") : result;
+    }
 
     const struct revision *revision = operation->revision;
     if (check_ownership(operation, error) < 0 || find_namespace(operation, error) < 0 ||
@@ -189,7 +205,8 @@ static int go_on_deploying(struct operation *operation, const struct deploy_requ
 }
 
 /* The last run was undoing this very request's failure, or has undone it. */
-static int finish_undoing(struct operation *operation, const struct decision *decision, struct error **error)
+static int finish_undoing(struct operation *operation, const struct deploy_request *request,
+                          const struct decision *decision, struct error **error)
 {
     bool was_install = decision->operation == OPERATION_UNINSTALL;
     struct error *failure = NULL;
@@ -198,7 +215,8 @@ static int finish_undoing(struct operation *operation, const struct decision *de
         (was_install ? operation_go_on_uninstalling : operation_go_on_rolling_back)(operation, &failure);
     else if (operation->revision->status == STATUS_FAILED)
         error_set(&failure, "%s", operation->revision->description);
-    error_set(error, "that was in a run which was cut short; the same command will now start afresh");
+    error_set(error, "that was in a run which was cut short; %s",
+              request->saved ? "to try again, make a new plan" : "the same command will now start afresh");
     return operation_tell_undoing(operation, was_install, &failure, error);
 }
 
@@ -209,15 +227,21 @@ static int deploy(struct operation *operation, const struct deploy_request *requ
                              request->intent == DEPLOY_EITHER, request->replace };
     struct decision decision;
     operation_open(operation, asked.operation);
+    if (request->saved)
+        asked.inputs = request->saved->revision.run.inputs;
+    else if (render_digest(&asked.inputs, operation->arena, &request->source, error) < 0)
+        return -1;
     /* As in Helm, a dry run of install does not ask whether the name is taken. */
-    if (render_digest(&asked.inputs, operation->arena, &request->source, error) < 0 ||
-        (!(rehearses && request->intent == DEPLOY_INSTALL) && operation_begin(operation, error) < 0) ||
-        operation_load(operation, NULL, error) < 0 ||
-        operation_recover(&decision, operation, asked, request, error) < 0)
+    if ((!(rehearses && request->intent == DEPLOY_INSTALL) && operation_begin(operation, error) < 0) ||
+        operation_load(operation, NULL, error) < 0)
+        return -1;
+    if (request->saved)
+        saved_choose_options(operation, request->saved);
+    if (operation_recover(&decision, operation, asked, request, error) < 0)
         return -1;
 
     if (decision.operation == OPERATION_ROLLBACK || decision.operation == OPERATION_UNINSTALL)
-        return finish_undoing(operation, &decision, error);
+        return finish_undoing(operation, request, &decision, error);
     struct revision *revision = operation->revision;
     if (decision.action == RECOVERY_REPORT)
         return revision->status == STATUS_FAILED ? error_set(error, "%s", revision->description) : 0;

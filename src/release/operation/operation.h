@@ -7,6 +7,7 @@
 #include "release/execute/executor.h"
 #include "release/plan/planner.h"
 #include "release/render/render.h"
+#include "release/saved/saved.h"
 
 struct operation {
     struct arena *arena;
@@ -21,6 +22,7 @@ struct operation {
     const struct plan *plan;
     struct check check;
     struct outcome outcome;
+    struct strings warned; /* all warnings, the check's among them */
 
     /* private */
     struct warnings warnings;
@@ -31,7 +33,9 @@ struct operation {
     struct run run; /* of a test, which is not the revision's */
     struct plan_input input;
     struct strings secrets_read; /* by `lookup` */
-    bool was_overtaken;          /* another run made the release while we created its namespace */
+    struct chart_files crd_files;
+    const struct saved_plan *held_to; /* whose steps the plan must have; may be NULL */
+    bool was_overtaken;               /* another run made the release while we created its namespace */
 };
 
 enum deploy_intent { DEPLOY_INSTALL, DEPLOY_UPGRADE, DEPLOY_EITHER };
@@ -40,9 +44,17 @@ struct deploy_request {
     enum deploy_intent intent;
     bool replace; /* an install may follow a revision that failed or was uninstalled */
     struct render_source source;
+    const struct saved_plan *saved; /* in place of the source: see operation_apply() */
 };
 
 int operation_deploy(struct operation *operation, const struct deploy_request *request, struct error **error);
+
+/* Takes down the dry run of a deployment, given its preview with diffs. The result points into both. */
+int operation_save_plan(struct saved_plan *out, const struct operation *operation, const struct preview *preview,
+                        struct error **error);
+/* Carries that out, or resumes doing so, unless what it assumed has changed. It sets the operation's name, and the
+ * cluster's namespace. */
+int operation_apply(struct operation *operation, const struct saved_plan *saved, struct error **error);
 
 /* Revision 0 is the one before the last. */
 int operation_rollback(struct operation *operation, int number, struct error **error);

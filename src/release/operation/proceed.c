@@ -73,7 +73,10 @@ static int plan_and_check(struct operation *operation, struct error **error)
         return -1;
     vector_each(warning, &operation->check.warnings)
         warnings_add(&operation->warnings, "%s", *warning);
-    return operation->options->previews ? 0 : check_report_refusals(&operation->check, operation->plan, error);
+    if (operation->held_to && saved_check_steps(operation, error) < 0)
+        return -1;
+    bool shows_refusals = operation->options->previews && operation->options->dry_run != DRY_RUN_NONE;
+    return shows_refusals ? 0 : check_report_refusals(&operation->check, operation->plan, error);
 }
 
 /* Executing */

@@ -80,7 +80,9 @@ static int look_closer(struct situation *situation, struct closer_look *look, st
     bool has_failed = run->state == RUN_FAILING || (run->state == RUN_ENDED && last->status == STATUS_FAILED);
     if (has_failed || !operation_deploys(run->operation))
         return 0;
-    if (deployment && run->operation != OPERATION_ROLLBACK) {
+    if (deployment && deployment->saved && run->operation != OPERATION_ROLLBACK) {
+        situation->request.output_changed = !saved_holds_as(deployment->saved, last);
+    } else if (deployment && run->operation != OPERATION_ROLLBACK) {
         struct rerendering rerendering;
         if (render_again(&rerendering, operation, deployment, last, error) < 0)
             return -1;
@@ -171,6 +173,8 @@ int operation_recover(struct decision *out, struct operation *operation, struct 
     *out = recovery_decide(operation->arena, &situation);
     if (out->action == RECOVERY_REFUSE)
         return refuse(operation, out, error);
+    if (deployment && deployment->saved && saved_admit(operation, deployment->saved, out, error) < 0)
+        return -1;
     if (last && revision_status_is_pending(last->status) && options->dry_run != DRY_RUN_NONE)
         warnings_add(&operation->warnings, "revision %d is %s; this supposes that its run is dead", last->number,
                      revision_status_name(last->status));

@@ -100,7 +100,7 @@ const struct operation_options *operation_undoing_options(const struct operation
     *options = *operation->options;
     options->history_max = 0;
     options->description = NULL;
-    options->cleanup_on_fail = options->rollback_on_failure = options->prune_hooks = false;
+    options->cleanup_on_fail = options->rollback_on_failure = options->prune_hooks = options->previews = false;
     return options;
 }
 

@@ -60,6 +60,20 @@ void operation_list_leftovers(struct operation *operation);
 /* What the hooks that run once have run for so far. */
 const char *operation_once_ledger(struct operation *operation);
 
+/* saved.c: what a deployment does differently for a saved plan, in this order. */
+
+/* Needs the history. */
+void saved_choose_options(struct operation *operation, const struct saved_plan *saved);
+/* Whether a revision has the plan's manifest and hooks. */
+bool saved_holds_as(const struct saved_plan *saved, const struct revision *stored);
+/* Refuses unless the release is as it was planned from, and sets operation->held_to, or the plan's own run goes on. */
+int saved_admit(struct operation *operation, const struct saved_plan *saved, const struct decision *decision,
+                struct error **error);
+/* In place of rendering. */
+void saved_fill_revision(struct operation *operation, const struct saved_plan *saved);
+/* Refuses unless the plan, which has been checked, has the steps of operation->held_to. */
+int saved_check_steps(const struct operation *operation, struct error **error);
+
 /* proceed.c */
 
 /* Plans, checks and, unless it is a dry run, executes. */

@@ -10,7 +10,7 @@ enum server_side { SERVER_SIDE_AUTO, SERVER_SIDE_ON, SERVER_SIDE_OFF };
 
 struct operation_options {
     enum dry_run dry_run;
-    bool previews;           /* a dry run whose refusals are shown with the plan, and so do not fail it */
+    bool previews; /* the check finds what becomes of each object; a dry run then leaves its refusals to be shown */
     const char *description; /* replaces the usual one; may be NULL */
     struct map *labels;      /* for the record; may be NULL */
     int history_max;         /* 0 for no limit */

@@ -22,6 +22,13 @@ const char *hook_change_name(enum hook_change_kind kind)
     return names[kind];
 }
 
+const char *preview_name(struct arena *arena, const struct resource *resource)
+{
+    const char *prefix = object_get_string(resource->object, "metadata.generateName", NULL);
+    bool is_generated = prefix && !*(resource->hook ? resource->hook->definition.name : resource->ref.name);
+    return is_generated ? arena_printf(arena, "%s*", prefix) : resource->ref.name;
+}
+
 static struct text diff_of(struct previewer *previewer, const struct resource *resource, json_object *before,
                            json_object *after)
 {
@@ -32,6 +39,14 @@ static struct text diff_of(struct previewer *previewer, const struct resource *r
         error_take(&previewer->failure, &failure);
     }
     return buffer_finish(&diff, previewer->arena);
+}
+
+static void show_change(struct previewer *previewer, struct preview_step *shown, json_object *before,
+                        json_object *after)
+{
+    shown->before = before;
+    shown->after = after;
+    shown->diff = diff_of(previewer, shown->resource, before, after);
 }
 
 /* A new object is shown as its manifest has it: the addresses and names that a dry run makes up would not be kept. So
@@ -45,9 +60,9 @@ static void foresee_apply(struct previewer *previewer, struct preview_step *show
     bool is_recreated = step->action == ACTION_APPLY && step->apply.is_recreated;
     shown->action = live && !is_recreated ? PREVIEW_UPDATE : PREVIEW_CREATE;
     if (finding->result)
-        shown->diff = diff_of(previewer, resource, live, finding->result);
+        show_change(previewer, shown, live, finding->result);
     else if (finding->verdict != CHECK_UNCHANGED)
-        shown->diff = diff_of(previewer, resource, previous, resource->object);
+        show_change(previewer, shown, previous, resource->object);
 
     bool is_same = previewer->with_diffs
                        ? shown->diff.length == 0
@@ -68,7 +83,7 @@ static bool foresee_removal(struct previewer *previewer, struct preview_step *sh
     if (fate != FATE_DELETE)
         shown->note = fate_name(fate);
     else if (step->removal.reason != REMOVAL_RECREATE)
-        shown->diff = diff_of(previewer, step->resource, step->resource->live, NULL);
+        show_change(previewer, shown, step->resource->live, NULL);
     return step->resource->live && !step->phase->follows_failure;
 }
 

@@ -15,15 +15,16 @@ enum preview_action {
     PREVIEW_ACTIONS,
 };
 
-/* No Secret value is in any of its texts. */
+/* No Secret value is in any of its texts, but they are in its objects. */
 struct preview_step {
     enum preview_action action;
     const struct step *step;
     const struct resource *resource;
-    struct text diff;     /* see objects/difference.h */
-    const char *note;     /* such as why it is kept, or why the server could not be asked; may be NULL */
-    const char *refusal;  /* why the server would refuse it; NULL if it would not */
-    const char *destroys; /* the data that goes with it; NULL if none does */
+    json_object *before, *after; /* what the diff is between; either may be NULL */
+    struct text diff;            /* see objects/difference.h */
+    const char *note;            /* such as why it is kept, or why the server could not be asked; may be NULL */
+    const char *refusal;         /* why the server would refuse it; NULL if it would not */
+    const char *destroys;        /* the data that goes with it; NULL if none does */
 };
 
 struct preview_phase {
@@ -54,6 +55,9 @@ int preview_make(struct preview *out, struct arena *arena, const struct plan *pl
 
 /* Whether the release would be installed, or any object created, updated or deleted. */
 bool preview_has_changes(const struct preview *preview);
+
+/* Its name; or "PREFIX*" if that is generated, and so cannot be foretold. */
+const char *preview_name(struct arena *arena, const struct resource *resource);
 
 /* "create", "update" and so on; "new", "changed" and "gone". */
 const char *preview_action_name(enum preview_action action);
