@@ -31,6 +31,7 @@ struct kube_feed {
 
     struct kube_exchange watch;
     struct buffer path, unread;
+    struct shared_strings strings;
     int64_t opened;
     unsigned failures, silences;
 };
@@ -126,7 +127,7 @@ static bool read_event(struct kube_feed *feed, struct text line)
 {
     if (!text_trim(line).length)
         return true;
-    cleanup_object json_object *event = object_read(line);
+    cleanup_object json_object *event = object_read(line, &feed->strings);
     const char *type = object_get_string(event, "type", "ERROR");
     json_object *object = object_get_map(event, "object");
     if (!object || string_equal(type, "ERROR"))
@@ -231,5 +232,6 @@ void kube_feed_stop(struct kube_feed *feed)
     buffer_free(&feed->version);
     buffer_free(&feed->path);
     buffer_free(&feed->unread);
+    shared_strings_free(&feed->strings);
     free(feed);
 }

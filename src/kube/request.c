@@ -41,6 +41,7 @@ struct call {
 
     /* LIST */
     struct json_items arriving;
+    struct shared_strings *strings;
     json_object *items; /* those that are kept */
     struct tally {
         size_t seen, kept;
@@ -56,6 +57,8 @@ static void call_free(void *context)
     error_clear(&call->conflict);
     json_items_reset(&call->arriving);
     json_object_put(call->items);
+    if (call->strings)
+        shared_strings_free(call->strings);
     arena_free(call->arena);
 }
 
@@ -74,7 +77,7 @@ static void reply(struct call *call, int status, json_object *object, struct err
 /* NULL if the answer is a failure, or becomes one here. */
 static json_object *parse_answer(struct kube_answer *answer)
 {
-    json_object *object = answer->error ? NULL : object_read(answer->body);
+    json_object *object = answer->error ? NULL : object_read(answer->body, NULL);
     if (!object && !answer->error)
         error_record(&answer->error, ERROR_FAILED, "the reply is not a Kubernetes object; check the server's address");
     return object;
@@ -107,7 +110,7 @@ static void start_page(void *context)
 static void on_item(struct text json, void *context)
 {
     struct call *call = context;
-    cleanup_object json_object *item = object_read(json);
+    cleanup_object json_object *item = object_read(json, call->strings);
     call->has_bad_item |= !item;
     if (!item)
         return;
@@ -305,6 +308,7 @@ void kube_send(struct kube_client *client, const struct kube_request *request)
         .task = { .release = call_free, .context = call, .batch = request->batch },
         .request = *request,
         .arriving = { on_item, call },
+        .strings = request->verb == KUBE_LIST ? arena_make(arena, struct shared_strings) : NULL,
         .items = request->verb == KUBE_LIST ? json_object_new_array() : NULL,
         .unpaged = request->as_table,
     };

@@ -304,7 +304,27 @@ static void add_member(json_object *map, const struct map_entry *entry, json_obj
     json_object_object_add_ex(map, name ? name : copy, member, name ? JSON_C_OBJECT_KEY_IS_CONSTANT : 0);
 }
 
-static int from_value(json_object **out, struct value value, int depth, struct error **error)
+static json_object *share_string(struct shared_strings *shared, struct value string)
+{
+    enum { LONGEST = 128 };
+    if (string.length > LONGEST)
+        return from_scalar(string);
+    json_object **place = &shared->by_hash[text_hash(value_text(string)) % ARRAY_LENGTH(shared->by_hash)];
+    if (!*place || !text_equal(object_text(*place), value_text(string))) {
+        json_object_put(*place);
+        *place = from_scalar(string);
+    }
+    return json_object_get(*place);
+}
+
+void shared_strings_free(struct shared_strings *shared)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(shared->by_hash); i++)
+        json_object_put(steal_pointer(&shared->by_hash[i]));
+}
+
+static int from_value(json_object **out, struct value value, struct shared_strings *shared, int depth,
+                      struct error **error)
 {
     if (depth > MAX_DEPTH)
         return error_set(error, "an object is nested more than %d levels deep", MAX_DEPTH);
@@ -316,19 +336,19 @@ static int from_value(json_object **out, struct value value, int depth, struct e
     if (value.kind == VALUE_LIST) {
         object = must_allocate(json_object_new_array_ext((int)MAX(value.list->count, 1)));
         for (size_t i = 0; i < value.list->count; i++) {
-            if (from_value(&member, value.list->items[i], depth + 1, error) < 0)
+            if (from_value(&member, value.list->items[i], shared, depth + 1, error) < 0)
                 return -1;
             json_object_array_add(object, member);
         }
     } else if (value.kind == VALUE_MAP) {
         object = new_map(value.map->count);
         map_each(entry, value.map) {
-            if (from_value(&member, entry->value, depth + 1, error) < 0)
+            if (from_value(&member, entry->value, shared, depth + 1, error) < 0)
                 return -1;
             add_member(object, entry, member);
         }
     } else {
-        object = from_scalar(value);
+        object = shared && value.kind == VALUE_STRING ? share_string(shared, value) : from_scalar(value);
     }
     *out = steal_pointer(&object);
     return 0;
@@ -336,16 +356,16 @@ static int from_value(json_object **out, struct value value, int depth, struct e
 
 int object_from_value(json_object **out, struct value value, struct error **error)
 {
-    return from_value(out, value, 0, error);
+    return from_value(out, value, NULL, 0, error);
 }
 
-json_object *object_read(struct text json)
+json_object *object_read(struct text json, struct shared_strings *shared)
 {
     cleanup_arena struct arena *scratch = arena_new();
     struct value value;
     json_object *object;
     bool is_read = json_read(&value, scratch, json, JSON_KEEP_INTEGERS, NULL) == 0 && value.kind == VALUE_MAP &&
-                   object_from_value(&object, value, NULL) == 0;
+                   from_value(&object, value, shared, 0, NULL) == 0;
     return is_read ? object : NULL;
 }
 

@@ -86,8 +86,17 @@ int object_parse(json_object **out, struct text json, struct error **error);
 /* Takes the first of several values, and the space after it, off the front of *rest. */
 int object_parse_next(json_object **out, struct text *rest, struct error **error);
 int object_from_value(json_object **out, struct value value, struct error **error);
-/* For what the API server sends: strict, and in half the memory of object_parse(). NULL unless `json` is one map. */
-json_object *object_read(struct text json);
+
+/* The short strings of the latest objects, which the next ones mostly repeat. A zeroed one is empty. Objects that share
+ * strings must stay with one thread. */
+struct shared_strings {
+    json_object *by_hash[256];
+};
+void shared_strings_free(struct shared_strings *shared);
+
+/* For what the API server sends: strict, and in a third of the memory of object_parse(). NULL unless `json` is one map.
+ * `shared` may be NULL. */
+json_object *object_read(struct text json, struct shared_strings *shared);
 
 /* Whole numbers become int64. Everything is copied into `arena`. */
 struct value object_to_value(struct arena *arena, json_object *object);

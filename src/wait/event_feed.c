@@ -6,6 +6,11 @@
 #define MOST_NARROW_STREAMS 24
 #define MOST_EVENTS_KEPT 16 /* about one object */
 
+/* Every pod that starts brings these six, and they explain no delay. */
+#define NOT_ROUTINE                                                                                                \
+    "reason!=ScalingReplicaSet,reason!=SuccessfulCreate,reason!=Scheduled,reason!=Pulled,reason!=Created,reason!=" \
+    "Started"
+
 struct event_stream {
     struct event_feed *feed;
     struct kube_watch *watch;
@@ -105,7 +110,7 @@ static void start_stream(struct event_stream *stream, json_object *object)
     if (stream->narrow)
         buffer_printf(&fields, "involvedObject.uid=%s", object_uid(object));
     else
-        buffer_printf(&fields, "involvedObject.kind=%s", object_kind(object));
+        buffer_printf(&fields, "involvedObject.kind=%s," NOT_ROUTINE, object_kind(object));
 
     const char *namespace = object_namespace(object);
     struct kube_watch_request request = {

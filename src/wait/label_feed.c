@@ -75,8 +75,11 @@ void label_feed_subscribe(struct label_feed *feed, struct subscription *subscrip
 
 static void start_stream(struct label_feed *feed, struct label_stream *stream)
 {
-    /* These are most of the size of a pod or ReplicaSet, and explain nothing about its owner. */
-    static const char *const unused[] = { "metadata.managedFields", "spec.template", "spec.tolerations", NULL };
+    /* These are most of the size of a pod or ReplicaSet. It is their status that explains their owner's. */
+    static const char *const unused[] = { "metadata.managedFields", "spec.template",
+                                          "spec.containers",        "spec.initContainers",
+                                          "spec.affinity",          "spec.tolerations",
+                                          "spec.securityContext",   NULL };
     const struct selector *selectors[MOST_SELECTORS_UNITED];
     size_t count = 0;
     vector_each(subscription, &stream->subscriptions)
