@@ -58,15 +58,8 @@ struct text text_trim_start(struct text text)
 
 struct text text_trim_end(struct text text)
 {
-    while (text.length) {
-        size_t start = text.length - 1;
-        while (start > 0 && text.length - start < 4 && (text.data[start] & 0xC0) == 0x80)
-            start--;
-        struct text last = text_from(text, start);
-        if (!utf8_is_space(utf8_next(&last)) || last.length)
-            break;
-        text.length = start;
-    }
+    for (struct text rest = text; rest.length && utf8_is_space(utf8_previous(&rest));)
+        text = rest;
     return text;
 }
 

@@ -30,10 +30,21 @@ static size_t decode(uint32_t *out, struct text text)
 
 uint32_t utf8_next(struct text *rest)
 {
-    uint32_t code_point;
-    size_t length = decode(&code_point, *rest);
+    uint32_t code_point = (unsigned char)rest->data[0];
+    size_t length = code_point < 0x80 ? 1 : decode(&code_point, *rest);
     *rest = text_from(*rest, length ? length : 1);
     return length ? code_point : UTF8_REPLACEMENT;
+}
+
+uint32_t utf8_previous(struct text *rest)
+{
+    size_t length = 1;
+    while (length < MIN(rest->length, 4) && (rest->data[rest->length - length] & 0xC0) == 0x80)
+        length++;
+    uint32_t code_point;
+    bool is_sound = decode(&code_point, text_from(*rest, rest->length - length)) == length;
+    rest->length -= is_sound ? length : 1;
+    return is_sound ? code_point : UTF8_REPLACEMENT;
 }
 
 bool utf8_can_encode(uint64_t number)

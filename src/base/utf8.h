@@ -8,6 +8,8 @@
 /* Takes one code point off the front of a text that is not empty. As in Go, a bad byte is UTF8_REPLACEMENT and is
  * one byte long. */
 uint32_t utf8_next(struct text *rest);
+/* The same from its end. */
+uint32_t utf8_previous(struct text *rest);
 void utf8_add(struct buffer *out, uint32_t code_point);
 size_t utf8_count(struct text text);
 /* The start of `text` that is at most `limit` bytes long and does not end inside a character. */

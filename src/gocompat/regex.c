@@ -153,9 +153,12 @@ static int backtrack(struct regex *regex, const pcre2_code *code, size_t positio
     return result;
 }
 
-/* pcre2 does not tell how many steps it took, so each try is granted more than the last, and charged in full. */
+/* pcre2 does not tell how many steps it took, so each try is granted more than the last, and charged in full. The first
+ * search is mostly the only one, and gets as many again at once. */
 static int search_plainly(struct regex *regex, size_t position)
 {
+    if (position == 0)
+        return backtrack(regex, regex->plain, position, regex->spare_steps);
     int result = backtrack(regex, regex->plain, position, FEW_STEPS);
     for (uint64_t steps = FEW_STEPS; result == PCRE2_ERROR_MATCHLIMIT && regex->spare_steps;) {
         steps = MIN(steps * 4, regex->spare_steps);

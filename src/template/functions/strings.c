@@ -47,12 +47,11 @@ static bool has_code_point(struct text text, uint32_t code_point)
 
 FUNCTION(string_trim_all)
 {
-    struct text kept = TEXT("");
-    for (struct text rest = call_text(call, 1); rest.length;) {
-        const char *start = kept.length ? kept.data : rest.data;
-        if (!has_code_point(call_text(call, 0), utf8_next(&rest)))
-            kept = (struct text){ start, rest.data - start };
-    }
+    struct text kept = call_text(call, 1), rest;
+    while ((rest = kept).length && has_code_point(call_text(call, 0), utf8_next(&rest)))
+        kept = rest;
+    while ((rest = kept).length && has_code_point(call_text(call, 0), utf8_previous(&rest)))
+        kept = rest;
     return give_text(result, kept);
 }
 
