@@ -177,6 +177,18 @@ static void end_child(struct child *child)
         continue;
 }
 
+static bool is_missing(const char *program)
+{
+    if (strchr(program, '/'))
+        return access(program, F_OK) < 0;
+    cleanup_arena struct arena *arena = arena_new();
+    for (struct text rest = text_of(environment_get("PATH")), folder; text_split(&folder, &rest, ':');) {
+        if (access(arena_printf(arena, "%.*s%s%s", TEXT_ARG(folder), folder.length ? "/" : "", program), F_OK) == 0)
+            return false;
+    }
+    return true;
+}
+
 static int run(struct buffer *output, struct child *child, struct error **error)
 {
     if (pipe_open(&child->input) < 0 || pipe_open(&child->output) < 0)
@@ -195,6 +207,11 @@ static int run(struct buffer *output, struct child *child, struct error **error)
     if (WIFSIGNALED(child->status))
         return error_set(error, "%s was ended by signal %d", child->program, WTERMSIG(child->status));
     int status = WEXITSTATUS(child->status);
+    /* POSIX lets posix_spawn() tell of a missing program only by this status, and under qemu it does. */
+    if (status == 127 && is_missing(child->program)) {
+        errno = ENOENT;
+        return error_set_errno(error, "run %s", child->program);
+    }
     return status ? error_set(error, "%s exited with status %d", child->program, status) : 0;
 }
 
