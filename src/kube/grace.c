@@ -43,10 +43,12 @@ static void probe_if_quiet(struct kube_grace *grace, int64_t now)
 /* Gives up the requests that have waited too long since the signal, and tells whether there were any. */
 static bool abandon_overdue(struct kube_grace *grace, int64_t signalled, int64_t least, int64_t now)
 {
-    int64_t allowance = MAX(least, 2 * grace->client->latency);
     bool found = false;
     for (struct kube_exchange *each = LIST_FIRST(&grace->client->exchanges); each; each = LIST_NEXT(each, link)) {
         int64_t begun = each->attempts.first;
+        /* Work that is being cancelled must leave time for the record of that, however slow the server is. */
+        bool is_cancelled = begun <= signalled && loop_signal(grace->client->loop);
+        int64_t allowance = is_cancelled ? least : MAX(least, 2 * grace->client->latency);
         if (grace->is_over || (begun && !each->receive && now - MAX(begun, signalled) >= allowance)) {
             kube_exchange_abandon(each, "interrupted before the cluster answered");
             found = true;

@@ -130,7 +130,8 @@ def test_sigterm_does_not_wait_for_slow_writes(hookrun, admission, make_chart, a
     eventually(lambda: is_running(api, "slow"))
     admission.webhook(lambda request: HANG, "secrets leases", failurePolicy="Ignore", timeoutSeconds=10)
     running.signal(signal.SIGTERM)
-    assert "same command" in running.wait(1, timeout=8).stderr
+    running.wait_for("Error: ", 8)
+    assert "same command" in running.wait(1, timeout=30).stderr
 
 
 def test_the_lease_grows_to_fit_writes_that_outlast_it(hookrun, admission, make_chart, api, record):

@@ -35,7 +35,7 @@ def terminate(running, tmp_path, status):
     ids = eventually(lambda: (tmp_path / "ids").exists() and (tmp_path / "ids").read_text().split())
     running.signal(signal.SIGTERM)
     try:
-        result = running.wait(status, timeout=8)
+        result = running.wait(status, timeout=30)
         eventually(lambda: not any(map(is_alive, ids)), timeout=5)
         return result
     finally:

@@ -20,7 +20,8 @@ def never_answer(exchange):
 
 def terminate(running):
     running.signal(signal.SIGTERM)
-    return running.wait(1, timeout=PROMISED).stderr.partition("Error: ")[2]
+    running.wait_for("Error: ", PROMISED)  # its last act; a sanitizer's check at exit may take seconds more
+    return running.wait(1, timeout=30).stderr.partition("Error: ")[2]
 
 
 def silence_from(proxy, begins, covers=lambda request: True):
