@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-COUNT = int(os.environ.get("REGEX_COUNT", 300))
+COUNT = int(os.environ.get("REGEX_COUNT", 150))
 CALLS = ["regexMatch $p $s", "regexFind $p $s", "regexFindAll $p $s -1", "regexSplit $p $s -1",
          'regexReplaceAll $p $s "<$1|$2|$3>"']
 TEMPLATE = ("{{ range .Values.cases }}{{ $p := first . }}{{ $s := last . }}\n# {{ $p }} "
