@@ -81,6 +81,9 @@ static inline bool kube_is_refusal(const struct error *error)
 
 typedef void kube_callback(struct kube_reply *reply, void *context);
 
+/* More pending requests than this only take memory. */
+#define KUBE_ENOUGH_REQUESTS 512
+
 /* Requests that are waited for, or given up, together. A zeroed one is empty. */
 struct kube_batch {
     size_t pending;

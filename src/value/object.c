@@ -369,6 +369,33 @@ json_object *object_read(struct text json, struct shared_strings *shared)
     return is_read ? object : NULL;
 }
 
+/* Returns what should stand in place of `part`, or NULL if that stays. */
+static json_object *share(json_object *part, json_object *like)
+{
+    if (!part || !like || part == like)
+        return NULL;
+    if (json_object_equal(part, like))
+        return json_object_get(like);
+    for (size_t i = 0; i < MIN(array_length(part), array_length(like)); i++) {
+        json_object *shared = share(json_object_array_get_idx(part, i), json_object_array_get_idx(like, i));
+        if (shared)
+            json_object_array_put_idx(part, i, shared);
+    }
+    if (object_is_map(part)) {
+        json_object_object_foreach(part, key, member) {
+            json_object *shared = share(member, object_member(like, key));
+            if (shared)
+                json_object_object_add(part, key, shared);
+        }
+    }
+    return NULL;
+}
+
+void object_share_metadata(json_object *object, json_object *like)
+{
+    json_object_put(share(object_get(object, "metadata"), object_get(like, "metadata")));
+}
+
 struct value object_to_value(struct arena *arena, json_object *object)
 {
     switch (json_object_get_type(object)) {

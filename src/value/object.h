@@ -98,6 +98,10 @@ void shared_strings_free(struct shared_strings *shared);
  * `shared` may be NULL. */
 json_object *object_read(struct text json, struct shared_strings *shared);
 
+/* Saves memory among many objects of one kind: whatever in the metadata of `object` is as in that of `like` becomes a
+ * reference to that. From then on the maps and lists inside their metadata may be removed, but not changed. */
+void object_share_metadata(json_object *object, json_object *like);
+
 /* Whole numbers become int64. Everything is copied into `arena`. */
 struct value object_to_value(struct arena *arena, json_object *object);
 

@@ -218,6 +218,9 @@ int check_writes(struct checker *checker, bool only_immutable, struct error **er
         if (!only_immutable ||
             (step->action == ACTION_APPLY && step->resource->live && check_may_recreate(plan->options, step->resource)))
             try_step(&rehearsal, step);
+        struct loop *loop = kube_client_loop(checker->cluster->client);
+        while (rehearsal.batch.pending >= KUBE_ENOUGH_REQUESTS && !loop_signal(loop))
+            loop_turn(loop, NEVER);
     }
     int result = interrupt_wait(checker->cluster->client, &rehearsal.batch, error);
     if (rehearsal.failure)

@@ -54,6 +54,12 @@ struct works {
     size_t count, capacity;
 };
 
+/* First come, first served. */
+struct line {
+    struct works works;
+    size_t taken;
+};
+
 struct phase_state {
     size_t open_steps;
     bool has_started, has_failed;
@@ -76,8 +82,9 @@ struct execution {
     struct table awaited;    /* the keys of the objects whose state a later step looks at */
     struct revisions others; /* those besides the plan's that it has stored */
 
-    struct works due;    /* to be decided, or to go on */
-    struct works queued; /* to be tried again when a hook has ended, or its logs have been read */
+    struct line due;       /* to go on */
+    struct line undecided; /* their edges have all ended */
+    struct works queued;   /* to be tried again when a hook has ended, or its logs have been read */
     size_t unfinished, running_tasks;
     size_t draining; /* hooks that have succeeded, and whose logs are still being read */
 
@@ -94,6 +101,13 @@ struct execution {
     const struct step *first_failure;
     struct strings succeeded; /* the Jobs and Pods among the hooks */
 };
+
+/* Takes a continuation out of its place, which it may fill again, and calls it. */
+static inline void work_go_on(struct work *work, continuation **place)
+{
+    continuation *next = steal_pointer(place);
+    next(work);
+}
 
 /* executor.c */
 void work_succeed(struct work *work);

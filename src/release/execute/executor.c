@@ -191,7 +191,9 @@ void work_finish(struct work *work)
 
 void work_wake(struct work *work)
 {
-    vector_push(NULL, &work->execution->due, work);
+    struct execution *execution = work->execution;
+    struct line *line = work->next == decide ? &execution->undecided : &execution->due;
+    vector_push(execution->arena, &line->works, work);
 }
 
 void work_queue(struct work *work, continuation *next)
@@ -253,19 +255,32 @@ static void notice_signal(struct execution *execution)
     waits_give_up(execution, true);
 }
 
+static bool is_empty(const struct line *line)
+{
+    return line->taken == line->works.count;
+}
+
+/* Steps that could start wait while there are requests enough to keep the connection busy, since each takes memory. */
+static struct line *next_line(struct execution *execution)
+{
+    if (!is_empty(&execution->due))
+        return &execution->due;
+    bool has_room = execution->batches[execution->interrupted].pending < KUBE_ENOUGH_REQUESTS;
+    return has_room && !is_empty(&execution->undecided) ? &execution->undecided : NULL;
+}
+
 static void run_steps(struct execution *execution)
 {
     while (execution->unfinished) {
-        /* By index, since a step that goes on may wake others. */
-        for (size_t i = 0; i < execution->due.count; i++) {
-            struct work *work = execution->due.items[i];
-            notice_signal(execution);
-            steal_pointer (&work->next)(work);
-        }
-        execution->due.count = 0;
         notice_signal(execution);
+        for (struct line *line; (line = next_line(execution)); notice_signal(execution)) {
+            struct work *work = line->works.items[line->taken++];
+            if (is_empty(line))
+                line->taken = line->works.count = 0;
+            work_go_on(work, &work->next);
+        }
         int64_t deadline = waits_advance(execution);
-        if (execution->unfinished && execution->due.count == 0)
+        if (execution->unfinished && !next_line(execution))
             loop_turn(kube_client_loop(execution->cluster->client), deadline);
     }
 }
@@ -321,7 +336,6 @@ int executor_run(struct outcome *out, struct arena *arena, const struct plan *pl
     kube_batch_wait(cluster->client, &execution.batches[0]);
     kube_batch_wait(cluster->client, &execution.batches[1]);
     journal_close(execution.journal);
-    free((void *)execution.due.items);
     error_free(execution.interruption);
     return *execution_error(&execution) ? error_take(error, &execution.error) : 0;
 }

@@ -44,7 +44,7 @@ static void stopped_by_deleting(struct work *work)
         reporter_say(work->execution->reporter, EVENT_NOTICE,
                      "%s never started; it is deleted, so that it cannot run later", label.text);
     error_clear(&work->error);
-    steal_pointer (&work->after_stop)(work);
+    work_go_on(work, &work->after_stop);
 }
 
 static void stopped_by_suspending(struct work *work)
@@ -58,7 +58,7 @@ static void stopped_by_suspending(struct work *work)
     reporter_say(work->execution->reporter, EVENT_NOTICE,
                  "%s never started; it is suspended, so that it cannot run later",
                  resource_label(work->step->resource).text);
-    steal_pointer (&work->after_stop)(work);
+    work_go_on(work, &work->after_stop);
 }
 
 static void stop(struct work *work, continuation *next)
@@ -93,7 +93,7 @@ void run_stop(struct work *work)
 static void cleared(struct work *work)
 {
     work->given_up |= work_is_still_there(work) && !work->error;
-    steal_pointer (&work->after_clearing)(work);
+    work_go_on(work, &work->after_clearing);
 }
 
 static void await_deletion(struct work *work)
@@ -118,7 +118,7 @@ static void delete_with_pods(struct work *work)
 static void settled(struct work *work)
 {
     if (work->step->action == ACTION_SETTLE)
-        steal_pointer (&work->after_clearing)(work);
+        work_go_on(work, &work->after_clearing);
     else
         delete_with_pods(work);
 }
@@ -163,7 +163,7 @@ void hook_clear_way(struct work *work, continuation *next)
     else if (clearing == CLEARING_DELETE)
         delete_with_pods(work);
     else
-        steal_pointer (&work->after_clearing)(work);
+        work_go_on(work, &work->after_clearing);
 }
 
 static void finish_clearing(struct work *work)

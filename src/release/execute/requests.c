@@ -14,7 +14,7 @@ struct resource *sighting_of(struct execution *execution, const struct resource 
 static void go_on(struct work *work)
 {
     cleanup_object json_object *held = work->reply.object;
-    steal_pointer (&work->after_reply)(work);
+    work_go_on(work, &work->after_reply);
 }
 
 static void on_reply(struct kube_reply *reply, void *context)
@@ -74,7 +74,7 @@ static void deleted(struct work *work)
     if (!work->error)
         resource_set_live(sighting_of(work->execution, work->step->resource),
                           lingers(work->reply.object) ? work->reply.object : NULL);
-    steal_pointer (&work->after_part)(work);
+    work_go_on(work, &work->after_part);
 }
 
 void work_delete(struct work *work, const char *propagation, continuation *next)

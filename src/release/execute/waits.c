@@ -122,7 +122,7 @@ static void gone(struct work *work)
 {
     if (work_reached_goal(work))
         resource_set_live(sighting_of(work->execution, work->step->resource), NULL);
-    steal_pointer (&work->after_part)(work);
+    work_go_on(work, &work->after_part);
 }
 
 void work_await_gone(struct work *work, int64_t timeout, continuation *next)

@@ -35,6 +35,8 @@ int contents_parse(struct contents *out, struct arena *arena, struct revision *r
         return -1;
     vector_each(each, &out->resources) {
         ownership_mark((*each)->object, revision);
+        if (each != out->resources.items)
+            object_share_metadata((*each)->object, each[-1]->object);
         (*each)->was_applied = revision_succeeded(revision) && !revision->deleted.set;
     }
     return parse_hooks(out, arena, events, error);

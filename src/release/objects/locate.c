@@ -59,29 +59,44 @@ static struct kube_ref readable_ref(const struct resource *resource, struct clus
     return ref;
 }
 
+struct arrivals {
+    struct kube_fetch *fetches;
+    struct resources resources; /* by the same index */
+    const struct resource *last;
+};
+
+static void on_arrival(struct kube_fetch *fetch, json_object *object)
+{
+    struct arrivals *arrivals = fetch->context;
+    struct resource *resource = arrivals->resources.items[fetch - arrivals->fetches];
+    if (arrivals->last)
+        object_share_metadata(object, arrivals->last->live);
+    resource_set_live(resource, object);
+    arrivals->last = resource;
+}
+
 int resources_fetch(const struct resources *resources, struct cluster *cluster, bool expected, struct error **error)
 {
     cleanup_arena struct arena *scratch = arena_new();
-    struct resources readable = { 0 };
     struct kube_fetch *fetches = arena_calloc(scratch, resources->count, sizeof *fetches);
+    struct arrivals arrivals = { fetches };
+    struct resources *readable = &arrivals.resources;
     vector_each(each, resources) {
         struct kube_ref ref = readable_ref(*each, cluster);
         resource_set_live(*each, NULL);
         if (!ref.type || !*ref.name)
             continue;
         /* A hook has no label to be listed by. */
-        fetches[readable.count] = (struct kube_fetch){ ref, expected && !(*each)->hook };
-        vector_push(scratch, &readable, *each);
+        fetches[readable->count] = (struct kube_fetch){ ref, expected && !(*each)->hook, on_arrival, &arrivals };
+        vector_push(scratch, readable, *each);
     }
 
-    kube_fetch_all(cluster->client, fetches, readable.count, OWNERSHIP_SELECTOR);
+    kube_fetch_all(cluster->client, fetches, readable->count, OWNERSHIP_SELECTOR);
     cleanup_error struct error *worst = NULL;
-    for (size_t i = 0; i < readable.count; i++) {
-        resource_set_live(readable.items[i], fetches[i].object);
-        json_object_put(fetches[i].object);
+    for (size_t i = 0; i < readable->count; i++) {
         if (!fetches[i].error)
             continue;
-        readable.items[i]->presence = PRESENCE_UNREADABLE;
+        readable->items[i]->presence = PRESENCE_UNREADABLE;
         if (error_is(worst, ERROR_FORBIDDEN) && !error_is(fetches[i].error, ERROR_FORBIDDEN))
             error_clear(&worst);
         if (!worst)

@@ -1,6 +1,6 @@
 #include "release/recovery/edits.h"
 
-#include "base/encoding.h"
+#include "kube/string_data.h"
 #include "release/objects/references.h"
 #include "value/compare.h"
 
@@ -60,26 +60,10 @@ static bool was_written_after(json_object *live, struct moment end)
     return edited > end.seconds || (is_newer && (edited == end.seconds || !object_get(live, "status")));
 }
 
-/* The object as the server stores it: a Secret's stringData goes into its data. */
-static json_object *as_stored(json_object *object)
-{
-    json_object *plain = object_is(object, "", "Secret") ? object_get_map(object, "stringData") : NULL;
-    if (!plain)
-        return json_object_get(object);
-    json_object *copy = object_copy(object);
-    json_object_object_foreach(plain, key, value) {
-        cleanup_buffer struct buffer encoded = { 0 };
-        base64_encode(&encoded, object_text(value));
-        json_object_object_add(object_make_map(copy, "data"), key, json_object_new_string(buffer_string(&encoded)));
-    }
-    object_remove(copy, "stringData");
-    return copy;
-}
-
 static bool holds(json_object *live, json_object *object)
 {
-    cleanup_object json_object *stored = as_stored(object);
-    return compare_holds(live, stored);
+    cleanup_object json_object *restored = string_data_restored(live, object);
+    return compare_holds(restored, object);
 }
 
 static bool runs_other_images(json_object *live, json_object *object)
