@@ -58,6 +58,9 @@ GROWN = {
     "template: subcharts": (works.template_subcharts, 10, 100),
     "template: steps of append": (partial(works.template_loop, function="append"), 1000, 10000),
     "template: steps of tpl": (partial(works.template_loop, function="tpl"), 1000, 10000),
+    "lint: needs in one chain": (partial(works.plan_needs, shape="chain"), 500, 5000),
+    "lint: needs of hooks that pull forward": (partial(works.plan_needs, shape="hooks"), 500, 5000),
+    "lint: needs that are all missing": (partial(works.plan_needs, shape="missing"), 500, 5000),
     "upgrade: Pod hooks": (works.upgrade_hooks, 20, 200),
     "upgrade: stored revisions": (works.upgrade_long_history, 50, 500),
     "list: releases": (works.list_releases, 100, 1000),
@@ -134,7 +137,7 @@ def measure_growth(bench, builds, rows, delay):
     for name, (work, *sizes) in rows.items():
         runs = [(build, size) for build in builds for size in sizes]
         costs = bench.compare([work(bench, builds[build], size) for build, size in runs], delay,
-                              not name.startswith("template"))
+                              not name.startswith(("template", "lint")))
         for index, ((build, size), cost) in enumerate(zip(runs, costs)):
             row("" if index else name, build, f"{size:,}", *cells(cost))
             succeeded &= build != "hookrun" or not isinstance(cost, Failed)

@@ -27,6 +27,22 @@ data:
   change: {{ lt $i 5 | ternary $.Values.change 0 | quote }}
 {{- end }}
 """
+NEEDS = """{{- range $i := until (int .Values.count) }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: map-{{ $i }}
+  annotations:
+    {{- $need := printf "ConfigMap/map-%d" (add1 $i) }}
+    {{- if eq $.Values.shape "missing" }}{{ $need = printf "Secret/map-%d" $i }}{{ end }}
+    {{- if and (eq $.Values.shape "hooks") (eq (mod $i 2) 0) }}
+    helm.sh/hook: pre-install
+    {{- else if eq $.Values.shape "hooks" }}{{ $need = "Namespace/default" }}
+    {{- end }}
+    hookrun/needs: {{ $need }}
+{{- end }}
+"""
 LOOPS = {
     "append": "{{ $l := list }}{{ range until (int .Values.count) }}{{ $l = append $l . }}{{ end }}# {{ len $l }}",
     "tpl": '# {{ range until (int .Values.count) }}{{ tpl (print "{{ .Release.Name }}" .) $ }}{{ end }}',
@@ -112,6 +128,14 @@ def install_maps(bench, program, size):
     while True:
         yield [program, "install", "rel", chart], bench.new_namespace()
         yield
+
+
+def plan_needs(bench, program, size, shape):
+    """lint plans every operation, with no server's time in it. Each object has one need.
+    `shape` is "chain", "hooks" (each pulls one forward) or "missing"."""
+    chart = write_chart(bench.folder / f"needs-{shape}-{size}", files={"templates/maps.yaml": NEEDS},
+                        values={"count": size, "shape": shape})
+    return repeat([program, "lint", chart])
 
 
 def uninstall_maps(bench, program, size):
