@@ -45,6 +45,8 @@ migration:
   enabled: true
   command: [sh, -c, echo 'Nothing to migrate yet.']
   timeoutSeconds: 300
+  # What hookrun starts first and waits for, such as chart:postgresql or StatefulSet/db. Templates work. Helm ignores it.
+  needs: []
 
 # Run by `hookrun test`. The image needs wget.
 test:

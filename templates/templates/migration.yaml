@@ -7,6 +7,9 @@ metadata:
   annotations:
     helm.sh/hook: pre-install,pre-upgrade
     helm.sh/hook-weight: "0"
+    {{- with .Values.migration.needs }}
+    hookrun/needs: {{ tpl (join "," .) $ | quote }}
+    {{- end }}
     # A Job that fails stays to be looked at, until the next attempt.
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:

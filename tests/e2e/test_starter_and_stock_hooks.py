@@ -9,8 +9,9 @@ import pytest
 import yaml
 
 from support import eventually
-from support.charts import claim, config_map, pod, resource
+from support.charts import claim, config_map, hook_pod, pod, resource
 
+NODE_ADDRESS = "10.89.0.1"  # in the private network of tests/cluster/with-real-node
 KEYS = {"wait-for": "waitForHook", "backup": "backupHook", "migrate": "migrateHook", "smoke-test": "smokeTestHook"}
 
 
@@ -45,6 +46,14 @@ def test_the_starter_installs_with_every_hook_when_restricted(tool, request, hoo
     order = ["shop-wait-for-hook", "shop-migrate-hook", "shop-migration", "shop-smoke-test-hook",
              "shop-backup-hook"]
     assert sorted(order, key=lambda name: jobs.created("Job", name)) == order
+
+
+def test_the_starters_migration_can_need_a_subchart(hookrun, record):
+    hookrun("create", "shop")
+    hookrun("create", "shop/charts/database")
+    seen = record("Job", "Deployment")
+    hookrun("install", "shop", "--set", "migration.needs={chart:database},database.migration.enabled=false")
+    assert [change.name for change in seen.changes(type="ADDED")] == ["shop-database", "shop-migration", "shop"]
 
 
 def test_helm_takes_over_a_release_that_has_notify(hookrun, helm, helm3, namespace, make_chart):
@@ -190,7 +199,7 @@ def test_a_bad_need_changes_nothing_and_an_unknown_subchart_is_warned_of(hookrun
 
 
 @pytest.fixture
-def webhook():
+def webhook(request):
     """A server that keeps the JSON posted to /ok in `messages`, and refuses other paths."""
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -200,8 +209,9 @@ def webhook():
             self.send_response(200 if self.path == "/ok" else 403)
             self.end_headers()
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.messages, server.url = [], f"http://127.0.0.1:{server.server_port}"
+    host = getattr(request, "param", "127.0.0.1")
+    with HTTPServer((host, 0), Handler) as server:
+        server.messages, server.url = [], f"http://{host}:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -280,6 +290,15 @@ def test_smoke_test_really_runs(hookrun, tmp_path, address):
         "bad": {"checks": [{"url": url, "contains": "a*l"}], "timeoutSeconds": 2}})
     assert logs["good"].count(f"ok {url}") == 2
     assert 'the answer lacks "a*l"' in logs["bad"]
+
+
+@pytest.mark.real_node
+@pytest.mark.parametrize("webhook", [NODE_ADDRESS], indirect=True)
+def test_notify_really_runs(hookrun, namespace, make_chart, webhook):
+    hookrun("hooks", "add", "notify", make_chart(hook_pod("migrate", command="echo 'no table $''(RELEASE)'; exit 3")))
+    hookrun.fails("install", "app", "app", "--set", f"notifyHook.url={webhook.url}/ok")
+    message, = webhook.messages
+    assert message["phase"] == "pre-install" and "no table $(RELEASE)" in message["failure"]
 
 
 @pytest.mark.real_node
