@@ -123,5 +123,13 @@ def test_sound_needs_pass_and_one_outside_the_chart_is_noted(hookrun, make_chart
     assert "[INFO] templates/0000-job.yaml: Job/a needs ConfigMap/kepd" in report and "is ConfigMap/kept" in report
 
 
+def test_a_subchart_may_need_its_sibling(hookrun, make_chart):
+    chart = make_chart(dependencies=[{"name": name, "version": "0.1.0"} for name in ("api", "db")])
+    write_chart(chart / "charts/api", [needing(hook_job("migrate"), "chart:db")])
+    write_chart(chart / "charts/db", [config_map("db")])
+    hookrun("lint", "--strict", "--with-subcharts", chart)
+    assert "no such subchart" in hookrun("lint", chart / "charts/api", status=1).stdout
+
+
 def test_helm_2s_crd_install_is_sent_to_crds(hookrun, make_chart):
     assert "to crds/" in hookrun("lint", make_chart(hook_job("a", "crd-install")), status=1).stdout

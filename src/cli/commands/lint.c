@@ -54,8 +54,8 @@ static void find_subcharts(struct strings *out, struct arena *arena, const char 
     }
 }
 
-static void lint_one(struct tally *tally, const char *path, struct map *values, const struct render_options *render,
-                     const struct lint_options *options)
+static void lint_one(struct tally *tally, const char *path, bool has_parent, struct map *values,
+                     const struct render_options *render, const struct lint_options *options)
 {
     static const char *const severities[] = {
         [LINT_INFO] = "INFO", [LINT_WARNING] = "WARNING", [LINT_ERROR] = "ERROR"
@@ -72,7 +72,7 @@ static void lint_one(struct tally *tally, const char *path, struct map *values, 
         worst = LINT_ERROR;
     }
     if (result.chart)
-        lint_release(&result, arena, render);
+        lint_release(&result, arena, render, has_parent);
     vector_each(finding, &result.findings) {
         worst = MAX(worst, finding->severity);
         if (!options->quiet || finding->severity > LINT_INFO)
@@ -105,12 +105,13 @@ static int lint_run(struct invocation *invocation, struct error **error)
     struct strings paths = invocation->operands;
     if (paths.count == 0)
         vector_push(arena, &paths, ".");
-    for (size_t i = 0, given = paths.count; i < given && options->with_subcharts; i++)
+    const size_t given = paths.count;
+    for (size_t i = 0; i < given && options->with_subcharts; i++)
         find_subcharts(&paths, arena, paths.items[i]);
 
     struct tally tally = { 0 };
-    vector_each(path, &paths)
-        lint_one(&tally, *path, values, &render, options);
+    for (size_t i = 0; i < paths.count; i++)
+        lint_one(&tally, paths.items[i], i >= given, values, &render, options);
 
     const char *summary = arena_printf(arena, "%zu chart(s) linted, %zu chart(s) failed", paths.count, tally.failed);
     if (tally.failed)

@@ -122,7 +122,8 @@ static int read_contents(struct linter *linter, const struct render_options *opt
     return 0;
 }
 
-void lint_release(struct lint_result *result, struct arena *arena, const struct render_options *options)
+void lint_release(struct lint_result *result, struct arena *arena, const struct render_options *options,
+                  bool has_parent)
 {
     struct linter linter = { arena, result };
     struct contents *contents = &linter.contents;
@@ -137,7 +138,7 @@ void lint_release(struct lint_result *result, struct arena *arena, const struct 
     check_annotations(&linter, &contents->hooks);
     if (!mentions(&result->rendering, TEXT(NEEDS_ANNOTATION)))
         return;
-    if (needs_resolve(contents, arena, needs_list_subcharts(arena, result->chart), &failure) < 0) {
+    if (needs_resolve(contents, arena, has_parent ? NULL : needs_list_subcharts(arena, result->chart), &failure) < 0) {
         report(&linter, LINT_ERROR, failure->message);
         return;
     }

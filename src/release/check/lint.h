@@ -3,5 +3,7 @@
 
 #include "chart/lint/lint.h"
 
-/* Adds to the findings of a chart that rendered with `options`. They live in `arena`. */
-void lint_release(struct lint_result *result, struct arena *arena, const struct render_options *options);
+/* Adds to the findings of a chart that rendered with `options`. They live in `arena`. A chart that is
+ * being checked apart from its parent may need subcharts that only that has. */
+void lint_release(struct lint_result *result, struct arena *arena, const struct render_options *options,
+                  bool has_parent);
