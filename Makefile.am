@@ -27,7 +27,8 @@ CLEANFILES = $(nodist_libhookrun_a_SOURCES)
 
 # These go into the tarball whole.
 FOLDERS = .ci debian docs hooks scripts templates tests/bench tests/cluster tests/corpus tests/e2e tests/fuzz tests/unit/data
-EXTRA_DIST = .clang-format .clang-tidy .flake8 LICENSE build-aux/embed $(wildcard $(FOLDERS:%=$(srcdir)/%))
+EXTRA_DIST = .clang-format .clang-tidy .flake8 CONTRIBUTING.md LICENSE build-aux/embed \
+	$(wildcard $(FOLDERS:%=$(srcdir)/%))
 
 dist-hook:
 	chmod -R u+w $(distdir)
