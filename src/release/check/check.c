@@ -22,6 +22,35 @@ void checker_find(struct checker *checker, const struct step *step, enum check_v
     finding->message = arena_string(checker->arena, buffer_text(&masked));
 }
 
+void checker_put_off(struct checker *checker, const struct step *step, const char *reason)
+{
+    checker_find(checker, step, CHECK_NOT_CHECKED, "%s", reason);
+    finding_of(checker, step)->reason = reason;
+}
+
+json_object *checker_read(struct checker *checker, struct kube_ref ref)
+{
+    struct text question = text_of(arena_printf(checker->arena, "%s/%s/%s/%s", ref.type->api_version, ref.type->plural,
+                                                ref.namespace ? ref.namespace : "", ref.name ? ref.name : ""));
+    json_object **answer = table_get(&checker->answers, question);
+    if (answer)
+        return *answer;
+    answer = arena_make(checker->arena, json_object *);
+    table_set(checker->arena, &checker->answers, question, (void *)answer);
+
+    cleanup_error struct error *failure = NULL;
+    kube_call(answer, checker->cluster->client,
+              &(struct kube_request){ ref.name ? KUBE_GET : KUBE_LIST, ref, .is_extra = true }, &failure);
+    if (error_is(failure, ERROR_NOT_FOUND))
+        *answer = json_object_new_object();
+    return *answer ? object_keep(checker->arena, *answer) : NULL;
+}
+
+bool step_discards(const struct step *step)
+{
+    return step->action == ACTION_DISCARD && !step->hook.after_failure && !step->phase->follows_failure;
+}
+
 bool step_deletes(const struct checker *checker, const struct step *step)
 {
     const struct plan *plan = checker->plan;
@@ -41,10 +70,19 @@ bool step_changes(const struct checker *checker, const struct step *step)
            !step->phase->follows_failure && finding_of(checker, step)->verdict != CHECK_UNCHANGED;
 }
 
-bool check_may_recreate(const struct operation_options *options, const struct resource *resource)
+static bool allows_recreation(json_object *object)
 {
-    return (options->recreate || string_equal(object_annotation(resource->object, RECREATE_ANNOTATION), "true")) &&
-           !recreation_obstacle(resource);
+    return string_equal(object_annotation(object, RECREATE_ANNOTATION), "true");
+}
+
+/* What a revision's annotation let it recreate, a rollback of that revision may recreate too. */
+bool step_may_recreate(const struct plan *plan, const struct step *step)
+{
+    const struct resource *resource = step->resource;
+    if (step->action != ACTION_APPLY || !resource->live || recreation_obstacle(resource))
+        return false;
+    return plan->options->recreate || allows_recreation(resource->object) ||
+           (plan->operation == OPERATION_ROLLBACK && allows_recreation(resource->live));
 }
 
 static void add_once(struct strings *strings, struct table *seen, struct arena *arena, const char *string)
@@ -64,6 +102,7 @@ static void collect(struct checker *checker)
         if (finding->verdict == CHECK_REFUSED) {
             add_once(&check->refusals, &seen, checker->arena, finding->message);
             check->conflicts += finding->is_conflict;
+            check->protections += finding->destroys && checker->plan->options->protect_data;
         } else if (finding->verdict == CHECK_DOUBTFUL) {
             add_once(&check->warnings, &seen, checker->arena, finding->message);
         }
@@ -99,12 +138,14 @@ int check_report_refusals(const struct check *check, const struct plan *plan, st
     const struct strings *refusals = &check->refusals;
     if (refusals->count == 0)
         return 0;
-    error_set(error, "the %s would fail, so nothing was changed:", operation_name(plan->operation));
+    bool would_fail = check->protections < refusals->count;
+    error_set(error, "the %s would %s, so nothing was changed:", operation_name(plan->operation),
+              would_fail ? "fail" : "destroy data");
     for (size_t i = 0; i < MIN(refusals->count, MOST_REFUSALS_SHOWN); i++)
         error_add(error, "\n  %s", refusals->items[i]);
     if (refusals->count > MOST_REFUSALS_SHOWN)
         error_add(error, "\n  and %zu more", refusals->count - MOST_REFUSALS_SHOWN);
-    return plan->options->skip_preflight
-               ? -1
-               : error_add(error, "\nif you know better, --skip-preflight leaves out the check of writes");
+    if (would_fail && !plan->options->skip_preflight)
+        error_add(error, "\n--skip-preflight goes on without this check");
+    return -1;
 }

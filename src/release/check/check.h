@@ -27,7 +27,9 @@ struct finding {
 struct check {
     struct finding *findings; /* by the step's index */
     struct strings warnings, refusals;
-    size_t conflicts; /* how many of the refusals */
+    size_t conflicts;        /* how many of the refusals */
+    size_t protections;      /* how many of them come from --protect-data */
+    bool crowds_out_journal; /* the release needs the last place that a quota has for a Secret */
 };
 
 enum check_depth {
@@ -43,9 +45,6 @@ int check_plan(struct check *out, struct arena *arena, struct cluster *cluster, 
 
 /* Gives all refusals as one error; 0 if there are none. */
 int check_report_refusals(const struct check *check, const struct plan *plan, struct error **error);
-
-/* Whether the user or the chart allows an object to be deleted and created where it cannot be changed. */
-bool check_may_recreate(const struct operation_options *options, const struct resource *resource);
 
 /* Refuses a record that the API server would refuse, naming what takes the most room. */
 int check_record_size(const struct revision *revision, struct error **error);

@@ -1,6 +1,7 @@
 /* Marks the steps that destroy data, with what would be lost. */
 #include "release/check/checker.h"
 
+#include "release/objects/hook.h"
 #include "release/objects/locate.h"
 
 #define MOST_COUNTED 500
@@ -85,11 +86,21 @@ static const char *describe(const struct checker *checker, const struct step *st
                : NULL;
 }
 
+/* A hook that is applied over an object which was there before, and is then deleted by its policy. A Namespace is
+ * deleted only by the run that created it. */
+static bool discards_old_data(const struct checker *checker, const struct step *step)
+{
+    json_object *live = step_discards(step) ? step->resource->live : NULL;
+    return live && !object_is(live, "", "Namespace") && !object_annotation(live, RESOURCE_POLICY) &&
+           !hook_has_stamp(live, step->hook.stamp) && step_clearing(checker->plan, step, live, NULL) == CLEARING_NONE;
+}
+
 void check_data(struct checker *checker)
 {
     vector_each(each, &checker->plan->steps) {
         const struct step *step = *each;
-        const char *lost = step_deletes(checker, step) ? describe(checker, step) : NULL;
+        const char *lost =
+            step_deletes(checker, step) || discards_old_data(checker, step) ? describe(checker, step) : NULL;
         finding_of(checker, step)->destroys = lost;
         if (lost && checker->plan->options->protect_data)
             checker_find(checker, step, CHECK_REFUSED,

@@ -1,130 +1,130 @@
 /* Adds up what a plan takes of each ResourceQuota. A dry run shows only that each object fits alone. */
 #include "release/check/checker.h"
 
+#include "release/check/usage.h"
 #include "release/objects/hook.h"
 #include "release/store/store.h"
 #include "value/quantity.h"
 
 #include <math.h>
 
+#define TOLERANCE 1e-6
+
 static const struct kube_type quotas = { "v1", "ResourceQuota", "resourcequotas", true };
 
-/* What an object takes, as a quota would name it. */
-static double amount_at(json_object *object, const char *key)
+/* Counting again */
+
+static bool is_going(json_object *object, const char *counted)
 {
-    double amount;
-    return quantity_read(&amount, object_member(object, key)) ? amount : 0;
+    bool runs_to_an_end = object_is(object, "", "Pod") && !string_equal(counted, "count/pods") &&
+                          !string_equal(object_get_string(object, "spec.restartPolicy", ""), "Always");
+    return runs_to_an_end || object_is_being_deleted(object);
 }
 
-static double container_usage(json_object *container, struct text side, const char *name)
+/* A quota learns of a deletion some time after it, and pods end by themselves. Returns how much of `used` is for
+ * objects that are gone or going; 0 if they cannot be listed. */
+static double overcount(struct checker *checker, struct kube_ref objects, const char *counted, double used)
 {
-    json_object *limits = object_get(container, "resources.limits"),
-                *requests = object_get(container, "resources.requests");
-    return amount_at(text_is(side, "requests.") && object_member(requests, name) ? requests : limits, name);
+    json_object *list = checker_read(checker, (struct kube_ref){ objects.type, objects.namespace });
+    array_each(object, object_get(list, "items"))
+        used -= is_going(object, counted) ? 0 : usage_of(objects.type, object, counted);
+    return list && used > TOLERANCE ? used : 0;
 }
 
-static double pod_usage(json_object *spec, const char *counted)
+/* The server says: exceeded quota: NAME, requested: a=1,b=2, used: a=3,b=4, limited: a=3,b=5 */
+static double amount_told(struct arena *arena, const struct refusal *refusal, const char *heading, const char *counted)
 {
-    if (string_equal(counted, "pods") || string_equal(counted, "count/pods"))
-        return 1;
-    struct text name = text_of(counted), side = TEXT("requests.");
-    if (text_take(&name, TEXT("limits.")))
-        side = TEXT("limits.");
-    else
-        text_take(&name, side);
-    double sum = 0, most_at_first = 0;
-    array_each(container, object_get(spec, "containers"))
-        sum += container_usage(container, side, name.data);
-    array_each(container, object_get(spec, "initContainers")) {
-        double usage = container_usage(container, side, name.data);
-        if (string_equal(object_get_string(container, "restartPolicy", ""), "Always"))
-            sum += usage;
-        else
-            most_at_first = fmax(most_at_first, usage);
+    const char *part = strstr(refusal->problem, heading);
+    struct text key, rest = text_of(part ? part + strlen(heading) : ""), entries, entry;
+    text_split(&entries, &rest, ' ');
+    while (text_split(&entry, &entries, ',')) {
+        if (!text_split(&key, &entry, '=') || !text_is(key, counted))
+            continue;
+        cleanup_object json_object *quantity = json_object_new_string(arena_string(arena, entry));
+        double amount;
+        return quantity_read(&amount, quantity) ? amount : 0;
     }
-    return fmax(sum, most_at_first);
+    return 0;
 }
 
-static double claim_usage(json_object *claim, const char *counted)
+bool quota_was_behind(struct checker *checker, const struct refusal *refusal)
 {
-    struct text name = text_of(counted), class = object_text(object_get(claim, "spec.storageClassName"));
-    if (class.length && text_take(&name, class) && !text_take(&name, TEXT(".storageclass.storage.k8s.io/")))
-        name = text_of(counted);
-    if (text_is(name, "requests.storage"))
-        return amount_at(object_get(claim, "spec.resources.requests"), "storage");
-    return text_is(name, "persistentvolumeclaims") && name.data != counted;
-}
-
-static double service_usage(json_object *service, const char *counted)
-{
-    const char *type = object_get_string(service, "spec.type", "");
-    bool is_balanced = string_equal(type, "LoadBalancer");
-    if (string_equal(counted, "services.loadbalancers"))
-        return is_balanced;
-    bool has_ports = string_equal(type, "NodePort") ||
-                     (is_balanced && object_get_bool(service, "spec.allocateLoadBalancerNodePorts", true));
-    return has_ports && string_equal(counted, "services.nodeports")
-               ? (double)array_length(object_get(service, "spec.ports"))
-               : 0;
-}
-
-static bool counts_type(const struct kube_type *type, const char *counted)
-{
-    struct text name = text_of(counted), group = group_of(type->api_version);
-    if (!text_take(&name, TEXT("count/")) && group.length)
+    struct arena *arena = checker->arena;
+    const char *limited = strstr(refusal->problem, "limited: ");
+    if (!limited)
         return false;
-    return text_take(&name, text_of(type->plural)) && (!group.length || text_take_byte(&name, '.')) &&
-           text_equal(name, group);
+    for (struct text rest = text_of(limited + strlen("limited: ")), entry, key; text_split(&entry, &rest, ',');) {
+        text_split(&key, &entry, '=');
+        const char *counted = arena_string(arena, key);
+        double used = amount_told(arena, refusal, "used: ", counted);
+        double room = amount_told(arena, refusal, "limited: ", counted) - used +
+                      overcount(checker, refusal->step->resource->ref, counted, used);
+        if (amount_told(arena, refusal, "requested: ", counted) - room > TOLERANCE)
+            return false;
+    }
+    return true;
 }
 
-/* What the server charges when it stores the object. */
-static double usage_of(const struct kube_type *type, json_object *object, const char *counted)
-{
-    if (!object)
-        return 0;
-    if (object_is(object, "", "Pod"))
-        return ready_has_finished(object) && !string_equal(counted, "count/pods")
-                   ? 0
-                   : pod_usage(object_get(object, "spec"), counted);
-    if (counts_type(type, counted))
-        return 1;
-    if (object_is(object, "", "PersistentVolumeClaim"))
-        return claim_usage(object, counted);
-    return object_is(object, "", "Service") ? service_usage(object, counted) : 0;
-}
+/* Adding up */
 
-/* What it charges when a controller creates the object's pods. */
-static double usage_of_pods(json_object *object, json_object *live, const char *counted)
-{
-    if (!object_is(object, "apps", "Deployment") && !object_is(object, "apps", "StatefulSet"))
-        return 0;
-    int64_t replicas = object_get_int(object, "spec.replicas", object_get_int(live, "spec.replicas", 1));
-    return (double)replicas * pod_usage(object_get(object, "spec.template.spec"), counted);
-}
-
+/* One entry of one quota, followed through the plan. */
 struct limit {
     struct checker *checker;
     json_object *quota;
     const char *counted;
-    double room;               /* what is left of it at this step */
+    double room;          /* what is left of it at this step */
+    bool is_recounted;    /* and `room` has what the quota counted too much */
+    bool hooks_began;     /* so there is a journal, if there was room for one */
+    struct table present; /* by key: what the plan has made of an object */
+
     double pods;               /* how much more the workloads want in the end */
+    bool pods_are_unsure;      /* they may want less */
     const struct step *grower; /* the last that wants more for its pods */
-    struct table present;      /* by key: what the plan has made of an object */
 };
 
-static const char *describe_excess(const struct limit *limit, const char *what, double excess)
+static bool counts_records(const struct limit *limit, const struct kube_type *type)
 {
+    return string_equal(object_namespace(limit->quota), limit->checker->cluster->namespace) &&
+           counts_type(type, limit->counted);
+}
+
+/* Whether `wanted` more does not fit, for objects of this type. They are listed only when it seems so. */
+static bool exceeds(struct limit *limit, const struct kube_type *type, double wanted)
+{
+    if (wanted - limit->room > TOLERANCE && !limit->is_recounted) {
+        limit->is_recounted = true;
+        limit->room += overcount(limit->checker, (struct kube_ref){ type, object_namespace(limit->quota) },
+                                 limit->counted, amount_at(object_get(limit->quota, "status.used"), limit->counted));
+    }
+    return wanted - limit->room > TOLERANCE;
+}
+
+/* In the unit that the quota is written in: 1536Mi more than 2Gi is 1.5Gi. */
+static const char *describe_amount(struct arena *arena, double amount, const char *hard)
+{
+    const char *unit = hard + strspn(hard, ASCII_DIGITS ".");
+    cleanup_object json_object *one = json_object_new_string(arena_printf(arena, "1%s", unit));
+    double scale = 1;
+    if (!quantity_read(&scale, one))
+        unit = "";
+    return arena_printf(arena, "%.15g%s", round(amount / scale * 1000) / 1000, unit);
+}
+
+static struct refusal excess_of(const struct limit *limit, const struct step *step, const char *what, double wanted)
+{
+    struct arena *arena = limit->checker->arena;
     const char *hard = json_object_get_string(object_member(object_get(limit->quota, "status.hard"), limit->counted));
-    return arena_printf(
-        limit->checker->arena,
-        "together with the rest of the release, %s the quota %s: %s is limited to %s, and that is %.15g too little",
-        what, object_name(limit->quota), limit->counted, hard, round(excess * 1000) / 1000);
+    return (struct refusal){ step, CAUSE_QUOTA,
+                             arena_printf(arena, "%s the quota %s: %s is limited to %s, and %s more is needed", what,
+                                          object_name(limit->quota), limit->counted, hard,
+                                          describe_amount(arena, wanted - limit->room, hard)) };
 }
 
 /* Returns how much more the step's object takes after it than before. */
 static double growth_by(struct limit *limit, const struct step *step, json_object *after)
 {
     const struct resource *resource = step->resource;
+    const char *counted = limit->counted;
     json_object **present = table_get(&limit->present, text_of(resource->key));
     if (!present) {
         present = arena_make(limit->checker->arena, json_object *);
@@ -133,58 +133,90 @@ static double growth_by(struct limit *limit, const struct step *step, json_objec
     }
     json_object *before = *present;
     *present = after;
-    double pods = usage_of_pods(after, resource->live, limit->counted) - usage_of_pods(before, before, limit->counted);
+
+    double pods = usage_of_pods(after, resource->live, counted) - usage_of_pods(before, before, counted);
     limit->pods += pods;
+    limit->pods_are_unsure |= before && !resource_is_task(resource) && !usage_of_pods_is_known(before, counted);
     limit->grower = pods > 0 ? step : limit->grower;
-    return usage_of(resource->ref.type, after, limit->counted) - usage_of(resource->ref.type, before, limit->counted);
+    return usage_of(resource->ref.type, after, counted) - usage_of(resource->ref.type, before, counted);
+}
+
+static double growth_of_history(const struct limit *limit, const struct step *step)
+{
+    if (!counts_records(limit, limit->checker->cluster->record_type))
+        return 0;
+    if (step->action == ACTION_FORGET)
+        return -1;
+    return !step->record.revision->uid && step->record.state == RUN_UNDER_WAY && step->record.kind == SAVE_PLAIN;
+}
+
+/* A revision that is forgotten takes its journal with it, if it has one. */
+static double growth_of_journals(const struct limit *limit, const struct step *step)
+{
+    const struct run *run = &step->record.revision->run;
+    bool has_one = run->journaled || (run->id && limit->checker->plan->target->hooks.count);
+    return step->action == ACTION_FORGET && has_one && counts_records(limit, &kube_secrets) ? -1 : 0;
 }
 
 static double growth_of_step(struct limit *limit, const struct step *step)
 {
-    const struct checker *checker = limit->checker;
-    const char *namespace = object_namespace(limit->quota);
-    if (step->action == ACTION_SAVE || step->action == ACTION_FORGET) {
-        bool is_counted = string_equal(namespace, checker->cluster->namespace) &&
-                          counts_type(checker->cluster->record_type, limit->counted);
-        bool is_new =
-            !step->record.revision->uid && step->record.state == RUN_UNDER_WAY && step->record.kind == SAVE_PLAIN;
-        return !is_counted ? 0 : step->action == ACTION_FORGET ? -1 : is_new;
-    }
-    if (!step->resource || !step->resource->ref.type || !string_equal(step->resource->ref.namespace, namespace))
+    const struct resource *resource = step->resource;
+    if (step->phase->follows_failure)
         return 0;
-    if (step_changes(checker, step))
-        return growth_by(limit, step, step->resource->object);
-    bool deletes = step_deletes(checker, step) || (step->action == ACTION_DISCARD && !step->hook.after_failure);
-    return deletes ? growth_by(limit, step, NULL) : 0;
+    if (step->action == ACTION_SAVE || step->action == ACTION_FORGET)
+        return growth_of_history(limit, step) + growth_of_journals(limit, step);
+    if (!resource || !resource->ref.type || !string_equal(resource->ref.namespace, object_namespace(limit->quota)))
+        return 0;
+    if (step_changes(limit->checker, step))
+        return growth_by(limit, step, resource->object);
+    return step_deletes(limit->checker, step) || step_discards(step) ? growth_by(limit, step, NULL) : 0;
+}
+
+/* False if the step does not fit. */
+static bool charge(struct limit *limit, const struct step *step)
+{
+    struct checker *checker = limit->checker;
+    const struct resource *resource = step->resource;
+    double growth = growth_of_step(limit, step);
+    limit->hooks_began |= step->action == ACTION_RUN;
+    if (growth > 0 && exceeds(limit, resource ? resource->ref.type : checker->cluster->record_type, growth)) {
+        const char *what =
+            resource ? "with the rest of the release, it exceeds" : "the record of the new revision exceeds";
+        struct refusal refusal = excess_of(limit, step, what, growth);
+        refuse_unless_mended(checker, &refusal);
+        return false;
+    }
+    /* A Pod that has run to its end takes nothing but its name. */
+    if (step->action == ACTION_RUN && object_is(resource->object, "", "Pod") &&
+        !string_equal(limit->counted, "count/pods"))
+        growth += growth_by(limit, step, NULL);
+    limit->room -= growth;
+    if (growth > 0 && limit->hooks_began && limit->room < 1 && counts_records(limit, &kube_secrets))
+        checker->check->crowds_out_journal = true;
+    return true;
+}
+
+/* The workloads are written all the same, and their pods come when there is room. Only a wait for them fails. */
+static void charge_pods(struct limit *limit)
+{
+    const struct step *step = limit->grower;
+    if (!step || !exceeds(limit, &kube_pods, limit->pods))
+        return;
+    struct refusal refusal = excess_of(limit, step, "with the rest of the release, its pods exceed", limit->pods);
+    if (limit->checker->plan->options->wait == WAIT_WATCHER && resource_is_awaited(step->resource) &&
+        !limit->pods_are_unsure)
+        refuse_unless_mended(limit->checker, &refusal);
+    else
+        checker_find(limit->checker, step, CHECK_DOUBTFUL, "%s", refusal.problem);
 }
 
 static void add_up(struct limit *limit)
 {
-    struct checker *checker = limit->checker;
-    vector_each(each, &checker->plan->steps) {
-        const struct step *step = *each;
-        double growth = step->phase->follows_failure ? 0 : growth_of_step(limit, step);
-        if (growth > 0 && growth - limit->room > 1e-6) {
-            refuse_unless_mended(checker, step, CAUSE_QUOTA,
-                                 describe_excess(limit, step->resource ? "it exceeds" : "the release's record exceeds",
-                                                 growth - limit->room));
+    vector_each(step, &limit->checker->plan->steps) {
+        if (!charge(limit, *step))
             return;
-        }
-        /* A Pod that has run to its end takes nothing but its name. */
-        bool ends = step->action == ACTION_RUN && object_is(step->resource->object, "", "Pod") &&
-                    !string_equal(limit->counted, "count/pods");
-        if (ends)
-            growth_by(limit, step, NULL);
-        limit->room -= ends ? 0 : growth;
     }
-    /* The workloads are written all the same, and their pods come when there is room. */
-    if (limit->grower && limit->pods - limit->room > 1e-6) {
-        const char *problem = describe_excess(limit, "its pods exceed", limit->pods - limit->room);
-        if (checker->plan->options->wait != WAIT_HOOKS_ONLY && resource_is_awaited(limit->grower->resource))
-            refuse_unless_mended(checker, limit->grower, CAUSE_QUOTA, problem);
-        else
-            checker_find(checker, limit->grower, CHECK_DOUBTFUL, "%s", problem);
-    }
+    charge_pods(limit);
 }
 
 /* One that the plan changes, or that counts only some pods, is left to the server. */
@@ -220,9 +252,7 @@ void check_quotas(struct checker *checker)
     }
     /* A user who may not list them is left with what the dry runs have shown. */
     vector_each(namespace, &namespaces) {
-        cleanup_object json_object *list = NULL;
-        kube_call(&list, checker->cluster->client,
-                  &(struct kube_request){ KUBE_LIST, { &quotas, *namespace }, .is_extra = true }, NULL);
+        json_object *list = checker_read(checker, (struct kube_ref){ &quotas, *namespace });
         array_each(quota, object_get(list, "items"))
             check_quota(checker, quota);
     }

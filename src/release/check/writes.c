@@ -6,9 +6,10 @@
 
 struct rehearsal {
     struct checker *checker;
+    bool only_immutable;
     struct kube_batch batch;
-    VECTOR(struct trial *) refused;
-    struct table tried; /* by action and key: a hook of two events is asked about once */
+    VECTOR(struct trial *) trials;
+    struct table tried; /* a hook of two events is asked about once */
     bool namespace_missing;
     struct error *failure;
 };
@@ -16,9 +17,7 @@ struct rehearsal {
 struct trial {
     struct rehearsal *rehearsal;
     const struct step *step;
-    int status;
-    struct error *refusal;
-    bool could_be_created;
+    struct refusal refusal; /* without a `problem` unless it was refused */
 };
 
 static struct finding *finding_for(const struct trial *trial)
@@ -33,21 +32,19 @@ static void keep_result(const struct trial *trial, json_object *result)
         finding_for(trial)->result = object_keep(checker->arena, json_object_get(result));
 }
 
-/* Returns whether it was refused. */
+/* Returns whether the trial now has a refusal to be judged. */
 static bool take_refusal(struct trial *trial, struct kube_reply *reply)
 {
     struct rehearsal *rehearsal = trial->rehearsal;
     if (!reply->error || rehearsal->batch.stopped)
-        return reply->error != NULL;
+        return false;
     /* The real writes would fare no better. */
-    if (reply->status == 0 || reply->status == 401) {
+    if (reply->status == 0 || (reply->status == 401 && !error_is(reply->error, ERROR_REJECTED))) {
         error_take(&rehearsal->failure, &reply->error);
         kube_batch_stop(rehearsal->checker->cluster->client, &rehearsal->batch);
-        return true;
+        return false;
     }
-    trial->status = reply->status;
-    trial->refusal = steal_pointer(&reply->error);
-    vector_push(rehearsal->checker->arena, &rehearsal->refused, trial);
+    trial->refusal = refusal_read(rehearsal->checker, trial->step, reply);
     return true;
 }
 
@@ -74,12 +71,34 @@ static void send_dry_apply(struct trial *trial, struct kube_apply apply, kube_ca
 /* The server validates and admits a new object before it finds that the name is taken. */
 static bool would_be_created(const struct kube_reply *reply)
 {
-    return !reply->error || reply->status == 409;
+    return !reply->error || error_is(reply->error, ERROR_CONFLICT);
 }
 
+static bool seems_immutable(const struct refusal *refusal)
+{
+    return refusal_says(refusal, "immutable") || refusal_says(refusal, "may not change") ||
+           refusal_says(refusal, "cannot change") || refusal_says(refusal, "Forbidden: updates to");
+}
+
+/* The webhook of a custom resource guards its fields as the server does those of its own kinds. */
+static bool may_be_immutable(const struct refusal *refusal, int status)
+{
+    return refusal->cause == CAUSE_MANIFEST ? status == 422
+                                            : refusal->cause == CAUSE_POLICY && seems_immutable(refusal);
+}
+
+/* An object that is valid when new was refused for what it is now. Its place in a quota and its ports are its own. Any
+ * other obstacle to creating it shows in the check of the plan that recreates it, if there is to be one. */
 static void on_probe(struct kube_reply *reply, void *context)
 {
-    ((struct trial *)context)->could_be_created = would_be_created(reply) || reply->status == 403;
+    struct trial *trial = context;
+    const struct rehearsal *rehearsal = trial->rehearsal;
+    enum cause obstacle =
+        would_be_created(reply) ? CAUSE_TAKEN : refusal_read(rehearsal->checker, trial->step, reply).cause;
+    bool is_clear = obstacle == CAUSE_TAKEN || obstacle == CAUSE_QUOTA;
+    bool is_valid = trial->refusal.cause == CAUSE_MANIFEST && obstacle != CAUSE_MANIFEST;
+    if (is_clear || (is_valid && !rehearsal->only_immutable && seems_immutable(&trial->refusal)))
+        trial->refusal.cause = CAUSE_IMMUTABLE;
 }
 
 static void on_forced(struct kube_reply *reply, void *context)
@@ -92,14 +111,16 @@ static void on_applied(struct kube_reply *reply, void *context)
     struct trial *trial = context;
     const struct step *step = trial->step;
     const struct plan *plan = trial->rehearsal->checker->plan;
-    if (!take_refusal(trial, reply)) {
-        if (reply->status == KUBE_NOT_MODIFIED)
-            finding_for(trial)->verdict = MAX(finding_for(trial)->verdict, CHECK_UNCHANGED);
-        else if (step->resource->live)
-            keep_result(trial, reply->object);
-    } else if (step->resource->live && trial->status == 422) {
+    if (reply->status == KUBE_NOT_MODIFIED)
+        finding_for(trial)->verdict = MAX(finding_for(trial)->verdict, CHECK_UNCHANGED);
+    else if (!reply->error && step->resource->live)
+        keep_result(trial, reply->object);
+    if (!take_refusal(trial, reply))
+        return;
+
+    if (step->resource->live && may_be_immutable(&trial->refusal, reply->status)) {
         send_dry_run(trial, (struct kube_request){ KUBE_CREATE, .body = step->resource->object }, on_probe);
-    } else if (step->action == ACTION_APPLY && trial->status == 409 && plan->options->previews) {
+    } else if (step->action == ACTION_APPLY && trial->refusal.cause == CAUSE_CONFLICT && plan->options->previews) {
         struct kube_apply apply = step_apply_request(plan, step, step->resource->live);
         apply.force_conflicts = true;
         send_dry_apply(trial, apply, on_forced);
@@ -114,38 +135,34 @@ static void on_created(struct kube_reply *reply, void *context)
 
 static void on_deleted(struct kube_reply *reply, void *context)
 {
-    if (reply->status != 404 && reply->status != 409)
+    if (!error_is(reply->error, ERROR_NOT_FOUND) && !error_is(reply->error, ERROR_CONFLICT))
         take_refusal(context, reply);
 }
 
-/* Why the server cannot be asked yet, or NULL. */
-static const char *why_not_yet(const struct rehearsal *rehearsal, const struct resource *resource)
+static bool lacks_namespace(const struct rehearsal *rehearsal, const struct resource *resource)
 {
-    if (rehearsal->namespace_missing && string_equal(resource->ref.namespace, rehearsal->checker->cluster->namespace))
-        return "its namespace does not exist yet";
-    if (resource->awaits_definition || !resource->ref.type)
-        return "its CRD is not applied yet";
-    return NULL;
+    return rehearsal->namespace_missing &&
+           string_equal(resource->ref.namespace, rehearsal->checker->cluster->namespace);
 }
 
 /* NULL if there is no need to ask, or no way. */
 static struct trial *new_trial(struct rehearsal *rehearsal, const struct step *step, const char *verb)
 {
     struct checker *checker = rehearsal->checker;
-    const char *obstacle = why_not_yet(rehearsal, step->resource);
-    if (obstacle) {
-        checker_find(checker, step, CHECK_NOT_CHECKED, "%s", obstacle);
-        finding_of(checker, step)->reason = obstacle;
+    const struct resource *resource = step->resource;
+    if (resource->awaits_definition || !resource->ref.type) {
+        checker_put_off(checker, step, "its CRD is not applied yet");
         return NULL;
     }
     struct trial *trial = arena_make(checker->arena, struct trial);
     *trial = (struct trial){ rehearsal, step };
-    if (!step->resource->hook)
-        return trial;
-    struct text key = text_of(arena_printf(checker->arena, "%s %s", verb, step->resource->key));
-    if (table_get(&rehearsal->tried, key))
-        return NULL;
-    table_set(checker->arena, &rehearsal->tried, key, trial);
+    if (resource->hook) {
+        struct text key = text_of(arena_printf(checker->arena, "%s %s %s", verb, resource->key, resource->path));
+        if (table_get(&rehearsal->tried, key))
+            return NULL;
+        table_set(checker->arena, &rehearsal->tried, key, trial);
+    }
+    vector_push(checker->arena, &rehearsal->trials, trial);
     return trial;
 }
 
@@ -181,17 +198,18 @@ static void try_hook(struct rehearsal *rehearsal, const struct step *step)
 
 static void try_deletion(struct rehearsal *rehearsal, const struct step *step)
 {
-    struct trial *trial = why_not_yet(rehearsal, step->resource) ? NULL : new_trial(rehearsal, step, "delete");
+    struct trial *trial = lacks_namespace(rehearsal, step->resource) ? NULL : new_trial(rehearsal, step, "delete");
     if (trial)
         send_dry_run(trial, (struct kube_request){ KUBE_DELETE }, on_deleted);
 }
 
 static void try_clearing(struct rehearsal *rehearsal, const struct step *step)
 {
-    cleanup_error struct error *refusal = NULL;
-    if (step_clearing(rehearsal->checker->plan, step, step->resource->live, &refusal) == CLEARING_REFUSED)
-        refuse_unless_mended(rehearsal->checker, step, CAUSE_CONFLICT,
-                             refusal->message + strlen(resource_label(step->resource).text) + 1);
+    cleanup_error struct error *error = NULL;
+    if (step_clearing(rehearsal->checker->plan, step, step->resource->live, &error) != CLEARING_REFUSED)
+        return;
+    const char *problem = error->message + strlen(resource_label(step->resource).text) + strlen(" ");
+    refuse_unless_mended(rehearsal->checker, &(struct refusal){ step, CAUSE_CONFLICT, problem });
 }
 
 static void try_step(struct rehearsal *rehearsal, const struct step *step)
@@ -202,37 +220,41 @@ static void try_step(struct rehearsal *rehearsal, const struct step *step)
         try_hook(rehearsal, step);
     else if (step->action == ACTION_CREATE_NAMESPACE)
         rehearsal->namespace_missing = step->resource->presence == PRESENCE_ABSENT;
-    else if (step_deletes(rehearsal->checker, step) ||
-             (step->action == ACTION_DISCARD && !step->hook.after_failure && !step->phase->follows_failure))
+    else if (step_deletes(rehearsal->checker, step) || step_discards(step))
         try_deletion(rehearsal, step);
     else if (step->action == ACTION_CLEAR && !step->phase->follows_failure)
         try_clearing(rehearsal, step);
 }
 
+/* The server reads an object before it looks for its namespace, so a misspelt field shows even without one. */
+static void judge(struct rehearsal *rehearsal, const struct trial *trial)
+{
+    const struct refusal *refusal = &trial->refusal;
+    if (rehearsal->only_immutable)
+        finding_for(trial)->wants_recreation = refusal->cause == CAUSE_IMMUTABLE;
+    else if (lacks_namespace(rehearsal, trial->step->resource) && refusal->cause != CAUSE_MANIFEST)
+        checker_put_off(rehearsal->checker, trial->step, "its namespace does not exist yet");
+    else
+        judge_refusal(rehearsal->checker, refusal);
+}
+
 int check_writes(struct checker *checker, bool only_immutable, struct error **error)
 {
     const struct plan *plan = checker->plan;
-    struct rehearsal rehearsal = { checker, .namespace_missing = plan->namespace_is_missing };
-    vector_each(each, &plan->steps) {
-        const struct step *step = *each;
-        if (!only_immutable ||
-            (step->action == ACTION_APPLY && step->resource->live && check_may_recreate(plan->options, step->resource)))
-            try_step(&rehearsal, step);
-        struct loop *loop = kube_client_loop(checker->cluster->client);
+    struct rehearsal rehearsal = { checker, only_immutable, .namespace_missing = plan->namespace_is_missing };
+    struct loop *loop = kube_client_loop(checker->cluster->client);
+    vector_each(step, &plan->steps) {
+        if (!only_immutable || step_may_recreate(plan, *step))
+            try_step(&rehearsal, *step);
         while (rehearsal.batch.pending >= KUBE_ENOUGH_REQUESTS && !loop_signal(loop))
             loop_turn(loop, NEVER);
     }
     int result = interrupt_wait(checker->cluster->client, &rehearsal.batch, error);
     if (rehearsal.failure)
         result = error_take(error, &rehearsal.failure);
-
-    vector_each(each, &rehearsal.refused) {
-        struct trial *trial = *each;
-        if (result == 0)
-            judge_refusal(checker, trial->step, trial->status, trial->refusal, trial->could_be_created);
-        if (only_immutable)
-            finding_for(trial)->verdict = CHECK_PASSES;
-        error_free(trial->refusal);
+    vector_each(trial, &rehearsal.trials) {
+        if (result == 0 && (*trial)->refusal.problem)
+            judge(&rehearsal, *trial);
     }
     return result;
 }

@@ -55,20 +55,26 @@ static unsigned depth_of_check(const struct operation *operation)
     return depth | CHECK_ORDER | (is_worth_it ? CHECK_WRITES : CHECK_IMMUTABLE);
 }
 
-/* What the check finds that cannot be changed in place is an input of the plan, which is then built again. */
+/* Some findings are inputs of the plan. Returns whether there are new ones, so that it has to be built again. */
+static bool learn_from_check(struct operation *operation)
+{
+    struct plan_input *input = &operation->input;
+    size_t known = input->recreated.count;
+    vector_each(step, &operation->plan->steps) {
+        if (operation->check.findings[(*step)->index].wants_recreation)
+            table_set(operation->arena, &input->recreated, text_of((*step)->resource->key), operation);
+    }
+    input->forgoes_journal |= operation->check.crowds_out_journal;
+    return input->recreated.count != known || input->forgoes_journal != operation->plan->forgoes_journal;
+}
+
 static int plan_and_check(struct operation *operation, struct error **error)
 {
-    struct table *recreated = &operation->input.recreated;
-    for (size_t known = SIZE_MAX; known != recreated->count;) {
-        known = recreated->count;
+    do {
         if (build(operation, error) < 0 || check_plan(&operation->check, operation->arena, operation->cluster,
                                                       operation->plan, depth_of_check(operation), error) < 0)
             return -1;
-        vector_each(step, &operation->plan->steps) {
-            if (operation->check.findings[(*step)->index].wants_recreation)
-                table_set(operation->arena, recreated, text_of((*step)->resource->key), operation);
-        }
-    }
+    } while (learn_from_check(operation));
     if (operation_deploys(operation->plan->operation) && check_record_size(operation->revision, error) < 0)
         return -1;
     vector_each(warning, &operation->check.warnings)

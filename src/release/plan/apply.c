@@ -86,13 +86,29 @@ static struct step *plan_recreation(struct builder *builder, const struct resour
     if (recreation_keeps_pods(resource)) {
         step->removal.propagation = "Orphan";
         step->note = "it is recreated; its pods and claims stay, and nothing is down";
+    } else if (resource_is_task(resource)) {
+        step->note = "it is recreated; its pods are stopped, and it runs again";
     } else if (object_pod_template(resource->object)) {
         step->note = "it is recreated; its pods are down until the new ones are ready";
     } else {
         step->removal.propagation = "Background";
-        step->note = "it is recreated, and is down for that moment";
+        step->note = object_is(resource->object, "", "Service")
+                         ? "it is recreated; it is down for that moment, and its addresses may change"
+                         : "it is recreated, and is missing for that moment";
     }
     return step;
+}
+
+/* A manifest that leaves the replicas to others would start again at one, and so stop the pods that were kept. */
+static const struct resource *with_live_replicas(struct arena *arena, const struct resource *resource)
+{
+    json_object *replicas = object_get(resource->live, "spec.replicas");
+    if (object_get(resource->object, "spec.replicas") || json_object_get_int64(replicas) <= 1)
+        return resource;
+    struct resource *copy = resource_renamed(arena, resource, resource->ref.name);
+    resource_set_live(copy, resource->live);
+    object_set(copy->object, "spec.replicas", object_copy(replicas));
+    return copy;
 }
 
 /* Returns the step that applies it, after all of `earlier`. */
@@ -100,6 +116,8 @@ static struct step *plan_write_of(struct builder *builder, const struct resource
 {
     const struct plan_input *input = builder->input;
     bool is_recreated = table_get(&input->recreated, text_of(resource->key)) || is_spent_hook(resource);
+    if (is_recreated)
+        resource = with_live_replicas(builder->arena, resource);
     struct step *deletion = is_recreated ? plan_recreation(builder, resource) : NULL;
     struct step *step = add_step(builder, ACTION_APPLY, resource, NULL);
     add_edge(builder, step, deletion, AFTER_SUCCESS);

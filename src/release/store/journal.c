@@ -69,6 +69,15 @@ static json_object *new_secret(struct kube_ref ref, const struct journal *journa
     return secret;
 }
 
+static void give_up(struct journal *journal, const char *why)
+{
+    journal->forbidden = true;
+    if (!journal->cluster->has_refused_journal)
+        warnings_add(journal->warnings,
+                     "hook results and logs are not saved, so a run that is cut short may repeat a hook: %s", why);
+    journal->cluster->has_refused_journal = true;
+}
+
 static void written(struct kube_reply *reply, void *context);
 
 static void write_now(struct journal *journal)
@@ -95,12 +104,7 @@ static void written(struct kube_reply *reply, void *context)
         journal->exists = !journal->exists;
         write_now(journal);
     } else if (kube_is_refusal(reply->error)) {
-        journal->forbidden = true;
-        if (!journal->cluster->has_refused_journal)
-            warnings_add(journal->warnings,
-                         "hook results and logs are not saved, so a run that is cut short may repeat a hook: %s",
-                         reply->error->message);
-        journal->cluster->has_refused_journal = true;
+        give_up(journal, reply->error->message);
     } else if (reply->error) {
         journal->unsaved = true;
         journal->failure = steal_pointer(&reply->error);
@@ -146,6 +150,12 @@ void journal_close(struct journal *journal)
     kube_batch_stop(journal->cluster->client, &journal->writes);
     kube_batch_wait(journal->cluster->client, &journal->writes);
     error_clear(&journal->failure);
+}
+
+void journal_forgo(struct journal *journal, const char *why)
+{
+    if (!journal->exists)
+        give_up(journal, why);
 }
 
 void journal_add(struct journal *journal, const struct step_result *result, bool urgent)

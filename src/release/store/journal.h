@@ -20,6 +20,9 @@ struct journal *journal_open(struct arena *arena, struct cluster *cluster, const
 void journal_close(struct journal *journal);
 DEFINE_CLEANUP(struct journal, journal_close)
 
+/* Goes on without storing anything, and warns of that. One that is stored already is kept up. */
+void journal_forgo(struct journal *journal, const char *why);
+
 /* Notes a result, and writes it without holding the caller up: at once if it is `urgent`, and otherwise soon. The log
  * is copied. */
 void journal_add(struct journal *journal, const struct step_result *result, bool urgent);
