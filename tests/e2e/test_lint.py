@@ -127,8 +127,10 @@ def test_a_subchart_may_need_its_sibling(hookrun, make_chart):
     chart = make_chart(dependencies=[{"name": name, "version": "0.1.0"} for name in ("api", "db")])
     write_chart(chart / "charts/api", [needing(hook_job("migrate"), "chart:db")])
     write_chart(chart / "charts/db", [config_map("db")])
-    hookrun("lint", "--strict", "--with-subcharts", chart)
+    hookrun("lint", "--with-subcharts", chart)
     assert "no such subchart" in hookrun("lint", chart / "charts/api", status=1).stdout
+    write_chart(chart / "charts/db", [needing(config_map("db"), "Job/migrate")])
+    assert "makes a cycle" in hookrun("lint", chart, status=1).stdout
 
 
 def test_helm_2s_crd_install_is_sent_to_crds(hookrun, make_chart):

@@ -11,7 +11,7 @@ import yaml
 from support import eventually
 from support.charts import claim, config_map, hook_pod, pod, resource
 
-NODE_ADDRESS = "10.89.0.1"  # in the private network of tests/cluster/with-real-node
+GATEWAY = "10.88.0.1"  # how pods reach the real node, in its private network; it appears with the first pod
 KEYS = {"wait-for": "waitForHook", "backup": "backupHook", "migrate": "migrateHook", "smoke-test": "smokeTestHook"}
 
 
@@ -293,10 +293,11 @@ def test_smoke_test_really_runs(hookrun, tmp_path, address):
 
 
 @pytest.mark.real_node
-@pytest.mark.parametrize("webhook", [NODE_ADDRESS], indirect=True)
+@pytest.mark.parametrize("webhook", ["0.0.0.0"], indirect=True)
 def test_notify_really_runs(hookrun, namespace, make_chart, webhook):
     hookrun("hooks", "add", "notify", make_chart(hook_pod("migrate", command="echo 'no table $''(RELEASE)'; exit 3")))
-    hookrun.fails("install", "app", "app", "--set", f"notifyHook.url={webhook.url}/ok")
+    url = f"http://{GATEWAY}:{webhook.server_port}/ok"
+    assert "Sent: " in hookrun.fails("install", "app", "app", "--hook-logs=live", "--set", f"notifyHook.url={url}")
     message, = webhook.messages
     assert message["phase"] == "pre-install" and "no table $(RELEASE)" in message["failure"]
 

@@ -108,12 +108,14 @@ static void lint_template(struct linter *linter, const char *path, const struct 
 
 static void lint_templates(struct lint_result *out, struct linter *linter, const struct target *target)
 {
-    if (!enter_folder(linter, target, "templates", true))
-        return;
+    /* Without templates of its own, Helm does not look at whether a chart renders. Its subcharts still make a release.
+     */
+    bool has_templates = enter_folder(linter, target, "templates", true);
     cleanup_error struct error *failure = NULL;
     struct manifest_documents rendered = { 0 };
     if (!target->chart || render_files(&rendered, linter->arena, target, &failure) < 0) {
-        lint_report(linter, LINT_ERROR, "%s", (target->chart ? failure : target->load_error)->message);
+        if (has_templates)
+            lint_report(linter, LINT_ERROR, "%s", (target->chart ? failure : target->load_error)->message);
         return;
     }
     vector_each(template, &target->chart->templates) {
