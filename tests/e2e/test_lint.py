@@ -109,7 +109,7 @@ def test_what_would_not_do_as_it_says_is_a_warning(hookrun, make_chart, objects,
 
 @pytest.mark.parametrize("event", ["post-install", "pre-upgrade", "post-rollback", "pre-delete", "test", "on-failure"])
 def test_the_order_of_needs_is_checked_for_every_operation(hookrun, make_chart, event):
-    chart = make_chart(needing(hook_job("a", event), "Job/b"), hook_job("b", event, 1))
+    chart = make_chart(needing(hook_job("a", event), "Job/b"), hook_job("b", event, 1), config_map("c"))
     assert hookrun("lint", chart, status=1).stdout.count("against the order of hooks") == 1
 
 
