@@ -5,7 +5,7 @@ import pytest
 
 from support import eventually
 from support.api import has_condition
-from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, needing,
+from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, needing, pod,
                             resource, secret, service, stateful_set, write_chart)
 from support.releases import SHORT_LEASE, config_maps, finish, has_ended, is_running, statuses, times_created
 
@@ -55,6 +55,16 @@ def test_database_then_migration_then_application(hookrun, api, record, shop):
     hookrun("drift", "app", "--exit-code")
     hookrun("uninstall", "app")
     assert api.names("StatefulSet") == []
+
+
+def test_the_wait_looks_afresh_at_what_was_pulled_forward(hookrun, api, make_chart):
+    chart = make_chart(needing(hook_pod("migrate", "pre-upgrade", run_ms="never"), "Pod/db"), pod("db", "Always"))
+    hookrun("install", chart, "--wait")
+    running = hookrun.start("upgrade", chart, "--wait")
+    eventually(lambda: is_running(api, "migrate"))
+    finish(api, "db", "Failed")
+    finish(api, "migrate")
+    assert "Pod/db" in running.wait(1).stderr.rpartition("Error")[2]
 
 
 def test_a_disabled_subchart_is_met_even_if_another_has_one_of_that_name(hookrun, api, record, shop):

@@ -303,12 +303,28 @@ void plan_apply_phase(struct builder *builder)
     done->is_journaled = has_hooks(builder, hook_event_after(input->operation));
 }
 
+/* What was written for another's sake may have been so long ago, and how it was then says nothing now. */
+static void plan_reading_needed(struct builder *builder)
+{
+    struct resources needed = { 0 };
+    vector_each(each, &builder->input->target.resources) {
+        const struct step *write = table_get(&builder->applied, text_of((*each)->key));
+        const struct step *await = table_get(&builder->awaits, text_of((*each)->key));
+        if (((write && write->phase->kind == PHASE_HOOKS) || (await && await->await.kind == AWAIT_KIND_NEED)) &&
+            !ready_on_creation((*each)->object, builder->options->waiter.rules))
+            vector_push(builder->arena, &needed, *each);
+    }
+    builder->may_be_stale |= needed.count > 0;
+    plan_reading(builder, &needed);
+}
+
 void plan_wait_phase(struct builder *builder)
 {
     struct steps steps = { 0 };
     if (builder->options->wait == WAIT_HOOKS_ONLY)
         return;
     begin_phase(builder, "wait", PHASE_WAIT);
+    plan_reading_needed(builder);
     vector_each(each, &builder->input->target.resources) {
         if (!resource_is_awaited(*each) || (builder->input->last_hooks_began && !(*each)->live))
             continue;
