@@ -64,7 +64,8 @@ void plan_settling(struct builder *builder);
 bool has_hooks(const struct builder *builder, const char *event);
 /* Notes that the hooks of `event` are still to come. */
 void expect_hooks(struct builder *builder, const char *event);
-void plan_hooks(struct builder *builder, const char *event);
+/* Plans the hooks of the event with this name. */
+void plan_hooks(struct builder *builder, const char *name);
 
 /* apply.c */
 void index_objects(struct builder *builder);

@@ -198,17 +198,16 @@ static const struct step *plan_hook(struct event_plan *event, const struct hook_
         progress_find(input->progress, hook_run_id(builder->scratch, input->run, call->event),
                       next_id(builder, ACTION_RUN, hook), call->stamp);
     const char *name = hook_given_name(hook);
-    bool has_run_once = once_is_done(builder->once, hook) && !result && !hook_has_stamp(hook->live, call->stamp);
+    bool has_run_once = once_is_done(builder->once, hook) && !hook_has_stamp(hook->live, call->stamp);
     vector_each(wanted, &builder->options->rerun_hooks)
         has_run_once &= !hook_is_called(hook, *wanted);
     builder->once = once_after(builder->scratch, builder->once, hook, true);
-    if (!has_run_once && !step_result_is_final(result))
+    if (result ? !step_result_is_final(result) : !has_run_once)
         return plan_run(event, call);
 
-    struct step *step =
-        add_hook_step(event, has_run_once ? ACTION_SKIP : ACTION_REUSE, call, resource_is_awaited(hook));
+    struct step *step = add_hook_step(event, result ? ACTION_REUSE : ACTION_SKIP, call, resource_is_awaited(hook));
     step->hook.result = result;
-    if (has_run_once)
+    if (!result)
         step->note = arena_printf(builder->arena,
                                   "it has succeeded with this " ONCE_ANNOTATION "; --rerun-hook %s runs it", name);
     else
