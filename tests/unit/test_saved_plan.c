@@ -3,7 +3,9 @@
 #include "unit.h"
 
 #include "base/encoding.h"
+#include "cli/deployment.h"
 #include "release/saved/envelope.h"
+#include "release/saved/options.h"
 #include "release/saved/saved.h"
 
 #define KEY "format-1"
@@ -58,6 +60,16 @@ static void test_steps_are_known_as_in_format_1(void **state)
     struct assumed_steps now = assume_steps(*state, &preview);
     assert_succeeds(assumptions_check_steps(&plan.assumed, &now, error));
 
+    /* What a webhook adds is a change, but its value is not. */
+    shown.after = object_keep(*state, object_copy(blue));
+    object_set_annotation(shown.after, "stamp", "noon");
+    const struct assumptions stamped = { .steps = assume_steps(*state, &preview) };
+    assert_fails(assumptions_check_steps(&plan.assumed, &stamped.steps, error), "its diff");
+    object_set_annotation(shown.after, "stamp", "midnight");
+    now = assume_steps(*state, &preview);
+    assert_succeeds(assumptions_check_steps(&stamped, &now, error));
+
+    shown.after = blue;
     object_set_string(shown.before, "data.color", "green");
     now = assume_steps(*state, &preview);
     assert_fails(assumptions_check_steps(&plan.assumed, &now, error), "ConfigMap/settings (apply): its diff");
@@ -90,6 +102,36 @@ static void test_encryption_needs_its_key_and_finds_forgery(void **state)
     assert_fails(envelope_open(&contents, *state, buffer_text(&forged), KEY, error), "or has been altered");
 }
 
+static void test_each_flag_that_sets_an_option_is_saved(void **state)
+{
+    struct deployment_options given = { 0 };
+    struct operation_options *options = &given.release.operation, read;
+    struct flag_set flags = { 0 };
+    struct strings names = { 0 };
+    flag_set_add(*state, &flags, upgrading_flags, &given);
+    vector_each(bound, &flags) {
+        enum flag_type type = bound->flag->type;
+        if ((char *)bound->field < (char *)options || (char *)bound->field >= (char *)(options + 1) ||
+            type == FLAG_UNSUPPORTED)
+            continue;
+        assert_succeeds(flag_store(*state, bound,
+                                   type == FLAG_BOOL       ? "true"
+                                   : type == FLAG_DURATION ? "7s"
+                                                           : "7",
+                                   error));
+        vector_push(*state, &names, bound->flag->name);
+    }
+    assert_true(names.count > 0);
+
+    struct map *written = saved_options_write(*state, options);
+    vector_each(name, &names) {
+        if (!map_find(written, text_of(*name)))
+            fail_msg("--%s is not saved with a plan", *name);
+    }
+    assert_succeeds(saved_options_read(&read, &(struct fields_reader){ *state }, written, error));
+    assert_true(value_equal_as_json(value_map(saved_options_write(*state, &read)), value_map(written), NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +139,7 @@ int main(void)
         unit_test_with_arena(test_steps_are_known_as_in_format_1),
         unit_test_with_arena(test_any_damage_is_found),
         unit_test_with_arena(test_encryption_needs_its_key_and_finds_forgery),
+        unit_test_with_arena(test_each_flag_that_sets_an_option_is_saved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

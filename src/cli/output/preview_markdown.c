@@ -37,6 +37,18 @@ static void add_heading(struct buffer *out, struct arena *arena, const struct pr
     buffer_add_string(out, ".\n");
 }
 
+/* The warnings say which, but may be too many to show. */
+static void add_destruction(struct buffer *out, const struct preview *preview)
+{
+    size_t count = 0;
+    vector_each(phase, &preview->phases) {
+        vector_each(step, &phase->steps)
+            count += step->destroys != NULL;
+    }
+    if (count)
+        buffer_printf(out, "\n**%zu %s data.**\n", count, count == 1 ? "step destroys" : "steps destroy");
+}
+
 static void add_messages(struct buffer *out, const char *heading, const struct strings *messages)
 {
     if (messages->count)
@@ -145,6 +157,7 @@ struct text preview_as_markdown(struct arena *arena, const struct preview *previ
     struct buffer out = { 0 };
     const struct folds folds = folds_of(arena, preview);
     add_heading(&out, arena, preview);
+    add_destruction(&out, preview);
     add_messages(&out, "Refused", &preview->check->refusals);
     add_messages(&out, "Warnings", warnings);
     if (preview->phases.count) {

@@ -1,4 +1,5 @@
-/* options.h: how the user wants an operation carried out. Each operation reads the fields that concern it. */
+/* options.h: how the user wants an operation carried out. Each operation reads the fields that concern it.
+ * One that bears on an install or upgrade has a row in saved/options.c. */
 #pragma once
 
 #include "wait/waiter.h"

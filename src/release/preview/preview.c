@@ -133,7 +133,7 @@ static void add_step(struct previewer *previewer, const struct step *step)
     struct preview *preview = previewer->preview;
     struct preview_step shown = { PREVIEW_WAIT, step, step->resource, .note = step->note };
     struct preview_phase *phase = preview->phases.count ? &preview->phases.items[preview->phases.count - 1] : NULL;
-    if (step->action == ACTION_DISCARD && phase) {
+    if (step->action == ACTION_DISCARD && preview->phases.count) {
         vector_each(hook, &phase->steps) {
             if (hook->step == step->hook.run)
                 add_findings(previewer, hook, step);
@@ -141,7 +141,7 @@ static void add_step(struct previewer *previewer, const struct step *step)
     }
     if (!step->resource || !foresee(previewer, &shown))
         return;
-    if (!phase || phase->phase != step->phase) {
+    if (!preview->phases.count || phase->phase != step->phase) {
         vector_push(previewer->arena, &preview->phases, (struct preview_phase){ step->phase });
         phase = &preview->phases.items[preview->phases.count - 1];
     }
