@@ -9,12 +9,16 @@
  * so starting or stopping one only marks it, and `tidy` does the rest. */
 struct stream {
     struct arena *arena;
+    struct kube_client *client;
     struct kube_task task;
     struct kube_feed_request request;
     struct kube_feed *feed;
     const char *const *omitted;
     json_object *objects; /* by "namespace/name" */
     bool synced;
+    enum { STREAM_WHOLE, STREAM_AHEAD, STREAM_TAKEN_OVER } start;
+    json_object *expected; /* STREAM_TAKEN_OVER: the new object, for as long as the stream is behind its creation */
+    bool has_lost_track;   /* as when a list has come in place of changes, from before that creation or after */
     struct error *failure;
     TAILQ_HEAD(, kube_watch) watches;
     struct timer tidy;
@@ -34,7 +38,7 @@ struct kube_watch {
 
 static void tell(struct kube_watch *watch, enum kube_change change, json_object *object)
 {
-    if (watch->state != WATCH_FOLLOWING)
+    if (watch->state != WATCH_FOLLOWING || !watch->notify || (watch->stream->expected && change != KUBE_BROKEN))
         return;
     if (change == KUBE_BROKEN)
         watch->state = WATCH_BROKEN;
@@ -68,6 +72,10 @@ static void keep(struct stream *stream, json_object *object)
 static void on_change(enum kube_change change, json_object *object, void *context)
 {
     struct stream *stream = context;
+    if (stream->expected && string_equal(object_uid(object), object_uid(stream->expected)))
+        json_object_put(steal_pointer(&stream->expected));
+    /* Whoever would take the stream over must learn of a removal from a stream of its own. */
+    stream->has_lost_track |= stream->start == STREAM_AHEAD && change == KUBE_REMOVED;
     if (change == KUBE_REMOVED) {
         cleanup_free char *key = key_of(object);
         json_object_object_del(stream->objects, key);
@@ -81,6 +89,11 @@ static void on_change(enum kube_change change, json_object *object, void *contex
 static void on_list(json_object *items, void *context)
 {
     struct stream *stream = context;
+    if (stream->start == STREAM_AHEAD || stream->expected) {
+        stream->has_lost_track = true;
+        timer_start(&stream->tidy, stream->client->loop, AT_ONCE);
+        return;
+    }
     cleanup_object json_object *before = stream->objects;
     stream->objects = json_object_new_object();
     array_each(item, items)
@@ -144,12 +157,27 @@ static void stream_free(void *context)
     LIST_REMOVE(stream, link);
     error_clear(&stream->failure);
     json_object_put(stream->objects);
+    json_object_put(stream->expected);
     arena_free(stream->arena);
+}
+
+/* Goes on from an object that a write or read has returned. */
+static void start_from(struct stream *stream, json_object *known)
+{
+    stream->request.version = arena_strdup(stream->arena, version_of(known));
+    stream->synced = true;
+    on_change(KUBE_CHANGED, known, stream);
 }
 
 static void tidy(void *context)
 {
     struct stream *stream = context;
+    if (stream->expected && stream->has_lost_track && !stream->failure) {
+        cleanup_object json_object *known = json_object_get(stream->expected);
+        kube_feed_stop(stream->feed);
+        start_from(stream, known);
+        stream->feed = kube_feed_start(stream->client, &stream->request);
+    }
     for (struct kube_watch *watch = TAILQ_FIRST(&stream->watches); watch; watch = TAILQ_NEXT(watch, link)) {
         if (watch->state == WATCH_NEW)
             catch_up(watch);
@@ -159,12 +187,14 @@ static void tidy(void *context)
         stream_free(stream);
 }
 
-static struct stream *stream_new(struct kube_client *client, const struct kube_watch_request *request)
+static struct stream *stream_new(struct kube_client *client, const struct kube_watch_request *request,
+                                 const char *ahead_from)
 {
     struct arena *arena = arena_new();
     struct stream *stream = arena_make(arena, struct stream);
     *stream = (struct stream){
         .arena = arena,
+        .client = client,
         .task = { .release = stream_free, .context = stream },
         .request = {
             .ref = kube_ref_copy(arena, &request->ref),
@@ -180,10 +210,12 @@ static struct stream *stream_new(struct kube_client *client, const struct kube_w
         .tidy = { .fire = tidy, .context = stream },
     };
     TAILQ_INIT(&stream->watches);
-    if (*version_of(request->known)) {
-        stream->request.version = arena_strdup(arena, version_of(request->known));
+    if (*version_of(request->known))
+        start_from(stream, request->known);
+    if (ahead_from) {
+        stream->request.version = arena_strdup(arena, ahead_from);
+        stream->start = STREAM_AHEAD;
         stream->synced = true;
-        on_change(KUBE_CHANGED, request->known, stream);
     }
     LIST_INSERT_HEAD(&client->streams, stream, link);
     kube_task_begin(client, &stream->task);
@@ -194,7 +226,9 @@ static struct stream *stream_new(struct kube_client *client, const struct kube_w
 static bool serves(const struct stream *stream, const struct kube_watch_request *request)
 {
     const struct kube_ref *ours = &stream->request.ref, *wanted = &request->ref;
-    return !stream->failure && stream->omitted == request->omitted && !ours->name == !wanted->name &&
+    bool is_of_use =
+        request->known ? stream->start == STREAM_AHEAD && !stream->has_lost_track : stream->start == STREAM_WHOLE;
+    return is_of_use && !stream->failure && stream->omitted == request->omitted && !ours->name == !wanted->name &&
            string_equal(ours->name, wanted->name) && string_equal(ours->type->plural, wanted->type->plural) &&
            string_equal(ours->type->api_version, wanted->type->api_version) &&
            (!ours->type->namespaced || string_equal(ours->namespace, wanted->namespace)) &&
@@ -202,21 +236,39 @@ static bool serves(const struct stream *stream, const struct kube_watch_request 
            string_equal(stream->request.fields, request->fields);
 }
 
-struct kube_watch *kube_watch_start(struct kube_client *client, const struct kube_watch_request *request)
+static struct kube_watch *watch_new(struct stream *stream, const struct kube_watch_request *request)
 {
-    struct stream *stream = request->known ? NULL : LIST_FIRST(&client->streams);
-    while (stream && !serves(stream, request))
-        stream = LIST_NEXT(stream, link);
-    if (!stream)
-        stream = stream_new(client, request);
-
     struct kube_watch *watch = xmalloc(sizeof(*watch));
     *watch = (struct kube_watch){
-        .stream = stream, .loop = client->loop, .notify = request->notify, .context = request->context
+        .stream = stream, .loop = stream->client->loop, .notify = request->notify, .context = request->context
     };
     TAILQ_INSERT_TAIL(&stream->watches, watch, link);
     timer_start(&stream->tidy, watch->loop, AT_ONCE);
     return watch;
+}
+
+static void take_over(struct stream *stream, json_object *known)
+{
+    cleanup_free char *key = key_of(known);
+    stream->start = STREAM_TAKEN_OVER;
+    if (!string_equal(object_uid(object_member(stream->objects, key)), object_uid(known)))
+        stream->expected = json_object_get(known);
+}
+
+struct kube_watch *kube_watch_start(struct kube_client *client, const struct kube_watch_request *request)
+{
+    struct stream *stream = LIST_FIRST(&client->streams);
+    while (stream && !serves(stream, request))
+        stream = LIST_NEXT(stream, link);
+    if (stream && request->known)
+        take_over(stream, request->known);
+    return watch_new(stream ? stream : stream_new(client, request, NULL), request);
+}
+
+struct kube_watch *kube_watch_ahead(struct kube_client *client, struct kube_ref ref, const char *version)
+{
+    const struct kube_watch_request request = { ref };
+    return watch_new(stream_new(client, &request, version), &request);
 }
 
 void kube_watch_stop(struct kube_watch *watch)

@@ -16,7 +16,7 @@ struct kube_watch_request {
     struct kube_ref ref; /* one object, or a collection */
     const char *labels, *fields;
     /* The one object, as a write or read has just returned it. The watch goes on from there, and saves a list.
-     * It never joins a shared stream, which might still be behind that write. */
+     * It joins no stream that might still be behind that write, except one of kube_watch_ahead(). */
     json_object *known;
     /* Fields to remove from each object before it is kept or told of. A static array of paths that ends with NULL; or
      * NULL. */
@@ -27,4 +27,10 @@ struct kube_watch_request {
 };
 
 struct kube_watch *kube_watch_start(struct kube_client *client, const struct kube_watch_request *request);
+
+/* Opens the stream for one object while the write that creates it is on its way. `version` is that of any object of its
+ * kind, from before that write. It tells of nothing, but the watch that is then started with the write's result as
+ * `known` takes it over, and so hears of changes a round trip sooner. */
+struct kube_watch *kube_watch_ahead(struct kube_client *client, struct kube_ref ref, const char *version);
+
 void kube_watch_stop(struct kube_watch *watch);

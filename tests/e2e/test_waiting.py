@@ -1,5 +1,6 @@
 """When a wait ends, what it says about trouble, and what it costs the API server."""
 import re
+import threading
 import time
 
 import pytest
@@ -8,6 +9,7 @@ from support import eventually
 from support.api import allow, has_condition
 from support.charts import (claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, pod, resource, service,
                             to_bytes)
+from support.proxy import end_watch, forward, hold
 
 ALL_BUT_WATCH = "get list create update patch delete"
 
@@ -279,8 +281,26 @@ def test_a_hook_that_ends_at_once_costs_one_watch_and_its_log(hookrun, make_char
     hookrun("install", make_chart(hook_pod("brief")), "--kubeconfig", proxy.kubeconfig)
     created = next(index for index, request in enumerate(proxy.requests)
                    if request.is_write and request.path.endswith("/pods"))
-    reads = [request for request in proxy.requests[created + 1:] if "/pods" in request.path]
-    assert len(reads) == 2 and reads[0].is_watch and reads[1].path.endswith("/log")
+    watch, *logs = [request for request in proxy.requests[created + 1:] if "/pods" in request.path]
+    assert watch.is_watch and all(request.path.endswith("/log") for request in logs)
+    assert len(logs) in (1, 2)  # a log that was followed is read once more, to be sure of its end
+
+
+@pytest.mark.parametrize("fate", [forward(), hold(1), end_watch(), end_watch(status=410)],
+                         ids=["served", "late", "ended", "expired"])
+def test_the_watch_of_a_hook_is_opened_while_the_hook_is_created(hookrun, make_chart, proxy, fate):
+    watched = threading.Event()
+
+    def rule(request):
+        if request.is_write and request.path.endswith("/pods") and b'"second"' in request.body:
+            return hold(watched)
+        if request.is_watch and request.query.get("fieldSelector") == "metadata.name=second" and not watched.is_set():
+            watched.set()
+            return fate
+
+    proxy.rule = rule
+    chart = make_chart(hook_pod("first"), hook_pod("second", exit=3))
+    assert "exit code 3" in hookrun.fails("install", chart, "--kubeconfig", proxy.kubeconfig, "--timeout", "60s")
 
 
 def test_a_deadline_that_the_revision_before_missed_does_not_fail_a_rollback(hookrun, api, make_chart):

@@ -92,6 +92,7 @@ struct execution {
     struct waiter *waiter;        /* NULL while nothing is awaited */
     struct waiter *release_waiter;
     struct works waits;
+    const struct resource *last_task; /* the sighting of the Job or Pod that was last created */
     bool discovery_is_stale;
 
     bool interrupted;

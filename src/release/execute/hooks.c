@@ -2,6 +2,7 @@
 #include "release/execute/execution.h"
 
 #include "base/utf8.h"
+#include "kube/watch.h"
 #include "release/objects/references.h"
 
 #define NOT_A_TASK_ADVICE                                                                                 \
@@ -12,6 +13,7 @@
 struct hook_call_state {
     struct hook_outcome outcome;
     enum event_hook_origin origin;
+    struct kube_watch *ahead;
     bool announced, retried, never_started;
 };
 
@@ -86,6 +88,7 @@ static void note_in_journal(const struct work *work, struct text log)
 static void conclude(struct work *work, enum hook_state state, struct text log)
 {
     struct execution *execution = work->execution;
+    kube_watch_stop(steal_pointer(&work->hook->ahead));
     announce(work);
     work->hook->outcome.state = state;
     if (state != HOOK_RUNNING)
@@ -104,6 +107,7 @@ static void conclude(struct work *work, enum hook_state state, struct text log)
 
 void hook_let_go_on(struct work *work)
 {
+    resource_set_live(sighting(work), work->awaited->object);
     work->execution->draining++;
     work_succeed(work);
 }
@@ -210,8 +214,20 @@ static void describe_failure(json_object *hook, struct execution *execution)
 
 static void create(struct work *work);
 
+/* Most hooks are over within a round trip, so the watch is opened together with the request that creates one. */
+static void watch_ahead(struct work *work)
+{
+    struct execution *execution = work->execution;
+    const struct resource *seen = sighting(work), *before = execution->last_task;
+    execution->last_task = seen;
+    if (before && before != seen && before->live && before->ref.type == seen->ref.type && work->step->hook.awaited)
+        work->hook->ahead = kube_watch_ahead(execution->cluster->client, seen->ref,
+                                             object_get_string(before->live, "metadata.resourceVersion", ""));
+}
+
 static void give_up_creating(struct work *work)
 {
+    kube_watch_stop(steal_pointer(&work->hook->ahead));
     if (work->error && !error_is(work->error, ERROR_INTERRUPTED))
         conclude(work, HOOK_FAILED, TEXT(""));
     work_fail(work);
@@ -253,6 +269,8 @@ static void create(struct work *work)
     if (step->phase->follows_failure)
         describe_failure(object, work->execution);
     bool strict = step->hook.method == KUBE_SERVER_SIDE;
+    if (resource_is_task(step->resource) && !work->hook->retried)
+        watch_ahead(work);
     if (resource_is_task(step->resource))
         work_send(work, (struct kube_request){ KUBE_CREATE, seen->ref, object, .strict = strict }, created);
     else

@@ -32,14 +32,16 @@ static int check_metadata(json_object *object, struct error **error)
             return error_set(error, "%s of a %s is not a string; put it in quotes", names[i], object_kind(object));
     }
     if (!*object_name(object) && !*object_get_string(object, "metadata.generateName", ""))
-        return error_set(error, "a %s has no metadata.name", object_kind(object));
+        return error_set(error, "a %s has no metadata.name; give it one, or check the value that should supply it",
+                         object_kind(object));
 
     for (size_t i = 0; i < ARRAY_LENGTH(maps); i++) {
         json_object *map = object_get(object, maps[i]);
         if (!map)
             continue;
         if (!json_object_is_type(map, json_type_object))
-            return error_set(error, "%s of %s/%s is not a map", maps[i], object_kind(object), object_name(object));
+            return error_set(error, "%s of %s/%s is not a map; check its indentation", maps[i], object_kind(object),
+                             object_name(object));
         json_object_object_foreach(map, key, value) {
             if (value && !json_object_is_type(value, json_type_string))
                 return error_set(error, "\"%s\" in %s of %s/%s is not a string; put its value in quotes", key, maps[i],
@@ -94,7 +96,8 @@ static int add_object(struct resources *out, struct arena *arena, json_object *o
     if (object_annotation(object, RESOURCE_POLICY))
         policy = arena_strdup(arena, object_annotation(object, RESOURCE_POLICY));
     if (!*object_kind(object) || !*object_get_string(object, "apiVersion", ""))
-        return error_set(error, "a document has no %s", *object_kind(object) ? "apiVersion" : "kind");
+        return error_set(error, "a document has no %s; add it, or check for a stray \"---\"",
+                         *object_kind(object) ? "apiVersion" : "kind");
 
     const char *api_version = object_get_string(object, "apiVersion", "");
     if (api_version[0] == '/' && api_version[1]) /* what a template makes of a group that is empty */

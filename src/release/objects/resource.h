@@ -12,7 +12,7 @@ enum presence {
     PRESENCE_UNREADABLE, /* the user may not read it */
     PRESENCE_ABSENT,
     PRESENCE_SEEN,    /* it exists, and is at hand */
-    PRESENCE_WRITTEN, /* it exists, but the write did not ask for it back */
+    PRESENCE_WRITTEN, /* it exists, but what the write returned was not asked for or not kept */
 };
 
 /* Filled in before a plan is built, and not changed from then on. */
