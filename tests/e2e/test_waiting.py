@@ -299,7 +299,7 @@ def test_the_watch_of_a_hook_is_opened_while_the_hook_is_created(hookrun, make_c
             return fate
 
     proxy.rule = rule
-    chart = make_chart(hook_pod("first"), hook_pod("second", exit=3))
+    chart = make_chart(hook_pod("first"), hook_pod("second", exit_code=3))
     assert "exit code 3" in hookrun.fails("install", chart, "--kubeconfig", proxy.kubeconfig, "--timeout", "60s")
 
 

@@ -33,8 +33,6 @@ static int plan(struct session *session, struct error **error)
 {
     struct plan_options *options = session->invocation->options;
     options->deployment.release.dry_run = DRY_RUN_SERVER;
-    /* Left out of the manifest, Secrets would seem to be deleted. Their values are hidden in any case. */
-    options->deployment.hide_secrets = false;
     options->deployment.release.operation.previews = true;
     if (options->out && plan_file_check(options->out, error) < 0)
         return -1;
