@@ -189,15 +189,8 @@ void work_end_hold(struct work *work)
     work->is_held = false;
 }
 
-static bool follows_its_write(const struct step *step)
-{
-    return step->after.count && step->after.items[0].step->resource == step->resource;
-}
-
 static void finish_ready(struct work *work)
 {
-    if (follows_its_write(work->step) && !is_for_release(work) && work_reached_goal(work))
-        resource_set_live(sighting_of(work->execution, work->step->resource), work->awaited->object);
     work->execution->discovery_is_stale |= resource_is_definition(work->step->resource);
     (work_reached_goal(work) ? work_succeed : work_fail)(work);
 }
@@ -216,7 +209,7 @@ void run_await(struct work *work)
      * began proves nothing now. */
     if (sighting->presence == PRESENCE_WRITTEN)
         await.object = step->resource->object;
-    else if (is_for_release(work) || follows_its_write(step))
+    else if (is_for_release(work) || (step->after.count && step->after.items[0].step->resource == step->resource))
         await.object = sighting->live;
     work_await(work, await, finish_ready);
     if (is_for_release(work) && sighting->live) { /* the waiter has it, and will soon have a newer one */
