@@ -187,7 +187,7 @@ static bool charge(struct limit *limit, const struct step *step)
         return false;
     }
     /* A Pod that has run to its end takes nothing but its name. */
-    if (step->action == ACTION_RUN && object_is(resource->object, "", "Pod") &&
+    if (resource && step->action == ACTION_RUN && object_is(resource->object, "", "Pod") &&
         !string_equal(limit->counted, "count/pods"))
         growth += growth_by(limit, step, NULL);
     limit->room -= growth;
