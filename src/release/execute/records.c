@@ -101,12 +101,20 @@ void run_save(struct work *work)
     work_finish(work);
 }
 
+/* A journal goes after its record, which could not be resumed without it. The garbage collector would remove it too,
+ * but only some time after we had said that all was gone. */
 static void forgotten(struct work *work)
 {
+    struct execution *execution = work->execution;
+    const struct revision *revision = work->step->record.revision;
     if (error_is(work->error, ERROR_NOT_FOUND))
         error_clear(&work->error);
     if (work->error)
         error_wrap(&work->error, "removing old revisions");
+    else if (revision->run.id && (!revision->loaded || revision->hooks.count))
+        kube_send(execution->cluster->client,
+                  &(struct kube_request){ KUBE_DELETE, journal_ref(execution->arena, revision), .discard_reply = true,
+                                          .is_extra = true, .batch = &execution->batches[execution->interrupted] });
     work_finish(work);
 }
 
@@ -118,11 +126,6 @@ void run_forget(struct work *work)
               (struct kube_request){ KUBE_DELETE, store_ref(execution->arena, execution->cluster, revision),
                                      .uid = revision->uid, .discard_reply = true },
               forgotten);
-    /* The garbage collector would remove the journal, but only some time after we had said that all was gone. */
-    if (revision->run.id && (!revision->loaded || revision->hooks.count))
-        kube_send(execution->cluster->client,
-                  &(struct kube_request){ KUBE_DELETE, journal_ref(execution->arena, revision), .discard_reply = true,
-                                          .is_extra = true, .batch = &execution->batches[execution->interrupted] });
 }
 
 void run_checkpoint(struct work *work)

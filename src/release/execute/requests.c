@@ -13,8 +13,9 @@ struct resource *sighting_of(struct execution *execution, const struct resource 
 
 static void go_on(struct work *work)
 {
-    cleanup_object json_object *held = work->reply.object;
+    json_object *held = work->reply.object;
     work_go_on(work, &work->after_reply);
+    json_object_put(held);
 }
 
 static void on_reply(struct kube_reply *reply, void *context)
