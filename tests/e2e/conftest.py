@@ -6,6 +6,7 @@ object that it makes. These variables steer a run:
     HOOKRUN               the program under test (default: build/hookrun)
     HELM, HELM3           Helm 4.2 and Helm 3.19 (default: helm and helm3 on PATH)
     HOOKRUN_TEST_CLUSTER  the folder of a running control plane to use, instead of starting one
+    HOOKRUN_TEST_PART     such as 2/3, to run only the second third of the tests, taken from all the files
 """
 import os
 import shutil
@@ -13,6 +14,7 @@ import signal
 import subprocess
 import tempfile
 import uuid
+import zlib
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -34,6 +36,11 @@ def pytest_configure(config):
         os.environ.update(HOOKRUN_TEST_CLUSTER=str(cluster.folder), HOOKRUN_TEST_CLUSTER_IS_OURS="1")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         config.add_cleanup(lambda: (cluster.control("down"), shutil.rmtree(cluster.folder, ignore_errors=True)))
+
+
+def pytest_collection_modifyitems(items):
+    part, parts = map(int, os.environ.get("HOOKRUN_TEST_PART", "1/1").split("/"))
+    items[:] = [item for item in items if zlib.crc32(item.nodeid.encode()) % parts == part - 1]
 
 
 def pytest_runtest_setup(item):
