@@ -28,8 +28,10 @@ def read_journal(secret):
 
 def is_on_record(api, name):
     """Whether the hook runs, its journal says so, and the record says that there is a journal."""
-    last = max(api.list("Secret", "owner=helm"), key=lambda item: item["metadata"]["labels"]["version"], default=None)
-    return (is_running(api, name) and "hookrun/journaled" in last["metadata"]["annotations"] and
+    if not is_running(api, name):
+        return False
+    last = max(api.list("Secret", "owner=helm"), key=lambda item: item["metadata"]["labels"]["version"])
+    return ("hookrun/journaled" in last["metadata"]["annotations"] and
             any(entry["name"] == name for secret in journals(api) for entry in read_journal(secret)["hooks"]))
 
 
