@@ -237,18 +237,36 @@ static void add_hook(struct event_plan *event, const struct hook_call *call)
     }
 }
 
-/* Adds a hook, and before it those of its weight that it needs. A call is blanked once it is taken. */
-static void add_with_needed(struct event_plan *event, struct hook_call *next)
+struct taken_call {
+    struct hook_call call;
+    struct resources needed;
+    size_t next; /* in `needed` */
+};
+
+/* A call is blanked once it is taken. */
+static struct taken_call take_call(struct event_plan *event, struct hook_call *call)
 {
-    struct hook_call call = *next;
-    next->stamp = NULL;
-    struct resources needed = needed_hooks(event->builder, call.resource);
-    vector_each(each, &needed) {
-        struct hook_call *other = table_get(&event->calls, text_of((*each)->key));
-        if (other && other->stamp && weight_of(other->resource) == weight_of(call.resource))
-            add_with_needed(event, other);
+    struct taken_call taken = { *call, needed_hooks(event->builder, call->resource) };
+    call->stamp = NULL;
+    return taken;
+}
+
+/* Adds a hook, and before it those of its weight that it needs. The chain may be too long to recurse along. */
+static void add_with_needed(struct event_plan *event, struct hook_call *first)
+{
+    VECTOR(struct taken_call) chain = { 0 };
+    vector_push(event->builder->arena, &chain, take_call(event, first));
+    while (chain.count) {
+        struct taken_call *last = &chain.items[chain.count - 1];
+        if (last->next == last->needed.count) {
+            add_hook(event, &last->call);
+            chain.count--;
+            continue;
+        }
+        struct hook_call *other = table_get(&event->calls, text_of(last->needed.items[last->next++]->key));
+        if (other && other->stamp && weight_of(other->resource) == weight_of(last->call.resource))
+            vector_push(event->builder->arena, &chain, take_call(event, other));
     }
-    add_hook(event, &call);
 }
 
 /* Delete policies */
