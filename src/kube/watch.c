@@ -17,8 +17,9 @@ struct stream {
     json_object *objects; /* by "namespace/name" */
     bool synced;
     enum { STREAM_WHOLE, STREAM_AHEAD, STREAM_TAKEN_OVER } start;
-    json_object *expected; /* STREAM_TAKEN_OVER: the new object, for as long as the stream is behind its creation */
-    bool has_lost_track;   /* as when a list has come in place of changes, from before that creation or after */
+    json_object *expected;  /* STREAM_TAKEN_OVER: the new object, for as long as the stream is behind its creation */
+    bool has_lost_track;    /* as when a list has come in place of changes, from before that creation or after */
+    struct strings removed; /* STREAM_AHEAD: the UIDs of what has gone, such as an earlier object of that name */
     struct error *failure;
     TAILQ_HEAD(, kube_watch) watches;
     struct timer tidy;
@@ -74,8 +75,8 @@ static void on_change(enum kube_change change, json_object *object, void *contex
     struct stream *stream = context;
     if (stream->expected && string_equal(object_uid(object), object_uid(stream->expected)))
         json_object_put(steal_pointer(&stream->expected));
-    /* Whoever would take the stream over must learn of a removal from a stream of its own. */
-    stream->has_lost_track |= stream->start == STREAM_AHEAD && change == KUBE_REMOVED;
+    if (stream->start == STREAM_AHEAD && change == KUBE_REMOVED)
+        vector_push(stream->arena, &stream->removed, arena_strdup(stream->arena, object_uid(object)));
     if (change == KUBE_REMOVED) {
         cleanup_free char *key = key_of(object);
         json_object_object_del(stream->objects, key);
@@ -223,11 +224,17 @@ static struct stream *stream_new(struct kube_client *client, const struct kube_w
     return stream;
 }
 
+/* Of an object that has come and gone already, a watch must learn from a stream of its own. */
+static bool can_be_taken_over(const struct stream *stream, json_object *known)
+{
+    return stream->start == STREAM_AHEAD && !stream->has_lost_track &&
+           !strings_contain(&stream->removed, object_uid(known));
+}
+
 static bool serves(const struct stream *stream, const struct kube_watch_request *request)
 {
     const struct kube_ref *ours = &stream->request.ref, *wanted = &request->ref;
-    bool is_of_use =
-        request->known ? stream->start == STREAM_AHEAD && !stream->has_lost_track : stream->start == STREAM_WHOLE;
+    bool is_of_use = request->known ? can_be_taken_over(stream, request->known) : stream->start == STREAM_WHOLE;
     return is_of_use && !stream->failure && stream->omitted == request->omitted && !ours->name == !wanted->name &&
            string_equal(ours->name, wanted->name) && string_equal(ours->type->plural, wanted->type->plural) &&
            string_equal(ours->type->api_version, wanted->type->api_version) &&

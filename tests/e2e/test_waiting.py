@@ -303,6 +303,15 @@ def test_the_watch_of_a_hook_is_opened_while_the_hook_is_created(hookrun, make_c
     assert "exit code 3" in hookrun.fails("install", chart, "--kubeconfig", proxy.kubeconfig, "--timeout", "60s")
 
 
+def test_a_hook_that_replaces_its_leftover_needs_no_second_watch(hookrun, make_chart, proxy):
+    chart = make_chart(*(hook_pod(f"step-{index}", "pre-install,pre-upgrade") for index in range(4)))
+    hookrun("install", chart)
+    hookrun("upgrade", chart, "--kubeconfig", proxy.kubeconfig)
+    watched = [request.query["fieldSelector"] for request in proxy.requests
+               if request.is_watch and request.path.endswith("/pods")]
+    assert sorted(watched) == [f"metadata.name=step-{index}" for index in range(4)]
+
+
 def test_a_deadline_that_the_revision_before_missed_does_not_fail_a_rollback(hookrun, api, make_chart):
     def chart(**script):
         web = deployment("web", **script)
