@@ -17,6 +17,8 @@
 /* Servers allow 100 streams or more. This leaves a margin, and room for connections that are being wound down. */
 #define STREAMS_PER_CONNECTION 48
 #define SPARE_CONNECTIONS 2
+/* libcurl 7.88 now and then holds an HTTP/2 reply that no socket announces, until it is next run. */
+#define LONGEST_SLEEP 1000
 
 struct pool {
     CURLM *multi;
@@ -117,7 +119,7 @@ void pool_remove(struct pool *pool, struct pool_member *member)
 bool pool_wait(struct pool *pool, int descriptor, int timeout)
 {
     struct curl_waitfd extra = { .fd = descriptor, .events = CURL_WAIT_POLLIN };
-    curl_multi_poll(pool->multi, &extra, 1, pool->may_hold_data ? 0 : timeout, NULL);
+    curl_multi_poll(pool->multi, &extra, 1, pool->may_hold_data ? 0 : MIN(timeout, LONGEST_SLEEP), NULL);
     return extra.revents != 0;
 }
 
