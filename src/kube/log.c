@@ -11,6 +11,8 @@
 /* A stream that lasted this long did work, even if the container wrote nothing. */
 #define HEALTHY_LIFETIME 500
 
+/* A log that was followed is read once more at its end. One that ends within this time is spared that. */
+#define FOLLOW_DELAY 50
 /* How often a log is read again while its streams end before its container does. */
 #define REREAD_INTERVAL SECONDS(1)
 
@@ -244,7 +246,7 @@ struct kube_log *kube_log_start(struct kube_client *client, const struct kube_lo
         },
     };
     log->request.container = arena_strdup(arena, request->container);
-    open_stream(log, 0);
+    open_stream(log, request->follow ? FOLLOW_DELAY : 0);
     return log;
 }
 

@@ -27,12 +27,13 @@ def read_journal(secret):
 
 
 def is_on_record(api, name):
-    """Whether the hook runs, its journal says so, and the record says that there is a journal."""
+    """Whether the hook runs, its journal says so and has the results of the others, and the record knows of it."""
     if not is_running(api, name):
         return False
     last = max(api.list("Secret", "owner=helm"), key=lambda item: item["metadata"]["labels"]["version"])
-    return ("hookrun/journaled" in last["metadata"]["annotations"] and
-            any(entry["name"] == name for secret in journals(api) for entry in read_journal(secret)["hooks"]))
+    unfinished = [{entry["name"] for entry in read_journal(secret)["hooks"] if "completed_at" not in entry}
+                  for secret in journals(api)]
+    return "hookrun/journaled" in last["metadata"]["annotations"] and {name} in unfinished
 
 
 @pytest.fixture

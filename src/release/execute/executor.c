@@ -18,7 +18,7 @@ static const struct {
     [ACTION_FORGET] = { run_forget },
     [ACTION_CHECKPOINT] = { run_checkpoint },
     [ACTION_SETTLE] = { run_settle },
-    [ACTION_CLEAR] = { run_clear, .is_pointless_after_failure = true },
+    [ACTION_CLEAR] = { run_clear, .is_pointless_after_failure = true, .overlaps_logs = true },
     [ACTION_RUN] = { run_hook, .is_pointless_after_failure = true, .overlaps_logs = true },
     [ACTION_REUSE] = { run_reuse, .is_pointless_after_failure = true },
     [ACTION_SKIP] = { run_skip, .is_pointless_after_failure = true },

@@ -190,7 +190,10 @@ static int locate(struct work *work)
 
 void run_clear(struct work *work)
 {
-    if (locate(work) < 0)
+    /* It may be the very hook whose logs are being read. */
+    if (work->execution->draining && hook_is_from_run(sighting(work)->live, work->execution->plan->run))
+        work_queue(work, run_clear);
+    else if (locate(work) < 0)
         work_fail(work);
     else
         hook_clear_way(work, finish_clearing);

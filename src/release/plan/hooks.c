@@ -117,27 +117,28 @@ static void end_weight(struct event_plan *event)
     event->last = NULL;
 }
 
-/* A Job or Pod that finished in some earlier run is in nobody's way, so it can go while the hook before it runs. */
+/* A Job or Pod that finished in some earlier run is in nobody's way, so it can go as the hook before it starts. */
 static bool can_clear_early(const struct event_plan *event, const struct resource *hook)
 {
     return event->runs.count && resource_is_task(hook) && hook_is_declared(hook->live) &&
            !hook_is_running(hook->live) && !table_get(&event->builder->hooks, text_of(hook->key));
 }
 
-static const struct step *plan_clearing(struct event_plan *event, const struct hook_call *call, bool awaited,
-                                        const struct steps *needed)
+/* Orders the clearing of a hook's name, and the run that follows it. */
+static void place_hook(const struct event_plan *event, struct step *clear, struct step *run, const struct steps *needed)
 {
     struct builder *builder = event->builder;
-    struct step *clear = add_hook_step(event, ACTION_CLEAR, call, awaited);
-    if (needed->count == 0 && can_clear_early(event, call->resource)) {
-        add_edge(builder, clear, event->runs.items[event->runs.count - 1], AFTER_START);
-        return clear;
+    add_edge(builder, run, clear, AFTER_SUCCESS);
+    if (needed->count == 0 && can_clear_early(event, run->resource)) {
+        vector_each(edge, &event->runs.items[event->runs.count - 1]->after)
+            add_edge(builder, clear, edge->step, edge->condition);
+        place_in_weight(event, run);
+        return;
     }
     place_in_weight(event, clear);
-    add_edge(builder, clear, table_get(&builder->hooks, text_of(call->resource->key)), AFTER_END);
+    add_edge(builder, clear, table_get(&builder->hooks, text_of(run->resource->key)), AFTER_END);
     vector_each(each, needed)
         add_edge(builder, clear, *each, AFTER_SUCCESS);
-    return clear;
 }
 
 /* The record says that there is a journal once there is one, so that its loss can be told from an early kill. */
@@ -175,11 +176,9 @@ static const struct step *plan_run(struct event_plan *event, const struct hook_c
     bool is_task = resource_is_task(hook);
     bool awaited = resource_is_awaited(hook) && (builder->options->hook_wait == HOOK_WAIT_ALL || is_task);
     const struct resource *obstacle = awaited && !is_task ? obstacle_to(builder, hook) : NULL;
-    const struct step *clear = plan_clearing(event, call, awaited && !obstacle, &needed);
+    struct step *clear = add_hook_step(event, ACTION_CLEAR, call, awaited && !obstacle);
     struct step *run = add_hook_step(event, ACTION_RUN, call, awaited && !obstacle);
-    add_edge(builder, run, clear, AFTER_SUCCESS);
-    if (clear->after.count && clear->after.items[0].condition == AFTER_START)
-        place_in_weight(event, run);
+    place_hook(event, clear, run, &needed);
     if (obstacle)
         run->note = arena_printf(builder->arena, "not waited for: it cannot be ready before %s, which comes later",
                                  resource_label(obstacle).text);
