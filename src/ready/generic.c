@@ -143,6 +143,23 @@ static bool may_predate_spec(json_object *object)
     return object_get_int(object, "metadata.generation", 1) > 1 && !object_get(object, "status.observedGeneration");
 }
 
+bool generic_check_stalled(struct ready_verdict *out, json_object *object)
+{
+    json_object *stalled = condition_if_true(object, "Stalled");
+    if (!stalled)
+        return false;
+    bool is_guess = may_predate_spec(object) && object_get_int(stalled, "observedGeneration", 0) == 0;
+    *out = condition_verdict(READY_FAILED, is_guess ? TROUBLE_STUCK : TROUBLE_FINAL, stalled);
+    out->is_guess = is_guess;
+    return true;
+}
+
+static bool is_trying_again(json_object *object)
+{
+    return condition_if_true(object, "Reconciling") || condition_if_true(object, "Progressing") ||
+           condition_if_true(object, "Retrying");
+}
+
 struct ready_verdict generic_check(const struct ready_input *input)
 {
     cleanup_arena struct arena *arena = arena_new();
@@ -157,7 +174,7 @@ struct ready_verdict generic_check(const struct ready_input *input)
 
     if (verdict.status == READY_FAILED) {
         verdict.trouble = TROUBLE_STUCK;
-        verdict.is_guess |= best || reconciling || may_predate_spec(input->object);
+        verdict.is_guess |= best || is_trying_again(input->object) || may_predate_spec(input->object);
         return verdict;
     }
     if (reconciling)

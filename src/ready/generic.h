@@ -5,6 +5,8 @@
 #include "ready/ready.h"
 
 struct ready_verdict generic_check(const struct ready_input *input);
+/* The Stalled condition, which outranks built-in rules too. False if it does not hold. */
+bool generic_check_stalled(struct ready_verdict *out, json_object *object);
 
 /* The field of its spec that tells its controller to leave it alone; NULL if none does. */
 const char *generic_pause_flag(json_object *object);

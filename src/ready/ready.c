@@ -53,11 +53,10 @@ static struct ready_verdict check_existence(const struct ready_input *input UNUS
 
 static struct ready_verdict check_custom_resource(const struct ready_input *input)
 {
-    json_object *stalled = condition_if_true(input->object, "Stalled");
-    if (stalled)
-        return verdict_from("generic", NULL, condition_verdict(READY_FAILED, TROUBLE_FINAL, stalled));
-    const struct rule *rule = rules_find_built_in(input->rules, input->object);
     struct ready_verdict verdict;
+    if (generic_check_stalled(&verdict, input->object))
+        return verdict_from("generic", NULL, verdict);
+    const struct rule *rule = rules_find_built_in(input->rules, input->object);
     return rule && rule_check(&verdict, rule, input) ? verdict
                                                      : verdict_from("generic", "status", generic_check(input));
 }

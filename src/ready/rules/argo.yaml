@@ -1,7 +1,8 @@
 # Argo CD, Rollouts, Workflows and Events.
 # Checked against Argo CD's guide to automated sync and its types of Application and ApplicationSet conditions;
 # utils/rollout/rolloututil.go, PauseReason, BlueGreenStrategy and AnalysisPhase in argo-rollouts; WorkflowPhase and the
-# CronWorkflow conditions in argo-workflows; and status_types.go in argo-events.
+# CronWorkflow conditions in argo-workflows; and status_types.go and the reconcilers of sensors and sources in
+# argo-events.
 
 # An Application that is synced by hand stays OutOfSync, and its resources Missing, until somebody does so.
 - apiVersion: argoproj.io/v1alpha1
@@ -55,7 +56,11 @@
   failed: status.conditions.exists(c, c.type in ['SpecError', 'SubmissionError'] && c.status == 'True')
   current: true
 
+# A source or a sensor is not deployed until its bus is.
 - apiVersion: argoproj.io/v1alpha1
   kind: [EventBus, EventSource, Sensor]
-  failed: status.conditions.exists(c, c.status == 'False')
+  failed: >-
+    status.conditions.exists(c, c.status == 'False' &&
+      !(c.?reason.orValue('') in ['EventBusNotFound', 'EventBusNotReady']))
+  maybeFailed: status.conditions.exists(c, c.status == 'False' && c.reason == 'EventBusNotFound')
   current: size(status.conditions) > 0 && status.conditions.all(c, c.status == 'True')

@@ -27,8 +27,10 @@ static enum news news_of_lack(const struct condition *condition)
     bool was_refused =
         string_equal(condition->state, "False") && *condition_message(condition->source) &&
         word_is_among(text_of(condition->type), "Accepted Admitted Reconciled ResolvedRefs Synced Valid");
-    return condition->excuse == TONE_BAD || (was_refused && condition->excuse != TONE_BUSY) ? NEWS_FAILURE
-                                                                                            : NEWS_WAITING;
+    /* But NotSynced and OutOfSync only say False again. */
+    bool is_early = condition->excuse == TONE_BUSY ||
+                    (condition->excuse == TONE_LACKING && name_ends_with(condition->reason, "reconciled sync synced"));
+    return condition->excuse == TONE_BAD || (was_refused && !is_early) ? NEWS_FAILURE : NEWS_WAITING;
 }
 
 static enum news news_of_goal(const struct condition *condition)
@@ -115,7 +117,10 @@ static void read_condition(struct reader *reader, const struct field *field, jso
     bool is_own = field->scope == SCOPE_WHOLE && name_starts_with(field->key, "condition conditions");
     struct signal signal = { is_own ? scope_of(type) : MIN(field->scope, SCOPE_PART), 0, status_unobserved() };
     if (status_is_stale(reader->object, source)) {
-        if (condition.polarity == TONE_GOOD)
+        /* Trouble with an earlier spec says nothing of this one, but shows that a report on it is to come. */
+        bool was_troubled = condition.polarity > TONE_GOOD && news_of(&condition) > NEWS_GOOD;
+        signal.scope = was_troubled ? SCOPE_HINT : signal.scope;
+        if (condition.polarity == TONE_GOOD || was_troubled)
             reader_add(reader, path, signal, signal.scope == SCOPE_READY);
         return;
     }

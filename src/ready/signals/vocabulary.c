@@ -21,9 +21,9 @@ static const struct {
       "pulling queued rebalancing reconciling reconfiguring recovering recreating requested resizing restarting "
       "restoring resuming retrying rolling scaling scheduling starting stopping submitted syncing terminating "
       "updating upgrading waiting",
-      "awaiting pending wait waiting", "create new update upgrade" },
+      "awaiting pending wait waiting", "create destroying new rebooting removing uninstalling update upgrade" },
     { TONE_LACKING, "blocked disconnected incomplete insufficient missing notready offline terminated unknown",
-      "out partial partially", "down yellow" },
+      "out partial partially", "dead deleted destroyed down exited removed unschedulable yellow" },
     { TONE_GOOD,
       "accepted active admitted applied approved available bound complete completed compliant configured connected "
       "created deployed done established finished found healthy initialized installed issued ok online operational "

@@ -631,3 +631,23 @@
 - name: ClusterIssuer, typed without quotes
   object: {apiVersion: cert-manager.io/v1, kind: ClusterIssuer, status: {conditions: [{type: Ready, status: true}]}}
   verdict: Current
+- name: HelmRelease, before its source
+  object: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, spec: {}}
+  with: {status.conditions: [{type: Ready, status: "False", reason: SourceNotReady}]}
+  verdict: InProgress
+- name: HelmChart, before its source
+  object: {apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmChart, spec: {}}
+  with: {status.conditions: [{type: Ready, status: "False", reason: NoSourceArtifact}]}
+  verdict: InProgress
+- name: Kustomization, before its source
+  object: {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {}}
+  with: {status.conditions: [{type: Ready, status: "False", reason: ArtifactFailed}]}
+  verdict: Failed/stuck/guess
+- name: Sensor, EventBusNotReady
+  object: {apiVersion: argoproj.io/v1alpha1, kind: Sensor}
+  with: {status.conditions: [{type: Deployed, status: "False", reason: EventBusNotReady}]}
+  verdict: InProgress
+- name: Sensor, EventBusNotFound
+  object: {apiVersion: argoproj.io/v1alpha1, kind: Sensor}
+  with: {status.conditions: [{type: Deployed, status: "False", reason: EventBusNotFound}]}
+  verdict: Failed/stuck/guess

@@ -94,6 +94,7 @@
 - name: stalled
   object: *widget
   with:
+    status.observedGeneration: 2
     status.conditions:
       - {type: Ready, status: "True"}
       - {type: Stalled, status: "True"}
@@ -697,3 +698,67 @@
   object: *widget
   with: {status.conditions: [{type: Linked, status: "False", reason: PeerNotFound}]}
   verdict: InProgress/guess
+- name: stalled, perhaps on the spec before
+  object: *widget
+  with: {status.conditions: [{type: Stalled, status: "True"}]}
+  verdict: Failed/stuck/guess
+- name: stalled on its only spec
+  object: *widget
+  with: {metadata.generation: 1, status.conditions: [{type: Stalled, status: "True"}]}
+  verdict: Failed/final
+- name: only Stalled, of the spec before
+  object: *widget
+  with: {status.conditions: [{type: Stalled, status: "True", observedGeneration: 1}]}
+  verdict: InProgress/guess LatestGenerationNotObserved
+- name: only Failed, of the spec before
+  object: *widget
+  with: {status.conditions: [{type: Failed, status: "True", observedGeneration: 1}]}
+  verdict: InProgress/guess LatestGenerationNotObserved
+- name: only Progressing, of the spec before
+  object: *widget
+  with: {status.conditions: [{type: Progressing, status: "True", observedGeneration: 1}]}
+  verdict: InProgress/guess LatestGenerationNotObserved
+- name: no trouble with the spec before
+  object: *widget
+  with: {status.conditions: [{type: Degraded, status: "False", observedGeneration: 1}]}
+  verdict: Current/guess
+- name: old trouble beside a good phase
+  object: *widget
+  with: {status: {phase: Running, conditions: [{type: Degraded, status: "True", observedGeneration: 1}]}}
+  verdict: Current/guess
+- name: failed, but Progressing
+  object: *widget
+  with: {status: {observedGeneration: 2, phase: Failed, conditions: [{type: Progressing, status: "True"}]}}
+  verdict: Failed/stuck/guess
+- name: failed, but Retrying
+  object: *widget
+  with: {status: {observedGeneration: 2, phase: Failed, conditions: [{type: Retrying, status: "True"}]}}
+  verdict: Failed/stuck/guess
+- name: NotSynced, with a count
+  object: *widget
+  with: {status.conditions: [{type: Synced, status: "False", reason: NotSynced, message: "3 of 5 synced, 0 errors"}]}
+  verdict: InProgress/guess
+- name: OutOfSync, with a count
+  object: *widget
+  with: {status.conditions: [{type: Synced, status: "False", reason: OutOfSync, message: "3 of 5 synced, 0 errors"}]}
+  verdict: InProgress/guess
+- name: the phase Deleted
+  object: *widget
+  with: {status.phase: Deleted}
+  verdict: InProgress/guess
+- name: the phase Exited
+  object: *widget
+  with: {status.phase: Exited}
+  verdict: InProgress/guess
+- name: the phase Unschedulable
+  object: *widget
+  with: {status.phase: Unschedulable}
+  verdict: InProgress/guess
+- name: the phase Uninstalling
+  object: *widget
+  with: {status.phase: Uninstalling}
+  verdict: InProgress/guess
+- name: a part that is meant to be deleted
+  object: *widget
+  with: {status.conditions: [{type: OldPodsDeleted, status: "True"}]}
+  verdict: Current/guess
