@@ -149,6 +149,17 @@ static int report_timeout(struct entry *first, struct error **error)
                           first->goal == AWAIT_GONE ? "gone" : "ready", buffer_string(&list));
 }
 
+/* That a Job or Pod has failed goes without saying in an error, if there is more to say. */
+static void add_cause(struct buffer *out, const struct entry *entry)
+{
+    cleanup_buffer struct buffer description = { 0 };
+    event_describe_verdict(&description, &entry->view.verdict);
+    struct text cause = buffer_text(&description);
+    if (entry->runs_to_end)
+        text_take(&cause, TEXT("failed: "));
+    buffer_add(out, cause);
+}
+
 int failure_report(struct entry *entry, struct error **error)
 {
     if (entry->failure == FAILURE_TIMEOUT)
@@ -161,7 +172,7 @@ int failure_report(struct entry *entry, struct error **error)
     if (entry->failure == FAILURE_STUCK)
         buffer_printf(&message, " has been stuck for %s", duration_label(entry->waiter->options.stuck_timeout).text);
     buffer_add_string(&message, ": ");
-    event_describe_verdict(&message, verdict);
+    add_cause(&message, entry);
     add_last_lines(&message, entry);
     if (verdict->is_guess)
         add_way_out(&message, entry);

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import pytest
 
 from support import eventually
-from support.charts import config_map, deployment, hook_pod, pod, to_bytes
+from support.charts import config_map, deployment, hook_job, hook_pod, pod, to_bytes
 from support.events import read_events, select
 
 
@@ -185,3 +185,11 @@ def test_a_charts_notes_cannot_steer_a_terminal(hookrun, namespace, make_chart):
         hookrun("get", "notes", "app", stdout=terminal.theirs)
     assert terminal.output.count(b"NOTES:\r\nfirst\r\n\\x1b[2Jsecond\r\n") == 2
     assert hookrun("get", "notes", "app").stdout == f"NOTES:\n{notes}\n"
+
+
+@pytest.mark.parametrize("earlier, tally", [([], ""), (["first"], ": 1 of 2 hooks succeeded")])
+def test_a_failed_hook_is_told_plainly(hookrun, namespace, make_chart, earlier, tally):
+    chart = make_chart(*map(hook_job, earlier), hook_job("migrate", exit_code=1))
+    stderr = hookrun.fails("install", chart, "--progress=plain")
+    assert re.search(rf"pre-install failed after [\d.]+m?s{tally}\n", stderr)
+    assert "pre-install hooks failed: Job/migrate: Job has reached the specified backoff limit: " in stderr

@@ -58,7 +58,7 @@ static void say_tally(const struct plain *plain, const struct timeline_phase *ph
     if (outcome)
         say(plain, 0, "%s %s %s%s%s", phase->name, outcome, duration_label(span_length(phase->span, 0)).text,
             tally.length ? ": " : "", buffer_string(&tally));
-    else
+    else if (tally.length)
         say(plain, 1, "%s", buffer_string(&tally));
 }
 

@@ -228,7 +228,10 @@ void timeline_add_tally(struct buffer *out, const struct timeline_phase *phase)
 {
     if (phase->hooks) {
         size_t total = MAX(phase->steps, phase->hooks);
-        add_fraction(out, phase->hooks_done, total, total == 1 ? "hook" : "hooks");
+        if (phase->hooks_done == total)
+            buffer_printf(out, "%zu hook%s", total, plural_ending(total));
+        else if (total > 1) /* a lone hook's own line says how it fares */
+            add_fraction(out, phase->hooks_done, total, "hooks succeeded");
         return;
     }
     const char *separator = "";
