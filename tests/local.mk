@@ -1,6 +1,7 @@
 # A unit test is one line below and one source file. SOURCE_FOLDER lets it find its data from any build folder.
 AM_CPPFLAGS += $(CMOCKA_CFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"'
 EXTRA_DIST += tests/unit/format_cases.h
+EXTRA_DIST += tests/unit/plan_text.h
 EXTRA_DIST += tests/unit/unit.h
 
 # Every tests/fuzz/NAME.c is a libFuzzer target. "make fuzzers" builds them, after ./configure --enable-fuzzers.

@@ -128,6 +128,16 @@ void utf8_add_printable(struct buffer *out, struct text text)
     }
 }
 
+void utf8_add_printable_line(struct buffer *out, struct text text)
+{
+    size_t start = out->length;
+    utf8_add_printable(out, text);
+    for (size_t i = start; i < out->length; i++) {
+        if (out->data[i] == '\n' || out->data[i] == '\t')
+            out->data[i] = ' ';
+    }
+}
+
 static uint32_t utf16_unit(struct text text, size_t offset, bool big_endian)
 {
     const unsigned char *bytes = (const unsigned char *)text.data + offset;

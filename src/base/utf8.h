@@ -49,6 +49,8 @@ struct utf8_position utf8_position(struct text text, size_t offset);
 /* Adds `text` with control characters, bad bytes and direction overrides written as escapes, so that it cannot
  * steer a terminal. Tabs and newlines pass. */
 void utf8_add_printable(struct buffer *out, struct text text);
+/* The same with a blank for each tab and newline. */
+void utf8_add_printable_line(struct buffer *out, struct text text);
 
 /* The contents of a file as editors save it, as plain UTF-8: a byte order mark is dropped, and UTF-16 that starts
  * with one is converted. Other text is returned as it is. */

@@ -17,13 +17,7 @@ const struct flag deployment_flags[] = {
 
 const struct flag upgrading_flags[] = {
     { "install", FLAG_BOOL, FIELD(install), "install the release if it does not exist", 'i' },
-    FLAGS_ABOUT(TOPIC_VALUES),
-    { "reset-values", FLAG_BOOL, FIELD(reset_values), "use only the values given now" },
-    { "reuse-values", FLAG_BOOL, FIELD(reuse_values),
-      "start from the earlier revision's values, its chart's defaults included" },
-    { "reset-then-reuse-values", FLAG_BOOL, FIELD(reset_then_reuse_values),
-      "start from the values that the earlier revision was given" },
-    FLAGS_ABOUT(TOPIC_GENERAL),
+    { .type = FLAG_GROUP, .offset = FIELD(reuse), .group = reuse_flags },
     { "recreate-pods", FLAG_UNSUPPORTED, .help = "use `kubectl rollout restart` afterwards" },
     CLEANUP_ON_FAIL_FLAG(struct deployment_options, release),
     HISTORY_MAX_FLAG(struct deployment_options, release),
@@ -55,8 +49,7 @@ int deployment_run(struct operation *out, struct session *session, enum deploy_i
 
     *out = (struct operation){ session->arena, &session->cluster, session->reporter, operation,
                                input.render.release_name };
-    enum values_reuse reuse =
-        values_reuse_chosen(options->reset_values, options->reuse_values, options->reset_then_reuse_values);
+    enum values_reuse reuse = reuse_chosen(&options->reuse);
     struct deploy_request deployment = { intent, options->replace, { input.chart, input.values, input.render, reuse } };
     if (operation_deploy(out, &deployment, error) == 0)
         return 0;

@@ -12,7 +12,7 @@ struct deployment_options {
     struct release_options release;
     int output; /* enum output_format */
     bool replace, install, hide_secrets;
-    bool reset_values, reuse_values, reset_then_reuse_values;
+    struct reuse_options reuse;
 };
 
 /* FLAG_GROUPs for a struct deployment_options: what all three take, and what upgrade and plan add to that. */

@@ -122,8 +122,8 @@ static int reach_cluster(struct session *session, struct error **error)
     return kube_discovery_version(&version, cluster_discovery(&session->cluster), error);
 }
 
-int targets_load(struct targets *out, struct session *session, const struct strings *files, bool live,
-                 struct error **error)
+int targets_load(struct targets *out, struct session *session, const struct strings *files,
+                 const struct wait_options *judging, bool live, struct error **error)
 {
     struct arena *arena = session->arena;
     const struct strings *operands = &session->invocation->operands;
@@ -131,6 +131,9 @@ int targets_load(struct targets *out, struct session *session, const struct stri
         return error_set_code(error, ERROR_USAGE, "name a release or give -f FILE%s", files->count ? ", not both" : "");
 
     struct targets targets = { .release = operands->count ? operands->items[0] : NULL, .mask = mask_new(arena) };
+    targets.judging.mask = targets.mask;
+    if (wait_options_load(&targets.judging, arena, judging, error) < 0)
+        return -1;
     struct resources resources = { 0 };
     vector_each(path, files)
         if ((folder_exists(*path) ? read_folder : read_file)(&resources, arena, *path, error) < 0)

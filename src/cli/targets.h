@@ -1,6 +1,7 @@
 /* targets.h: the objects that `ready` and `wait` are asked about, and the table of their verdicts. */
 #pragma once
 
+#include "cli/options/wait_options.h"
 #include "cli/output/print.h"
 #include "cli/session.h"
 #include "release/objects/locate.h"
@@ -20,7 +21,8 @@ struct targets {
     size_t count, capacity;
     const char *release; /* NULL for files */
     int revision;
-    struct mask *mask; /* of the Secrets among them */
+    struct mask *mask;             /* of the Secrets among them */
+    struct waiter_options judging; /* has the rules, and that mask */
 };
 
 /* The -f flag, for a struct strings. */
@@ -32,8 +34,8 @@ struct targets {
 
 /* Reads the objects of `files` or, if there are none, of the release that is the command's operand. With `live`, which
  * a release needs, it connects the session and fetches each one. An object that cannot be fetched is no error. */
-int targets_load(struct targets *out, struct session *session, const struct strings *files, bool live,
-                 struct error **error);
+int targets_load(struct targets *out, struct session *session, const struct strings *files,
+                 const struct wait_options *judging, bool live, struct error **error);
 
 /* Hands those that could be fetched to the waiter, and later, before it is freed, takes its verdicts on them. */
 void targets_await(struct targets *targets, struct waiter *waiter, enum await_goal goal, int64_t timeout);

@@ -1,4 +1,5 @@
 /* hookrun/needs on random releases, judged by a model that knows nothing of the planner. */
+#include "plan_text.h"
 #include "unit.h"
 
 #include "release/plan/planner.h"

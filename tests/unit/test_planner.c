@@ -1,5 +1,6 @@
 /* The planner, from files: data/plans/NAME.yaml has a history, manifests and live objects, and NAME.txt the graph.
  * With UPDATE_PLANS=1 the graphs are written instead, to be read as a diff. */
+#include "plan_text.h"
 #include "unit.h"
 
 #include "release/objects/once.h"

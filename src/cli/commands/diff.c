@@ -27,7 +27,7 @@ struct diff_options {
     const char *kube_version;
     int dry_run;
     bool allow_unreleased, three_way, skip_validation;
-    bool reset_values, reuse_values, reset_then_reuse_values;
+    struct reuse_options reuse;
 };
 
 /* In each list the words of the enum come first, and the plugin's true and false follow. */
@@ -77,12 +77,7 @@ static const struct flag diff_upgrade_flags[] = {
       .implied = "client", .choices = dry_run_words },
     { "include-crds", FLAG_UNSUPPORTED, .help = PLUGIN_ONLY },
     SERVER_SIDE_FLAG(struct diff_options, release, "true"),
-    FLAGS_ABOUT(TOPIC_VALUES),
-    { "reset-values", FLAG_BOOL, FIELD(reset_values), "use only the values given now" },
-    { "reuse-values", FLAG_BOOL, FIELD(reuse_values),
-      "start from the earlier revision's values, its chart's defaults included" },
-    { "reset-then-reuse-values", FLAG_BOOL, FIELD(reset_then_reuse_values),
-      "start from the values that the earlier revision was given" },
+    { .type = FLAG_GROUP, .offset = FIELD(reuse), .group = reuse_flags },
     FLAGS_ABOUT(TOPIC_RENDERING),
     { "api-versions", FLAG_COMMA_LIST, FIELD(api_versions), "add to .Capabilities.APIVersions", 'a',
       .placeholder = "VERSION" },
@@ -197,9 +192,7 @@ static int diff_upgrade(struct session *session, struct error **error)
         return -1;
     input.render.capabilities.kube_version = options->kube_version;
     input.render.capabilities.api_versions = options->api_versions;
-    const struct render_source source = { input.chart, input.values, input.render,
-                                          values_reuse_chosen(options->reset_values, options->reuse_values,
-                                                              options->reset_then_reuse_values) };
+    const struct render_source source = { input.chart, input.values, input.render, reuse_chosen(&options->reuse) };
     if (dry_run_is_offline[options->dry_run])
         session->cluster.namespace = kube_namespace(session->arena, &invocation->global->kube);
     else if (session_connect(session, error) < 0 || read_history(&draft, session, &source, error) < 0)

@@ -20,12 +20,12 @@ static const struct flag ready_flags[] = {
     { 0 },
 };
 
-static void judge_as_written(struct targets *targets, struct arena *arena, const struct ready_rules *rules)
+static void judge_as_written(struct targets *targets, struct arena *arena)
 {
     struct ready_index index = { arena };
     vector_each(target, targets)
         ready_index_add(&index, target->resource->object);
-    struct ready_input input = { .now = timestamp_now().seconds, .rules = rules };
+    struct ready_input input = { .now = timestamp_now().seconds, .rules = targets->judging.rules };
     vector_each(target, targets) {
         input.object = target->resource->object;
         ready_index_lend(&index, &input);
@@ -34,9 +34,9 @@ static void judge_as_written(struct targets *targets, struct arena *arena, const
     }
 }
 
-static void judge_live(struct targets *targets, struct session *session, const struct waiter_options *options)
+static void judge_live(struct targets *targets, struct session *session)
 {
-    cleanup_waiter struct waiter *waiter = waiter_new(session->cluster.client, session->reporter, options);
+    cleanup_waiter struct waiter *waiter = waiter_new(session->cluster.client, session->reporter, &targets->judging);
     targets_await(targets, waiter, AWAIT_VERDICT, CAUSE_PATIENCE);
     /* If causes are slow to come, the verdicts stand without them. */
     waiter_run(waiter, 0, NULL);
@@ -47,16 +47,13 @@ static int ready(struct session *session, struct error **error)
 {
     const struct ready_options *options = session->options;
     bool live = options->live || !options->files.count;
-    struct waiter_options waiting = { 0 };
     struct targets targets;
-    if (wait_options_load(&waiting, session->arena, &options->wait, error) < 0 ||
-        targets_load(&targets, session, &options->files, live, error) < 0)
+    if (targets_load(&targets, session, &options->files, &options->wait, live, error) < 0)
         return -1;
-    waiting.mask = targets.mask;
     if (live && targets.count)
-        judge_live(&targets, session, &waiting);
+        judge_live(&targets, session);
     else
-        judge_as_written(&targets, session->arena, waiting.rules);
+        judge_as_written(&targets, session->arena);
 
     vector_each(target, &targets)
         if (target->verdict.status != READY_CURRENT)

@@ -43,15 +43,14 @@ static int check_all_readable(const struct targets *targets, struct error **erro
     return 0;
 }
 
-static int await_all(struct targets *targets, struct session *session, const struct waiter_options *waiting,
-                     struct error **error)
+static int await_all(struct targets *targets, struct session *session, struct error **error)
 {
     const struct wait_command_options *options = session->options;
     if (!targets->count)
         return 0;
     int64_t timeout = options->timeout ? options->timeout : NEVER;
     kube_client_set_patience(session->cluster.client, timeout);
-    cleanup_waiter struct waiter *waiter = waiter_new(session->cluster.client, session->reporter, waiting);
+    cleanup_waiter struct waiter *waiter = waiter_new(session->cluster.client, session->reporter, &targets->judging);
     targets_await(targets, waiter, options->condition == FOR_READY ? AWAIT_READY : AWAIT_GONE, timeout);
     int result = check_all_readable(targets, error);
     if (result == 0)
@@ -62,8 +61,7 @@ static int await_all(struct targets *targets, struct session *session, const str
     return result;
 }
 
-static int run_phase(struct targets *targets, struct session *session, const struct waiter_options *waiting,
-                     struct error **error)
+static int run_phase(struct targets *targets, struct session *session, struct error **error)
 {
     const char *name = "wait";
     struct event started = { .type = EVENT_STARTED };
@@ -76,7 +74,7 @@ static int run_phase(struct targets *targets, struct session *session, const str
     reporter_emit(session->reporter, &started);
 
     reporter_emit(session->reporter, &(struct event){ .type = EVENT_PHASE_STARTED, .phase = { name, targets->count } });
-    int result = await_all(targets, session, waiting, error);
+    int result = await_all(targets, session, error);
     reporter_emit(session->reporter,
                   &(struct event){ .type = EVENT_PHASE_FINISHED, .phase = { name, targets->count, result < 0 } });
     return result;
@@ -85,16 +83,13 @@ static int run_phase(struct targets *targets, struct session *session, const str
 static int wait_for_targets(struct session *session, struct error **error)
 {
     const struct wait_command_options *options = session->options;
-    struct waiter_options waiting = { 0 };
     struct targets targets;
-    if (wait_options_load(&waiting, session->arena, &options->wait, error) < 0 ||
-        targets_load(&targets, session, &options->files, true, error) < 0)
+    if (targets_load(&targets, session, &options->files, &options->wait, true, error) < 0)
         return -1;
-    waiting.mask = targets.mask;
     drop_exempt(&targets, options->condition);
 
     loop_catch_signals(session->loop);
-    int result = run_phase(&targets, session, &waiting, error);
+    int result = run_phase(&targets, session, error);
     session_end_report(session, *error);
     /* The progress has already told a person all that the table would. */
     if (options->output != OUTPUT_TABLE &&

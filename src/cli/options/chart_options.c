@@ -28,6 +28,27 @@ const struct flag values_flags[] = {
     { 0 },
 };
 
+#define REUSE(field) offsetof(struct reuse_options, field)
+
+const struct flag reuse_flags[] = {
+    FLAGS_ABOUT(TOPIC_VALUES),
+    { "reset-values", FLAG_BOOL, REUSE(reset), "use only the values given now" },
+    { "reuse-values", FLAG_BOOL, REUSE(reuse),
+      "start from the earlier revision's values, its chart's defaults included" },
+    { "reset-then-reuse-values", FLAG_BOOL, REUSE(reset_then_reuse),
+      "start from the values that the earlier revision was given" },
+    { 0 },
+};
+
+enum values_reuse reuse_chosen(const struct reuse_options *options)
+{
+    if (options->reset)
+        return REUSE_NOTHING;
+    if (options->reuse)
+        return REUSE_ALL;
+    return options->reset_then_reuse ? REUSE_USER_VALUES : REUSE_IF_NONE_GIVEN;
+}
+
 #define CHART(field) offsetof(struct chart_options, field)
 const struct flag chart_flags[] = {
     { .type = FLAG_GROUP, .offset = CHART(values), .group = values_flags },

@@ -3,9 +3,19 @@
 
 #include "chart/render.h"
 #include "cli/options/source_options.h"
+#include "release/render/render.h"
 
 /* -f and the --set flags. A FLAG_GROUP for a struct values_sources. */
 extern const struct flag values_flags[];
+
+struct reuse_options {
+    bool reset, reuse, reset_then_reuse;
+};
+
+/* What becomes of the earlier revision's values. A FLAG_GROUP for a struct reuse_options. */
+extern const struct flag reuse_flags[];
+/* As in Helm, the first of them that is set counts. */
+enum values_reuse reuse_chosen(const struct reuse_options *options);
 
 struct chart_options {
     struct values_sources values;

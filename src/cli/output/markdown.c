@@ -4,16 +4,6 @@
 
 #define SHORTEST_FENCE 3
 
-static void add_one_line(struct buffer *out, struct text text)
-{
-    size_t start = out->length;
-    utf8_add_printable(out, text);
-    for (size_t i = start; i < out->length; i++) {
-        if (out->data[i] == '\n' || out->data[i] == '\t')
-            out->data[i] = ' ';
-    }
-}
-
 /* Until a letter has come, "1." or "- " could start a list and blanks a block of code. "www." starts a link. */
 static bool is_inert(char byte, struct text before, bool after_letter)
 {
@@ -26,7 +16,7 @@ static bool is_inert(char byte, struct text before, bool after_letter)
 void markdown_add_text(struct buffer *out, struct text text)
 {
     cleanup_buffer struct buffer line = { 0 };
-    add_one_line(&line, text);
+    utf8_add_printable_line(&line, text);
     bool after_letter = false;
     for (size_t i = 0; i < line.length; i++) {
         if (is_inert(line.data[i], (struct text){ line.data, i }, after_letter))
@@ -40,7 +30,7 @@ void markdown_add_text(struct buffer *out, struct text text)
 void markdown_add_code(struct buffer *out, struct text text)
 {
     cleanup_buffer struct buffer line = { 0 };
-    add_one_line(&line, text);
+    utf8_add_printable_line(&line, text);
     /* Between backticks nothing can be escaped, and yet a bar would end a table's cell. */
     if (line.length && line.data[0] != ' ' && !strpbrk(buffer_string(&line), "`|")) {
         buffer_printf(out, "`%s`", buffer_string(&line));

@@ -54,12 +54,10 @@ static const struct language mermaid = {
 static void add_text(struct buffer *out, const struct language *language, const char *text)
 {
     cleanup_buffer struct buffer printable = { 0 };
-    utf8_add_printable(&printable, text_of(text));
+    utf8_add_printable_line(&printable, text_of(text));
     for (size_t i = 0; i < printable.length; i++) {
         char byte = printable.data[i];
-        if (byte == '\n' || byte == '\t')
-            buffer_add_byte(out, ' ');
-        else if (byte == '\\')
+        if (byte == '\\')
             buffer_add_string(out, language->backslash);
         else if ((unsigned char)byte >= 0x80 || ascii_is_alphanumeric(byte) || strchr(language->inert, byte))
             buffer_add_byte(out, byte);

@@ -108,11 +108,7 @@ static struct text tidy_cell(struct arena *arena, const char *cell, size_t max_w
 {
     const struct text ellipsis = TEXT("...");
     cleanup_buffer struct buffer out = { 0 };
-    utf8_add_printable(&out, text_of(cell));
-    for (size_t i = 0; i < out.length; i++) {
-        if (out.data[i] == '\n' || out.data[i] == '\t')
-            out.data[i] = ' ';
-    }
+    utf8_add_printable_line(&out, text_of(cell));
     if (max_width && utf8_count(buffer_text(&out)) > max_width) {
         struct text rest = buffer_text(&out);
         for (size_t width = ellipsis.length; width < max_width; width++)

@@ -104,10 +104,7 @@ struct text screen_add(struct screen *screen, enum style style, struct text text
         shown = fit(&width, wrap ? whole_words(shown) : shown, marked ? room - strlen(CUT_MARK) : room);
 
     cleanup_buffer struct buffer printable = { 0 };
-    utf8_add_printable(&printable, shown);
-    for (size_t i = 0; i < printable.length; i++)
-        if (printable.data[i] == '\n' || printable.data[i] == '\t')
-            printable.data[i] = ' ';
+    utf8_add_printable_line(&printable, shown);
     if (marked)
         buffer_add_string(&printable, CUT_MARK);
     add_styled(&screen->block, screen, style, buffer_text(&printable));

@@ -154,6 +154,3 @@ json_object *step_hook_object(const struct plan *plan, const struct step *step, 
 enum clearing { CLEARING_NONE, CLEARING_DELETE, CLEARING_LET_END, CLEARING_REFUSED };
 enum clearing step_clearing(const struct plan *plan, const struct step *step, json_object *live,
                             struct error **refusal);
-
-/* Adds the graph as text, a step to a line. */
-void plan_write(struct buffer *out, const struct plan *plan);

@@ -2,15 +2,6 @@
 
 /* Values */
 
-enum values_reuse values_reuse_chosen(bool reset, bool reuse, bool reset_then_reuse)
-{
-    if (reset)
-        return REUSE_NOTHING;
-    if (reuse)
-        return REUSE_ALL;
-    return reset_then_reuse ? REUSE_USER_VALUES : REUSE_IF_NONE_GIVEN;
-}
-
 bool render_reuses_values(const struct render_source *source)
 {
     return source->reuse != REUSE_NOTHING && (source->reuse != REUSE_IF_NONE_GIVEN || source->values->count == 0);

@@ -12,9 +12,6 @@ enum values_reuse {
     REUSE_USER_VALUES, /* --reset-then-reuse-values */
 };
 
-/* What the flags of those names come to. As in Helm, the first counts. */
-enum values_reuse values_reuse_chosen(bool reset, bool reuse, bool reset_then_reuse);
-
 struct render_source {
     const struct chart *chart;     /* as loaded */
     struct map *values;            /* the user's */
