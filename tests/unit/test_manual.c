@@ -117,6 +117,8 @@ static void check_command(struct check *check, const char *parent, const struct 
 {
     const char *path = arena_printf(check->arena, "%s %s", parent, command->name);
     check_flags(check, path);
+    if (!command->examples)
+        complain(check, "%s --help opens with no example\n", path);
     check_examples(check->arena, command->examples);
     for (const struct command *const *each = command->subcommands; each && *each; each++) {
         if ((*each)->summary)

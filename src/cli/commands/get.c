@@ -157,6 +157,7 @@ static int get(struct session *session, struct error **error)
     static const struct command command_get_##word = {                         \
         .name = #word,                                                         \
         .summary = (description),                                              \
+        .examples = "hookrun get " #word " web -n shop --revision 3",          \
         .operands = "RELEASE",                                                 \
         .min_operands = 1,                                                     \
         .max_operands = 1,                                                     \

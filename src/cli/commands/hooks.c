@@ -63,6 +63,7 @@ static const struct command command_hooks_list = {
     .name = "list",
     .aliases = (const char *const[]){ "ls", NULL },
     .summary = "list the ready-made hooks",
+    .examples = "hookrun hooks list",
     .flags = list_flags,
     .options_size = sizeof(struct list_options),
     .run = list_run,

@@ -50,6 +50,7 @@ static int logout_run(struct invocation *invocation, struct error **error)
 static const struct command command_registry_login = {
     .name = "login",
     .summary = "check and store a login to a registry",
+    .examples = "hookrun registry login registry.example.com -u ci --password-stdin",
     .operands = "HOST",
     .min_operands = 1,
     .max_operands = 1,
@@ -61,6 +62,7 @@ static const struct command command_registry_login = {
 static const struct command command_registry_logout = {
     .name = "logout",
     .summary = "forget the login to a registry",
+    .examples = "hookrun registry logout registry.example.com",
     .operands = "HOST",
     .min_operands = 1,
     .max_operands = 1,

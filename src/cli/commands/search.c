@@ -72,6 +72,7 @@ static const struct command command_search_repo = {
 const struct command command_search = {
     .name = "search",
     .summary = "look for charts",
+    .examples = "hookrun search repo postgres",
     .subcommands =
         (const struct command *const[]){ &command_search_repo,
                                          UNSUPPORTED_COMMAND("hub", "search Artifact Hub's web site"), NULL },

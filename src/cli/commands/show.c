@@ -82,6 +82,7 @@ static int show(const struct invocation *invocation, enum part parts, struct err
     static const struct command command_show_##word = {                         \
         .name = #word,                                                          \
         .summary = (description),                                               \
+        .examples = "hookrun show " #word " team/web --version 2.1.0",          \
         .operands = "CHART",                                                    \
         .min_operands = 1,                                                      \
         .max_operands = 1,                                                      \
