@@ -5,6 +5,8 @@
 #include "base/tar.h"
 #include "plugin/plugin.h"
 
+#define WAY_OUT "if you trust the archive, unpack it and install the folder"
+
 struct member {
     const char *name;
     struct tar_entry entry;
@@ -31,7 +33,8 @@ static int clean_name(const char **out, struct arena *arena, struct text entry_n
     return 0;
 }
 
-static int read_members(struct members *out, struct arena *arena, struct text tar, struct error **error)
+static int read_members(struct members *out, struct arena *arena, struct text tar, size_t file_limit,
+                        struct error **error)
 {
     struct member member;
     int found;
@@ -40,6 +43,10 @@ static int read_members(struct members *out, struct arena *arena, struct text ta
             return -1;
         if (member.entry.type == TAR_OTHER)
             return error_set(error, "the archive illegally contains a link or a special file: \"%s\"", member.name);
+        if (!member.entry.is_executable && member.entry.contents.length > file_limit)
+            return error_set_code(error, ERROR_TOO_LARGE,
+                                  "\"%s\" is larger than the maximum file size of %zu MiB, and is no program; " WAY_OUT,
+                                  member.name, file_limit / MIB);
         vector_push(arena, out, member);
     }
     return found;
@@ -66,7 +73,7 @@ static int write_member(const char *path, const struct tar_entry *entry, struct 
     return file_write(path, entry->contents, entry->is_executable ? 0755 : 0644, error);
 }
 
-int plugin_unpack(const char *folder, struct text archive, size_t limit, struct error **error)
+int plugin_unpack(const char *folder, struct text archive, size_t limit, size_t file_limit, struct error **error)
 {
     cleanup_arena struct arena *arena = arena_new();
     cleanup_buffer struct buffer unpacked = { 0 };
@@ -79,13 +86,11 @@ int plugin_unpack(const char *folder, struct text archive, size_t limit, struct 
     if (tar.length > limit) {
         error_clear(error);
         return error_set_code(error, ERROR_TOO_LARGE,
-                              "the archive is larger than the maximum size of %zu MiB; if you trust it, unpack it and "
-                              "install the folder",
-                              limit / MIB);
+                              "the archive is larger than the maximum size of %zu MiB; " WAY_OUT, limit / MIB);
     }
 
     struct members members = { 0 };
-    if (read_members(&members, arena, tar, error) < 0)
+    if (read_members(&members, arena, tar, file_limit, error) < 0)
         return -1;
     const struct text root = find_root(&members);
     vector_each(member, &members) {

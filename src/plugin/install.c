@@ -38,7 +38,7 @@ static int fill_stage(const char *stage, struct arena *arena, const struct plugi
     if (source->git_url)
         return git_clone(stage, source->git_url, source->version, error);
     if (!source->folder)
-        return plugin_unpack(stage, source->archive, source->limit, error);
+        return plugin_unpack(stage, source->archive, source->limit, source->file_limit, error);
     if (symlink(path_real(arena, source->folder), stage) < 0)
         return error_set_errno(error, "link to %s", source->folder);
     return 0;

@@ -6,9 +6,9 @@
 
 /* Exactly one of `folder`, `archive` and `git_url` is set. */
 struct plugin_source {
-    const char *folder;  /* is linked to, so that later edits count */
-    struct text archive; /* a tar file, gzipped or not */
-    size_t limit;        /* of the unpacked archive */
+    const char *folder;       /* is linked to, so that later edits count */
+    struct text archive;      /* a tar file, gzipped or not */
+    size_t limit, file_limit; /* of the unpacked archive, and of each file in it that is no program */
     const char *git_url;
     const char *version; /* for git: a tag, branch or commit, or a range of versions among the tags. May be NULL */
 };

@@ -286,7 +286,7 @@ def write_archive(path, files):
 
 @pytest.mark.parametrize("top", ["", "./", "helm-tool-1.0/"])
 def test_install_from_an_archive(hookrun, helm, plugins, tmp_path, top):
-    files = {"plugin.yaml": HOOKED, "run": SHOW, "bin/large": bytes(6 << 20), "test/plugin.yaml": "other"}
+    files = {"plugin.yaml": HOOKED, "run": SHOW, "bin/run": bytes(6 << 20), "test/plugin.yaml": "other"}
     write_archive(tmp_path / "tool.tgz", {top + name: contents for name, contents in files.items()})
     shutil.copy(tmp_path / "tool.tgz", tmp_path / "latest")
     with closing(WebServer(tmp_path)) as server:
@@ -307,6 +307,7 @@ def test_install_from_an_archive(hookrun, helm, plugins, tmp_path, top):
     ("{home}/escaped", "", "absolute path"),
     ("tool/link", (tarfile.SYMTYPE, ".."), "a link or a special file"),
     ("tool/link", (tarfile.LNKTYPE, "tool/run"), "a link or a special file"),
+    ("tool/data", 6 << 20, "maximum file size of 5 MiB"),
     ("tool/bomb", 101 << 20, "maximum size of 100 MiB")])
 def test_a_bad_archive_installs_nothing(hookrun, plugins, environment, tmp_path, name, contents, message):
     files = {"tool/plugin.yaml": HOOKED, "tool/run": SHOW,

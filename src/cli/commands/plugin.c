@@ -88,7 +88,9 @@ static int open_source(struct plugin_source *out, const struct invocation *invoc
                        struct error **error)
 {
     const struct install_options *options = invocation->options;
-    *out = (struct plugin_source){ .limit = CHART_UNPACKED_LIMIT, .version = options->version };
+    *out = (struct plugin_source){ .limit = CHART_UNPACKED_LIMIT,
+                                   .file_limit = CHART_FILE_LIMIT,
+                                   .version = options->version };
     if (oci_is_reference(name))
         return error_set(error,
                          "plugins from OCI registries are not supported; install its archive or its git repository");
