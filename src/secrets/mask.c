@@ -8,6 +8,8 @@
 #define BASE64_LINE_LENGTH 76 /* where base64(1) wraps */
 /* Anything this long does not turn up inside another word by chance. */
 #define DISTINCT_LENGTH 8
+/* A longer value is a file, and not a part of some login. */
+#define LONGEST_PASSWORD 256
 
 struct mask {
     struct arena *arena;
@@ -52,6 +54,17 @@ static void learn_base64(struct mask *mask, struct text value)
         learn(mask, text_slice(encoded, start, MIN(start + BASE64_LINE_LENGTH, encoded.length)));
 }
 
+/* Inside a longer text, such as user:password, the groups of three may start at its second or third byte. */
+static void learn_shifted_base64(struct mask *mask, struct text value)
+{
+    for (size_t shift = 1; shift < MIN(value.length, 3) && value.length <= LONGEST_PASSWORD; shift++) {
+        cleanup_buffer struct buffer encoded = { 0 };
+        base64_encode(&encoded, text_slice(value, shift, shift + (value.length - shift) / 3 * 3));
+        if (encoded.length >= DISTINCT_LENGTH)
+            learn(mask, buffer_text(&encoded));
+    }
+}
+
 static void learn_forms(struct mask *mask, struct text value)
 {
     struct text trimmed = text_trim(value);
@@ -61,6 +74,7 @@ static void learn_forms(struct mask *mask, struct text value)
     for (struct text rest = trimmed, line; text_split(&line, &rest, '\n');)
         learn(mask, text_trim(line));
     learn_base64(mask, value);
+    learn_shifted_base64(mask, trimmed);
 
     /* As it stands in a verdict's message. */
     cleanup_buffer struct buffer squeezed = { 0 };

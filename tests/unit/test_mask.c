@@ -20,6 +20,8 @@ static void test_values_are_hidden(void **state)
         { "data: {a: aHVudGVyMg==}", "hunter2 aHVudGVyMg==", "*** ***" },
         { "stringData: {a: hunter2}", "aHVudGVyMg==", "***" },
         { "stringData: {a: 'long password'}", "bG9uZyBwYXNzd29yZAo=", "***ZAo=" },
+        { "stringData: {a: 'long password'}", "dTpsb25nIHBhc3N3b3Jk", "dTps***" },
+        { "stringData: {a: 'long password'}", "Ym9iOmxvbmcgcGFzc3dvcmQ=", "Ym9iOmxv***cmQ=" },
         { "stringData: {a: 'p@ss/word'}", "db://u:p%40ss%2Fword@h", "db://u:***@h" },
         { "stringData: {a: \"hunter2\\n\"}", "[hunter2]", "[***]" },
         { "stringData: {a: \"first line\\r\\n  second line\\n}\"}", "second line } first line", "*** } ***" },
