@@ -134,6 +134,11 @@ def test_sigterm_does_not_wait_for_slow_writes(hookrun, admission, make_chart, a
     assert "same command" in running.wait(1, timeout=30).stderr
 
 
+def test_a_webhook_that_denies_dry_runs_does_not_cost_the_lock(hookrun, admission, make_chart):
+    admission.webhook(lambda request: deny("no rehearsals") if request.get("dryRun") else None, "leases")
+    assert "Warning" not in hookrun("install", make_chart()).stderr
+
+
 def test_the_lease_grows_to_fit_writes_that_outlast_it(hookrun, admission, make_chart, api, record):
     leases = record("Lease")
     admission.webhook(lambda request: HANG, "secrets leases", failurePolicy="Ignore", timeoutSeconds=3)

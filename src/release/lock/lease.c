@@ -191,22 +191,22 @@ static int await_vacancy(struct queue *queue, const struct lease *lease, struct 
 }
 
 /* A lock that has been held must be renewed or the run stops, so one that may never be renewed is not to be held. A
- * rehearsal shows that, and a slow cluster needs the real renewal at once. One refusal alone may be a passing fault. */
+ * rehearsal shows that, and a slow cluster needs the real renewal at once. So does one that refuses the rehearsal,
+ * which may be a passing fault, or a webhook that allows no dry runs. */
 static int try_renewal(struct lease *lease, struct kube_client *client, struct error **error)
 {
     for (int tries = 1;; tries++) {
         int64_t started = clock_sleepless(), duration = lease_fitting_duration(lease, client);
         cleanup_object json_object *renewal = lease_signed(lease, lease->object, duration), *renewed = NULL;
         cleanup_error struct error *failure = NULL;
-        struct kube_request request = { KUBE_UPDATE, lease->ref, renewal, .dry_run = duration == lease->duration,
-                                        .is_extra = true };
+        struct kube_request request = { KUBE_UPDATE, lease->ref, renewal,
+                                        .dry_run = tries == 1 && duration == lease->duration, .is_extra = true };
         if (kube_call(&renewed, client, &request, &failure) == 0 && !request.dry_run) {
             lease_adopt(lease, steal_pointer(&renewed));
             lease->duration = duration;
             lease->written_at = started;
         }
-        /* A webhook that has side effects refuses every rehearsal. Other faults are for the renewals to meet. */
-        if (!kube_is_refusal(failure) || strstr(failure->message, "does not support dry run"))
+        if (!kube_is_refusal(failure)) /* other faults are for the renewals to meet */
             return 0;
         if (tries == 2) {
             lease_give_back(lease, client);
