@@ -42,7 +42,7 @@ struct kube_client {
     size_t window;                   /* how many of the slots may be used while connections keep being cut */
     bool has_answered, has_accepted; /* the server, ever: any request; our credentials */
     int64_t failing_since;           /* 0 unless every attempt since then has failed */
-    int64_t last_unreachable;
+    int64_t last_unreachable, last_deletion;
 
     struct kube_grace *grace;    /* NULL for a shared client */
     LIST_HEAD(, stream) streams; /* watch.c */

@@ -8,6 +8,8 @@
 #define LONGEST_SILENCE SECONDS(65) /* the server ends a request by itself after a minute */
 /* A server that has just started refuses everyone until it has read its tokens and roles. */
 #define WARM_UP SECONDS(5)
+/* A quota goes on counting an object until a controller has seen that it is gone. */
+#define QUOTA_LAG SECONDS(5)
 
 #define SMALLEST_WINDOW ((size_t)4)
 #define MAX_FAILURES_UNANSWERED 7
@@ -86,13 +88,20 @@ static bool may_retry_refusal(struct kube_exchange *exchange, int status, json_o
     return ++exchange->attempts.refusals < MAX_REFUSALS && clock_monotonic() - exchange->attempts.first < patience;
 }
 
-static bool may_retry_denial(struct kube_exchange *exchange, int status)
+static bool may_quota_lag(const struct kube_exchange *exchange, json_object *refusal)
+{
+    const int64_t deleted = exchange->client->last_deletion;
+    return deleted && clock_monotonic() - deleted < QUOTA_LAG && !exchange->is_extra &&
+           strstr(object_get_string(refusal, "message", ""), "exceeded quota");
+}
+
+static bool may_retry_denial(struct kube_exchange *exchange, int status, json_object *refusal)
 {
     struct kube_client *client = exchange->client;
     if (client->last_unreachable && clock_monotonic() - client->last_unreachable < WARM_UP)
         return true;
     if (status == 403)
-        return false;
+        return may_quota_lag(exchange, refusal);
     bool may_change = kube_credentials_reject(client->credentials, exchange->credential);
     return (may_change || client->has_accepted) && exchange->attempts.rejections++ < MAX_REJECTIONS;
 }
@@ -113,6 +122,8 @@ static void note_outcome(struct kube_exchange *exchange, const struct http_respo
     struct kube_client *client = exchange->client;
     client->has_answered |= response->status != 0;
     client->has_accepted |= response->status / 100 == 2;
+    if (exchange->gated && string_equal(exchange->method, "DELETE") && response->status / 100 == 2)
+        client->last_deletion = clock_monotonic();
     exchange->attempts.failures++;
     exchange->attempts.uncertain |= failed && response->sent && response->status != 429;
     if (!failed && !exchange->receive && !exchange->is_list)
@@ -137,7 +148,7 @@ int64_t kube_fault_judge(struct kube_exchange *exchange, const struct http_respo
         again =
             response->fault ? may_retry_fault(exchange, response->fault) : may_retry_refusal(exchange, status, refusal);
     else
-        again = !denied && (status == 401 || status == 403) && may_retry_denial(exchange, status);
+        again = !denied && (status == 401 || status == 403) && may_retry_denial(exchange, status, refusal);
     if (again)
         return within_patience(exchange, http_retry_delay(response, exchange->attempts.failures));
 

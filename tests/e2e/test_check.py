@@ -262,6 +262,20 @@ def test_the_journal_leaves_the_last_place_to_the_release(hookrun, make_chart, q
     assert_says(refused("upgrade", chart), ("record", "secrets is limited to 3"))
 
 
+@pytest.mark.parametrize("new", [[], [secret("login")]], ids=["for the record", "for a Secret"])
+def test_earlier_journals_give_up_their_places(hookrun, make_chart, quota, api, new):
+    def chart(*more):
+        return make_chart(hook_pod("task", "pre-install,pre-upgrade"), *more)
+
+    hookrun("install", "other", chart())
+    hookrun("uninstall", "other", "--keep-history")
+    for _ in range(2):
+        hookrun("upgrade", "--install", chart())
+    quota({"secrets": len(api.names("Secret"))})
+    assert "saved hook logs of earlier revisions are deleted" in hookrun("upgrade", chart(*new)).stderr
+    assert statuses(api)[-1] == "deployed" and api.names("Secret", "hookrun/release=other")
+
+
 # What the plan or a hook may mend
 
 @SIDES

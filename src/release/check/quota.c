@@ -3,6 +3,7 @@
 
 #include "release/check/usage.h"
 #include "release/objects/hook.h"
+#include "release/store/journal.h"
 #include "release/store/store.h"
 #include "value/quantity.h"
 
@@ -21,13 +22,25 @@ static bool is_going(json_object *object, const char *counted)
     return runs_to_an_end || object_is_being_deleted(object);
 }
 
+/* Helm would have these places. A journal that the run is about to inherit from is kept. */
+static bool evict(struct checker *checker, json_object *object)
+{
+    const struct plan *plan = checker->plan;
+    const int number = journal_revision_of(object, plan->revision);
+    if (!number || number >= plan->revision->number - plan->inherits_progress)
+        return false;
+    if (!strings_contain(&checker->check->evicted, object_name(object)))
+        vector_push(checker->arena, &checker->check->evicted, arena_strdup(checker->arena, object_name(object)));
+    return true;
+}
+
 /* A quota learns of a deletion some time after it, and pods end by themselves. Returns how much of `used` is for
- * objects that are gone or going; 0 if they cannot be listed. */
+ * objects that are gone, going or evicted; 0 if they cannot be listed. */
 static double overcount(struct checker *checker, struct kube_ref objects, const char *counted, double used)
 {
     json_object *list = checker_read(checker, (struct kube_ref){ objects.type, objects.namespace });
     array_each(object, object_get(list, "items"))
-        used -= is_going(object, counted) ? 0 : usage_of(objects.type, object, counted);
+        used -= is_going(object, counted) || evict(checker, object) ? 0 : usage_of(objects.type, object, counted);
     return list && used > TOLERANCE ? used : 0;
 }
 
@@ -155,6 +168,7 @@ static double growth_of_journals(const struct limit *limit, const struct step *s
 {
     const struct run *run = &step->record.revision->run;
     bool has_one = run->journaled || (run->id && limit->checker->plan->target->hooks.count);
+    has_one &= !limit->checker->check->evicted.count;
     return step->action == ACTION_FORGET && has_one && counts_records(limit, &kube_secrets) ? -1 : 0;
 }
 
@@ -240,6 +254,8 @@ static void check_quota(struct checker *checker, json_object *quota)
 void check_quotas(struct checker *checker)
 {
     struct strings namespaces = { 0 };
+    if (checker->plan->target->hooks.count) /* their journals may have taken the record's place */
+        vector_push(checker->arena, &namespaces, checker->cluster->namespace);
     vector_each(each, &checker->plan->steps) {
         const struct step *step = *each;
         if (!step_changes(checker, step) || !step->resource->ref.namespace)

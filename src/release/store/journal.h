@@ -12,6 +12,9 @@ int journal_read(struct progress *out, struct arena *arena, struct cluster *clus
 /* Where it is kept. */
 struct kube_ref journal_ref(struct arena *arena, const struct revision *revision);
 
+/* The number of the revision whose journal a live object is, if that is of the same release as `revision`; else 0. */
+int journal_revision_of(json_object *object, const struct revision *revision);
+
 /* Starts from `progress`, which is an earlier revision's if `inherits`. Nothing is written before the first
  * journal_add() or journal_flush(), by when `revision` must be stored. Its memory is the arena's, but it must be closed
  * before the cluster is. */
