@@ -13,8 +13,8 @@ struct application {
     struct kube_apply apply;
     struct arena *arena;
     json_object *live; /* ours, and newer than apply.live after a write or a restart */
-    json_object
-        *previous; /* all that apply.previous and apply.others may have left in `live`, but for items of lists */
+    /* All that apply.previous and apply.others may have left in `live`, but for items of lists. */
+    json_object *previous;
     unsigned restarts;
     bool keeps_replicas;
     bool drops_excluded; /* the server has refused the manifest beside what `live` has */

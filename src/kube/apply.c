@@ -4,6 +4,7 @@
 #include "kube/managed.h"
 #include "kube/patch.h"
 #include "kube/path.h"
+#include "kube/string_data.h"
 
 /* How often it starts over because the object changed or vanished under it. A rollout changes its status a lot. */
 #define MAX_RESTARTS 30
@@ -186,6 +187,23 @@ static void begin(struct application *application)
         write_object(application);
 }
 
+static void recall_past(struct application *application)
+{
+    struct arena *arena = application->arena;
+    struct kube_apply *apply = &application->apply;
+    json_object *unrecorded = string_data_last_applied(apply->live);
+    if (unrecorded) {
+        const struct kube_versions given = apply->others;
+        apply->others = (struct kube_versions){ 0 };
+        vector_each(other, &given)
+            vector_push(arena, &apply->others, *other);
+        vector_push(arena, &apply->others, object_keep(arena, unrecorded));
+    }
+    application->previous = apply->previous;
+    vector_each(other, &apply->others)
+        application->previous = object_keep(arena, patch_unite(application->previous, *other, apply->live, NULL));
+}
+
 void kube_apply(struct kube_client *client, const struct kube_apply *apply)
 {
     struct arena *arena = arena_new();
@@ -196,11 +214,9 @@ void kube_apply(struct kube_client *client, const struct kube_apply *apply)
         .apply = *apply,
         .arena = arena,
         .live = json_object_get(apply->live),
-        .previous = apply->previous,
         .verdict = { .fire = deliver_verdict, .context = application },
     };
-    vector_each(other, &apply->others)
-        application->previous = object_keep(arena, patch_unite(application->previous, *other, apply->live, NULL));
+    recall_past(application);
     kube_task_begin(client, &application->task);
     begin(application);
 }

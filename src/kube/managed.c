@@ -62,6 +62,11 @@ json_object *managed_migrate(json_object *live)
     return migrated;
 }
 
+json_object *managed_applied_fields(json_object *live)
+{
+    return object_get_map(find_entry(object_get(live, "metadata.managedFields"), "Apply"), "fieldsV1");
+}
+
 static json_object *spec_fields(json_object *entry)
 {
     return is_helms(entry, "Apply") || is_helms(entry, "Update") ? object_get_map(entry, "fieldsV1.f:spec") : NULL;

@@ -8,6 +8,9 @@
  * so that an apply can remove them. NULL if nothing would change. The caller owns the result. */
 json_object *managed_migrate(json_object *live);
 
+/* The set of fields that the applies own, or NULL. It points into `live`. */
+json_object *managed_applied_fields(json_object *live);
+
 /* Whether either has spec.replicas; and takes that from both in a list of managedFields, so that no apply removes it.
  */
 bool managed_owns_replicas(json_object *live);

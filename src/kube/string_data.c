@@ -1,6 +1,7 @@
 #include "kube/string_data.h"
 
 #include "base/encoding.h"
+#include "kube/managed.h"
 #include "value/compare.h"
 
 static json_object *string_data_of(json_object *object)
@@ -52,6 +53,27 @@ json_object *string_data_leftovers(struct sides secret)
             json_object_object_add(keys, key, NULL);
     }
     return compare_is_empty(keys) ? NULL : steal_pointer(&keys);
+}
+
+json_object *string_data_last_applied(json_object *live)
+{
+    json_object *fields =
+        object_is(live, "", "Secret") ? object_get_map(managed_applied_fields(live), "f:stringData") : NULL;
+    if (!fields)
+        return NULL;
+    json_object *secret = json_object_new_object();
+    object_set_string(secret, "apiVersion", "v1");
+    object_set_string(secret, "kind", "Secret");
+    json_object_object_foreach(fields, field, set) {
+        (void)set;
+        cleanup_buffer struct buffer value = { 0 };
+        struct text key = text_of(field);
+        if (text_take(&key, TEXT("f:")) && has_key(live, "data", key.data) &&
+            base64_decode(&value, object_text(object_member(object_get(live, "data"), key.data)), NULL) == 0)
+            json_object_object_add(object_make_map(secret, "stringData"), key.data,
+                                   json_object_new_string_len(buffer_string(&value), (int)value.length));
+    }
+    return secret;
 }
 
 json_object *string_data_restored(json_object *live, json_object *desired)

@@ -12,5 +12,9 @@ void string_data_fold(json_object *object);
  * null, which the caller owns. NULL if there are none. */
 json_object *string_data_leftovers(struct sides secret);
 
+/* A Secret with the stringData that Helm's applies still own in `live`, which the caller owns; NULL if they own none.
+ * It stands in for a manifest that is on record no more. */
+json_object *string_data_last_applied(json_object *live);
+
 /* A copy of `live` that has the stringData of `desired`, if its data says the same. Otherwise another reference. */
 json_object *string_data_restored(json_object *live, json_object *desired);

@@ -6,7 +6,8 @@ import pytest
 
 from support import eventually
 from support.api import has_condition
-from support.charts import claim, config_map, crd, deployment, hook_pod, resource, secret, stateful_set
+from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_pod, resource, secret,
+                            stateful_set)
 
 METHODS = ["--server-side=true", "--server-side=false"]
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -60,6 +61,35 @@ def test_a_key_dropped_from_string_data_goes(hookrun, helm, api, make_chart, met
     assert values_of(api, "some") == {"kept": "1", "revoked": "2"}
     helm("upgrade", "app", make_chart(secret("some", kept="9", revoked="9")))
     assert values_of(api, "some") == {"kept": "9", "revoked": "9"}
+
+
+def kept(item):
+    return annotate(item, {"helm.sh/resource-policy": "keep"})
+
+
+@each_method
+def test_a_hook_that_is_updated_in_place_loses_what_it_dropped(hookrun, api, make_chart, namespace, method):
+    def chart(**data):
+        labelled = resource("v1", "Namespace", namespace, metadata={"name": namespace, "labels": data})
+        items = kept(secret("login", **data)), kept(config_map("settings", **data)), labelled
+        return make_chart(*(hook(item, "pre-install,pre-upgrade") for item in items))
+
+    hookrun("install", chart(good="1", revoked="2"), method)
+    api.patch("ConfigMap", "settings", {"data": {"theirs": "z"}})
+    hookrun("upgrade", chart(good="1"))
+    assert values_of(api, "login") == {"good": "1"}
+    assert api.get("ConfigMap", "settings")["data"] == {"good": "1", "theirs": "z"}
+    assert "revoked" not in api.get("Namespace", namespace)["metadata"]["labels"]
+
+
+def test_a_dropped_key_goes_though_no_record_has_it(hookrun, api, make_chart):
+    hookrun("install", make_chart(kept(secret("login", good="1", revoked="2"))))
+    hookrun("uninstall", "app")
+    api.patch("Secret", "login", {"stringData": {"theirs": "z"}})
+    chart = make_chart(secret("login", good="1"))
+    assert "-  revoked:" in hookrun("plan", "app", chart).stdout
+    hookrun("install", chart)
+    assert values_of(api, "login") == {"good": "1", "theirs": "z"}
 
 
 @each_method

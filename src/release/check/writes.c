@@ -191,9 +191,7 @@ static void try_hook(struct rehearsal *rehearsal, const struct step *step)
     if (resource_is_task(hook) || live != hook->live)
         send_dry_run(trial, (struct kube_request){ KUBE_CREATE, .body = object, .strict = strict }, on_created);
     else
-        send_dry_apply(trial,
-                       (struct kube_apply){ hook->ref, step->hook.method, object, .live = live, .strict = strict },
-                       on_applied);
+        send_dry_apply(trial, step_hook_request(step, hook->ref, object, live), on_applied);
 }
 
 static void try_deletion(struct rehearsal *rehearsal, const struct step *step)

@@ -274,9 +274,7 @@ static void create(struct work *work)
     if (resource_is_task(step->resource))
         work_send(work, (struct kube_request){ KUBE_CREATE, seen->ref, object, .strict = strict }, created);
     else
-        work_apply(work,
-                   (struct kube_apply){ seen->ref, step->hook.method, object, .live = seen->live, .strict = strict },
-                   created);
+        work_apply(work, step_hook_request(step, seen->ref, object, seen->live), created);
 }
 
 static struct hook_call_state *begin_call(struct work *work, enum event_hook_origin origin, struct hook_outcome outcome)

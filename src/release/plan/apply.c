@@ -33,6 +33,26 @@ static void index_past(struct builder *builder, const struct resources *resource
     }
 }
 
+static void index_past_hooks(struct builder *builder, const struct resources *hooks)
+{
+    vector_each(each, hooks) {
+        if (resource_is_task(*each))
+            continue;
+        struct kube_versions *versions = table_get(&builder->past_hooks, text_of((*each)->key));
+        if (!versions) {
+            versions = arena_make(builder->scratch, struct kube_versions);
+            table_set(builder->scratch, &builder->past_hooks, text_of((*each)->key), versions);
+        }
+        vector_push(builder->arena, versions, (*each)->object);
+    }
+}
+
+struct kube_versions earlier_hook_versions(const struct builder *builder, const struct resource *hook)
+{
+    const struct kube_versions *versions = table_get(&builder->past_hooks, text_of(hook->key));
+    return versions ? *versions : (struct kube_versions){ 0 };
+}
+
 void index_objects(struct builder *builder)
 {
     const struct plan_input *input = builder->input;
@@ -41,8 +61,10 @@ void index_objects(struct builder *builder)
         return;
     vector_each(contents, &input->earlier)
         index_past(builder, &contents->resources, false);
-    vector_each(contents, &input->earlier)
+    vector_each(contents, &input->earlier) {
         index_past(builder, &contents->hooks, true);
+        index_past_hooks(builder, &contents->hooks);
+    }
     vector_each(each, &input->target.resources) {
         json_object *scaled = object_get_map((*each)->object, "spec.scaleTargetRef");
         if (!scaled)

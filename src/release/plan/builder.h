@@ -28,6 +28,7 @@ struct builder {
     struct table due;         /* the hooks that the operation has yet to run */
     struct table awaits;      /* the step after which it is ready; also by the id of a need */
     struct table past;        /* what the earlier revisions had of each */
+    struct table past_hooks;  /* struct kube_versions: the same of their hooks */
     struct table places;      /* where each stands in the target's resources, once a hook has pulled one forward */
     struct table pullers;     /* what has drawn in each of those that are being pulled forward */
     struct table scaled;      /* those that an autoscaler of the release names */
@@ -69,6 +70,7 @@ void plan_hooks(struct builder *builder, const char *name);
 
 /* apply.c */
 void index_objects(struct builder *builder);
+struct kube_versions earlier_hook_versions(const struct builder *builder, const struct resource *hook);
 bool is_brought_into_being(const struct builder *builder, const struct resource *resource);
 void plan_crds(struct builder *builder);
 /* Applies them kind by kind, after the cursor. Returns the steps. */

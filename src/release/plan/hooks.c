@@ -179,6 +179,7 @@ static const struct step *plan_run(struct event_plan *event, const struct hook_c
     struct step *clear = add_hook_step(event, ACTION_CLEAR, call, awaited && !obstacle);
     struct step *run = add_hook_step(event, ACTION_RUN, call, awaited && !obstacle);
     place_hook(event, clear, run, &needed);
+    run->hook.earlier = earlier_hook_versions(builder, hook);
     if (obstacle)
         run->note = arena_printf(builder->arena, "not waited for: it cannot be ready before %s, which comes later",
                                  resource_label(obstacle).text);

@@ -60,6 +60,18 @@ json_object *step_hook_object(const struct plan *plan, const struct step *step, 
     return object;
 }
 
+struct kube_apply step_hook_request(const struct step *step, struct kube_ref ref, json_object *object,
+                                    json_object *live)
+{
+    /* A revision that had the hook need not have run it, so none is the previous one for sure. */
+    return (struct kube_apply){ ref,
+                                step->hook.method,
+                                object,
+                                .live = live,
+                                .others = step->hook.earlier,
+                                .strict = step->hook.method == KUBE_SERVER_SIDE };
+}
+
 static enum clearing refuse_clearing(const struct step *step, const char *problem, struct error **refusal)
 {
     error_set(refusal, "%s %s", resource_label(step->resource).text, problem);

@@ -102,6 +102,7 @@ struct step {
             const char *stamp;
             enum kube_apply_method method;
             bool awaited;
+            struct kube_versions earlier;     /* RUN: the hook as earlier revisions had it */
             const struct step_result *result; /* REUSE */
             const struct step *run;           /* DISCARD, STOP: the step that ran it */
             bool after_failure;               /* DISCARD: for the policy hook-failed */
@@ -149,6 +150,10 @@ struct kube_apply step_apply_request(const struct plan *plan, const struct step 
 
 /* The object that an ACTION_RUN sends in place of `live`, which may be NULL. The caller owns it. */
 json_object *step_hook_object(const struct plan *plan, const struct step *step, json_object *live);
+
+/* How that `object` is written, unless it is a task's, which is always created. */
+struct kube_apply step_hook_request(const struct step *step, struct kube_ref ref, json_object *object,
+                                    json_object *live);
 
 /* What an ACTION_CLEAR makes of `live`. */
 enum clearing { CLEARING_NONE, CLEARING_DELETE, CLEARING_LET_END, CLEARING_REFUSED };
