@@ -66,13 +66,15 @@ def test_a_namespace_is_not_deleted_around_an_object_that_is_kept(hookrun, api, 
 @METHODS
 def test_what_running_pods_refer_to_is_pruned_only_after_the_wait(hookrun, api, make_chart, method):
     def chart(version, **script):
-        volumes = [{"name": "a", "configMap": {"name": version}}, {"name": "b", "secret": {"secretName": version}}]
-        return make_chart(config_map(version), secret(version), service(version),
+        volumes = [{"name": "a", "configMap": {"name": version}}, {"name": "b", "secret": {"secretName": version}},
+                   {"name": "c", "azureFile": {"secretName": f"share-{version}", "shareName": "files"}}]
+        return make_chart(config_map(version), secret(version), secret(f"share-{version}"), service(version),
                           deployment("web", spec={"volumes": volumes}, **script))
 
     hookrun("install", chart("v1"), "--wait", method)
     hookrun.fails("upgrade", chart("v2", waiting="InvalidImageName"), "--wait")
     assert config_maps(api) == ["v1", "v2"] and api.get("Secret", "v1") and api.names("Service") == ["v2"]
+    assert api.get("Secret", "share-v1")
     hookrun("upgrade", chart("v3"), "--wait")
     assert config_maps(api) == ["v3"] and not api.get("Secret", "v1")
 
@@ -93,6 +95,20 @@ def test_an_object_that_is_being_deleted_is_created_again(hookrun, api, make_cha
     assert "1 created" in running.wait().stderr
     assert uid_of(api, "ConfigMap", "held") != uid and is_there(api, "ConfigMap", "held")
     drop_finalizers(api, "ConfigMap", "held")
+
+
+def test_a_namespace_that_is_being_deleted_is_created_again(hookrun, api, make_chart, namespace):
+    api.namespace = own = f"{namespace}-own"
+    api.create(with_finalizer(resource("v1", "Namespace", own)))
+    api.delete("Namespace", own)
+    install = "install", make_chart(config_map("settings")), "-n", own, "--create-namespace"
+    assert "still being deleted" in hookrun.fails(*install, "--timeout", "1s")
+    running = hookrun.start(*install)
+    running.wait_for("is being deleted")
+    drop_finalizers(api, "Namespace", own)
+    running.wait()
+    assert is_there(api, "Namespace", own) and config_maps(api) == ["settings"]
+    api.delete("Namespace", own)
 
 
 def test_an_object_that_never_goes_fails_the_run(hookrun, api, make_chart):
@@ -130,7 +146,8 @@ def test_a_null_removes_a_reused_value(hookrun, helm, api, make_chart, defaults)
 
 def test_two_templates_for_one_object_are_both_named(hookrun, api, make_chart):
     stderr = hookrun("install", make_chart(config_map("twice", a="1"), config_map("twice", a="2"), config_map("same"),
-                                           config_map("same"))).stderr
+                                           config_map("same"), *(hook(config_map("early", a=a)) for a in "12"))).stderr
+    assert "0005-configmap.yaml wins over app/templates/0004-configmap.yaml" in stderr
     assert "0001-configmap.yaml wins over app/templates/0000-configmap.yaml" in stderr
     assert "ConfigMap/same is rendered" not in stderr
 

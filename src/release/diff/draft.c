@@ -59,15 +59,6 @@ static void tried(struct kube_reply *reply, void *context)
         trials->failure = steal_pointer(&reply->error);
 }
 
-static bool is_autoscaled(const struct resources *all, const struct resource *resource)
-{
-    vector_each(other, all) {
-        if (kube_scales((*other)->object, resource->object))
-            return true;
-    }
-    return false;
-}
-
 int draft_compare_live(struct comparison *comparison, struct draft *draft, bool server_side, struct error **error)
 {
     struct arena *arena = draft->arena;
@@ -103,8 +94,7 @@ int draft_compare_live(struct comparison *comparison, struct draft *draft, bool 
                                                .desired = resource->object,
                                                .previous = previous ? previous->object : NULL,
                                                .live = resource->live,
-                                               .autoscaled = object_get(resource->live, "spec.replicas") &&
-                                                             is_autoscaled(&new.resources, resource),
+                                               .autoscaled = resource_is_autoscaled(resource, &new.resources),
                                                .force_conflicts = server_side, /* to show the field that is disputed */
                                                .dry_run = true,
                                                .batch = &trials.batch,

@@ -1,6 +1,5 @@
 #include "release/objects/audit.h"
 
-#include "kube/apply.h"
 #include "kube/openapi.h"
 #include "release/objects/contents.h"
 #include "release/objects/ownership.h"
@@ -39,18 +38,6 @@ static int read_objects(struct resources *out, const struct auditor *auditor, co
     return 0;
 }
 
-static bool is_autoscaled(const struct auditor *auditor, const struct resource *resource)
-{
-    if (!object_get(resource->live, "spec.replicas"))
-        return false;
-    vector_each(each, &auditor->resources) {
-        if (kube_scales((*each)->object, resource->object) &&
-            string_equal((*each)->ref.namespace, resource->ref.namespace))
-            return true;
-    }
-    return false;
-}
-
 static void conceal_field(const struct auditor *auditor, struct drift_field *field)
 {
     cleanup_buffer struct buffer path = { 0 };
@@ -78,7 +65,7 @@ static struct drift_fields find_fields(const struct auditor *auditor, const stru
     const struct resource *later = table_get(&auditor->later, text_of(resource->key));
     struct drift_input input = { resource->object, resource->live, later ? later->object : NULL,
                                  .ignored = auditor->request->ignored_managers,
-                                 .autoscaled = is_autoscaled(auditor, resource) };
+                                 .autoscaled = resource_is_autoscaled(resource, &auditor->resources) };
     struct drift_fields fields = drift_find(auditor->arena, &input);
     /* A client-side write loses a misspelt field without a trace. Only then is the schema worth its download. */
     if (has_removal(&fields) && group_is_built_in(object_group(resource->object))) {

@@ -139,6 +139,29 @@ void contents_index(struct table *index, struct arena *arena, const struct resou
         table_set(arena, index, text_of((*each)->key), *each);
 }
 
+static void warn_if_overwritten(const struct resource *first, const struct resource *last,
+                                const struct warnings *warnings)
+{
+    if (!compare_equal(first->object, last->object))
+        warnings_add(warnings, "%s is rendered twice, with different contents: %s wins over %s",
+                     resource_label(last).text, last->path, first->path);
+}
+
+/* Two tasks both run, and hooks of different events or weights may be meant to follow each other. */
+static void warn_of_repeated_hooks(const struct resources *hooks, const struct warnings *warnings)
+{
+    cleanup_arena struct arena *scratch = arena_new();
+    struct table by_key = { 0 };
+    contents_index(&by_key, scratch, hooks);
+    vector_each(each, hooks) {
+        const struct resource *last = table_get(&by_key, text_of((*each)->key));
+        const struct manifest_hook *definition = &last->hook->definition;
+        if (last != *each && *last->ref.name && !resource_is_task(last) &&
+            (*each)->hook->definition.weight == definition->weight && has_any_event((*each)->hook, &definition->events))
+            warn_if_overwritten(*each, last, warnings);
+    }
+}
+
 void contents_drop_repeats(struct contents *contents, const struct warnings *warnings)
 {
     cleanup_arena struct arena *scratch = arena_new();
@@ -149,11 +172,11 @@ void contents_drop_repeats(struct contents *contents, const struct warnings *war
         const struct resource *last = table_get(&by_key, text_of((*each)->key));
         if (last == *each)
             contents->resources.items[kept++] = *each;
-        else if (!compare_equal(last->object, (*each)->object))
-            warnings_add(warnings, "%s is rendered twice, with different contents: %s wins over %s",
-                         resource_label(last).text, last->path, (*each)->path);
+        else
+            warn_if_overwritten(*each, last, warnings);
     }
     contents->resources.count = kept;
+    warn_of_repeated_hooks(&contents->hooks, warnings);
 }
 
 void contents_share(struct contents *contents, const struct contents *other)

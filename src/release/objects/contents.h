@@ -36,7 +36,8 @@ int contents_read_stored(struct contents *out, struct arena *arena, struct clust
 /* Reads only its hooks, as far as they can be read. */
 void contents_read_hooks(struct contents *out, struct arena *arena, struct cluster *cluster, struct revision *revision);
 
-/* Keeps only the last copy of an object that comes more than once, and warns where the copies differ. */
+/* Keeps only the last copy of an object that comes more than once, and warns where the copies differ. Of hooks
+ * it only warns. */
 void contents_drop_repeats(struct contents *contents, const struct warnings *warnings);
 
 /* Saves memory: the objects that `other` has unchanged become references to those. */

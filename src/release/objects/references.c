@@ -15,6 +15,12 @@ static const struct mention in_volumes[] = {
     { "secret", "secretName", "Secret" },
     { "secret", "name", "Secret" }, /* in a projected volume */
     { "csi.nodePublishSecretRef", "name", "Secret" },
+    { "azureFile", "secretName", "Secret" },
+    { "cephfs.secretRef", "name", "Secret" },
+    { "cinder.secretRef", "name", "Secret" },
+    { "flexVolume.secretRef", "name", "Secret" },
+    { "iscsi.secretRef", "name", "Secret" },
+    { "rbd.secretRef", "name", "Secret" },
     { "configMap", "name", "ConfigMap" },
     { "persistentVolumeClaim", "claimName", "PersistentVolumeClaim" },
     { 0 },
@@ -79,8 +85,10 @@ static void note_pods(struct search *search, json_object *object)
     note(search, how, "node.k8s.io", "RuntimeClass", NULL, object_get_string(spec, "runtimeClassName", NULL));
 
     note_mentions(search, object_get(spec, "volumes"), in_volumes);
-    array_each(volume, object_get(spec, "volumes"))
+    array_each(volume, object_get(spec, "volumes")) {
         note_mentions(search, object_get(volume, "projected.sources"), in_volumes);
+        note_claim(search, object_get(volume, "ephemeral.volumeClaimTemplate"));
+    }
     for (size_t i = 0; i < ARRAY_LENGTH(container_lists); i++) {
         array_each(container, object_get(spec, container_lists[i])) {
             note_mentions(search, object_get(container, "env"), in_environments);
@@ -219,7 +227,7 @@ struct resource *roster_find(const struct roster *roster, const char *key)
     return table_get(&roster->by_key, text_of(key));
 }
 
-struct resource *roster_find_definition(const struct roster *roster, const struct resource *resource)
+static struct resource *roster_find_definition(const struct roster *roster, const struct resource *resource)
 {
     return table_get(&roster->definitions, resource_group_and_kind(resource));
 }

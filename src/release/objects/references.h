@@ -34,8 +34,6 @@ struct roster {
 
 void roster_add(struct roster *roster, struct arena *arena, const struct resources *resources);
 struct resource *roster_find(const struct roster *roster, const char *key);
-/* The CRD of a custom resource, or NULL. */
-struct resource *roster_find_definition(const struct roster *roster, const struct resource *resource);
 
 /* Adds those of the roster that the server wants to see before it takes `resource`: its Namespace, its CRD, a Pod's
  * ServiceAccount. */

@@ -1,6 +1,7 @@
 #include "release/objects/resource.h"
 
 #include "chart/annotations.h"
+#include "kube/apply.h"
 #include "ready/ready.h"
 #include "value/yaml.h"
 #include "value/yaml_split.h"
@@ -202,6 +203,18 @@ json_object *resource_pod_spec(const struct resource *resource)
     json_object *spec =
         object_get(resource->object, object_is(resource->object, "", "Pod") ? "spec" : "spec.template.spec");
     return object_get_array(spec, "containers") ? spec : NULL;
+}
+
+bool resource_is_autoscaled(const struct resource *resource, const struct resources *others)
+{
+    if (!object_get(resource->live, "spec.replicas"))
+        return false;
+    vector_each(other, others) {
+        if (kube_scales((*other)->object, resource->object) &&
+            string_equal((*other)->ref.namespace, resource->ref.namespace))
+            return true;
+    }
+    return false;
 }
 
 bool resource_is_awaited(const struct resource *resource)

@@ -76,6 +76,8 @@ bool resource_is_namespace(const struct resource *resource, const char *name);
 bool resource_is_task(const struct resource *resource);
 /* The spec of the pods that it runs or is; NULL if it has none. */
 json_object *resource_pod_spec(const struct resource *resource);
+/* Whether its live object has replicas, and one of `others` scales it. */
+bool resource_is_autoscaled(const struct resource *resource, const struct resources *others);
 /* False if it has the annotation hookrun/wait: "false". */
 bool resource_is_awaited(const struct resource *resource);
 /* Its hookrun/timeout, or `usual` if it has none that can be read. */

@@ -1,6 +1,9 @@
 /* Begins and ends an operation. */
 #include "release/operation/stages.h"
 
+#include "gocompat/duration.h"
+#include "kube/interrupt.h"
+#include "kube/watch.h"
 #include "release/lock/lock.h"
 #include "release/store/store.h"
 
@@ -27,6 +30,43 @@ void operation_open(struct operation *operation, enum operation_kind command)
                                             .mask = operation->mask, .progress = &none };
 }
 
+struct departure {
+    bool is_there, is_known;
+};
+
+/* One that cannot be watched is left for the next write to meet. */
+static void on_namespace(enum kube_change change, json_object *object, UNUSED const struct error *error, void *context)
+{
+    struct departure *departure = context;
+    if (change != KUBE_SYNCED)
+        departure->is_there = change == KUBE_CHANGED && object_is_being_deleted(object);
+    departure->is_known = true;
+}
+
+static int await_departure(const struct operation *operation, struct error **error)
+{
+    struct kube_client *client = operation->cluster->client;
+    struct loop *loop = kube_client_loop(client);
+    const struct kube_ref ref = { &kube_namespaces, NULL, operation->cluster->namespace };
+    const int64_t timeout = operation->options->timeout, deadline = clock_deadline(timeout);
+    struct departure departure = { 0 };
+    reporter_say(operation->reporter, EVENT_NOTICE, "namespace %s is being deleted; waiting to create it again",
+                 ref.name);
+    struct kube_watch *watch =
+        kube_watch_start(client, &(struct kube_watch_request){ ref, .notify = on_namespace, .context = &departure });
+    while ((!departure.is_known || departure.is_there) && !loop_signal(loop) && clock_monotonic() < deadline)
+        loop_turn(loop, deadline);
+    kube_watch_stop(watch);
+    if (interrupt_check(loop, error) < 0)
+        return -1;
+    if (!departure.is_there)
+        return 0;
+    return error_set_code(
+        error, ERROR_TIMEOUT,
+        "namespace %s is still being deleted after %s; `kubectl describe namespace %s` says what holds it", ref.name,
+        duration_label(timeout).text, ref.name);
+}
+
 static int take_lock(struct operation *operation, struct error **error)
 {
     const struct operation_options *options = operation->options;
@@ -37,6 +77,13 @@ static int take_lock(struct operation *operation, struct error **error)
     if (operation->lock || operation->lock_refusal ||
         lock_acquire(&operation->lock, operation->cluster, operation->reporter, &request, &failure) == 0)
         return 0;
+    if (options->create_namespace && strstr(failure->message, "is being terminated")) {
+        error_clear(&failure);
+        if (await_departure(operation, error) < 0)
+            return -1;
+        if (lock_acquire(&operation->lock, operation->cluster, operation->reporter, &request, &failure) == 0)
+            return 0;
+    }
     if (error_is(failure, ERROR_NOT_FOUND))
         operation->input.namespace = NAMESPACE_MISSING;
     else if (error_is(failure, ERROR_FORBIDDEN))
