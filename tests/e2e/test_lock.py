@@ -71,7 +71,8 @@ def test_the_time_that_a_holder_writes_is_not_trusted(hookrun, api, make_chart):
 
 def test_a_holder_that_died_long_ago_costs_no_wait(hookrun, api, make_chart):
     api.create(foreign_lease("2001-01-01", 1))
-    time.sleep(3)
+    written = api.clock()
+    eventually(lambda: api.clock() >= written + 2)
     hookrun("install", make_chart(), "--lock-timeout", "0")
 
 
@@ -102,10 +103,9 @@ def test_the_lock_is_renewed_after_its_connection_dies_without_a_word(hookrun, a
     eventually(lambda: is_running(api, "slow"))
     first = renewed()
     eventually(lambda: renewed() != first)
-    tcp_proxy.delay = 600  # holds up all that follows on the connections that are in use now
-    time.sleep(3)
-    tcp_proxy.delay, last = 0, renewed()
-    eventually(lambda: renewed() != last)
+    tcp_proxy.silence_all()
+    seen = set()
+    eventually(lambda: seen.add(renewed()) or len(seen) > 2)  # one renewal may have been on its way
 
 
 def is_renewal(request):

@@ -1,6 +1,4 @@
 """upgrade, rollback and uninstall, above all where Helm goes wrong."""
-import time
-
 import pytest
 
 from support import eventually
@@ -130,8 +128,9 @@ def test_what_only_a_failed_upgrade_created_is_pruned_by_the_next(hookrun, api, 
 def test_what_a_failed_upgrade_adopted_is_not_pruned_by_the_next(request, hookrun, api, make_chart, by):
     hookrun("install", make_chart())
     api.create(config_map("precious"))
-    if by == "helm":
-        time.sleep(1)  # Helm keeps no list of what it adopted, and an object's age is in whole seconds
+    if by == "helm":  # it keeps no list of what it adopted, and an object's age is in whole seconds
+        created = api.clock()
+        eventually(lambda: api.clock() > created)
     request.getfixturevalue(by).fails("upgrade", "app", make_chart(*maps("precious", "stray", "Bad")),
                                       "--take-ownership", *["--skip-preflight"] * (by == "hookrun"))
     assert config_maps(api) == ["precious", "stray"]

@@ -1,15 +1,17 @@
 """When a wait ends, what it says about trouble, and what it costs the API server."""
+import itertools
 import re
 import threading
-import time
+from contextlib import suppress
 
 import pytest
 
 from support import eventually
-from support.api import allow, has_condition
+from support.api import ApiError, allow, has_condition
 from support.charts import (claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, pod, resource, service,
                             to_bytes)
-from support.proxy import end_watch, forward, hold
+from support.proxy import end_watch, first, forward, hold
+from support.releases import SHORT_LEASE
 
 ALL_BUT_WATCH = "get list create update patch delete"
 
@@ -21,9 +23,17 @@ def only_pod(api, app):
     return eventually(started)[0]
 
 
+def assert_only_times_out(hookrun, item, timeout, *flags):
+    """A wait that began earlier has then lasted longer than `timeout` too."""
+    assert "timed out" in hookrun.fails("wait", "-f", "-", "--timeout", timeout, *flags, input=to_bytes(item))
+
+
 def set_container(api, app, state, ready=False):
     """Plays the kubelet for a pod that the scripted node has left waiting."""
-    item = only_pod(api, app)
+    set_state(api, only_pod(api, app), state, ready)
+
+
+def set_state(api, item, state, ready=False):
     status = {**item["status"]["containerStatuses"][0], "state": state, "ready": ready}
     conditions = [{"type": kind, "status": str(ready)} for kind in ("Ready", "ContainersReady")]
     api.patch("Pod", item["metadata"]["name"], {"status": {
@@ -75,11 +85,10 @@ def test_a_hook_deleted_while_running_fails_at_once(hookrun, api, make_chart, ma
 def test_one_replica_that_may_be_unavailable_is_still_awaited(hookrun, api, make_chart, wait):
     web = deployment("web", waiting="Starting")
     web["spec"]["strategy"] = {"rollingUpdate": {"maxUnavailable": 1}}
-    running = hookrun.start("install", make_chart(web), wait)
-    running.wait_for("0 of 1 pods ready")
+    hookrun("install", make_chart(web))
     eventually(lambda: has_condition(api.get("Deployment", "web"), "Available"))
-    time.sleep(0.3)
-    assert running.is_running()
+    running = hookrun.start("upgrade", make_chart(web), wait)
+    running.wait_for("0 of 1 pods ready")
     set_container(api, "web", {"running": {}}, ready=True)
     running.wait()
 
@@ -99,7 +108,7 @@ def test_a_pod_that_is_unschedulable_for_a_while_succeeds(hookrun, api, make_cha
     chart = make_chart(hook_job("picky", spec={"nodeSelector": {label: "yes"}}))
     running = hookrun.start("install", chart, "--stuck-timeout", "100ms", "--fail-fast")
     running.wait_for("cannot be scheduled")
-    time.sleep(0.3)
+    assert_only_times_out(hookrun, job("picky"), "400ms", "--stuck-timeout", "100ms", "--fail-fast")
     api.patch("Node", "lab", {"metadata": {"labels": {label: "yes"}}})
     try:
         running.wait()
@@ -111,7 +120,7 @@ def test_a_pod_that_crashes_until_its_database_is_up_succeeds(hookrun, api, make
     chart = make_chart(deployment("web", waiting="CrashLoopBackOff"))
     running = hookrun.start("install", chart, "--wait", "--stuck-timeout", "100ms")
     running.wait_for("CrashLoopBackOff")
-    time.sleep(0.3)
+    assert_only_times_out(hookrun, deployment("web"), "400ms", "--stuck-timeout", "100ms")
     set_container(api, "web", {"running": {}}, ready=True)
     running.wait()
 
@@ -136,16 +145,20 @@ def test_final_trouble_ends_the_wait_at_once(hookrun, namespace, make_chart):
     assert "Deployment/web" in error and "InvalidImageName" in error
 
 
-def test_a_failing_pull_is_one_problem_with_one_clock(hookrun, api, make_chart):
+def test_a_failing_pull_is_one_problem_with_one_clock(hookrun, api, make_chart, record):
+    seen = record("Pod")
     running = hookrun.start("install", make_chart(hook_job("pull", waiting="ErrImagePull")), "--stuck-timeout", "1s")
     running.wait_for("ErrImagePull")
-    for reason in ["ImagePullBackOff", "ErrImagePull"] * 150:
-        if not running.is_running() or "stuck" in running.stderr or api.get("Job", "pull")["spec"].get("suspend"):
-            break
-        set_container(api, "pull", {"waiting": {"reason": reason, "message": f"scripted {reason}"}})
-        time.sleep(0.2)
-    else:
-        pytest.fail("each change of reason started the clock again")
+    item = eventually(lambda: [c.object for c in seen.changes() if "containerStatuses" in c.object["status"]])[0]
+    reasons = itertools.cycle(["ImagePullBackOff", "ErrImagePull"])
+
+    def gave_up_despite_changes():
+        reason = next(reasons)
+        with suppress(ApiError):  # the pod goes when its Job is suspended
+            set_state(api, item, {"waiting": {"reason": reason, "message": f"scripted {reason}"}})
+        return not running.is_running()
+
+    eventually(gave_up_despite_changes)
     progress, _, error = running.wait(status=1).stderr.partition("Error: ")
     assert "Job/pull has been stuck for 1" in error and "--stuck-timeout" in error
     causes = re.findall("Job/pull: .*scripted.*", progress)
@@ -153,14 +166,20 @@ def test_a_failing_pull_is_one_problem_with_one_clock(hookrun, api, make_chart):
     assert api.get("Job", "pull")["spec"]["suspend"], "it must not run later by surprise"
 
 
-def test_a_break_in_the_trouble_stops_its_clock(hookrun, api):
-    api.create(pod("web", "Always", waiting="ErrImagePull"))
-    running = hookrun.start("wait", "-f", "-", "--stuck-timeout", "2s", input=to_bytes(pod("web")))
+def test_a_break_in_the_trouble_stops_its_clock(hookrun, api, proxy):
+    """The break is stored before the wait hears of the trouble. Another pod's begins later, and must end the wait."""
+    def take_break():
+        set_container(api, "web", {"waiting": {"reason": "ContainerCreating"}})
+
+    pods = [pod("web", "Always", waiting="ErrImagePull"), pod("later", "Always", waiting="ContainerCreating")]
+    for item in pods:
+        only_pod(api, api.create(item)["metadata"]["name"])
+    proxy.rule = first(1, lambda request: request.path.endswith("/pods/web"), forward(take_break))
+    running = hookrun.start("wait", "-f", "-", "--stuck-timeout", "2s", "--kubeconfig", proxy.kubeconfig,
+                            input=to_bytes(pods))
     running.wait_for("ErrImagePull")
-    set_container(api, "web", {"waiting": {"reason": "ContainerCreating"}})
-    time.sleep(2.2)
-    set_container(api, "web", {"running": {}}, ready=True)
-    running.wait()
+    set_container(api, "later", {"waiting": {"reason": "ErrImagePull"}})
+    assert "Pod/later has been stuck" in running.wait(status=1).stderr
 
 
 def test_a_timeout_lists_all_that_is_not_ready(hookrun, api):
@@ -217,7 +236,7 @@ def test_a_custom_resource_whose_status_comes_late(hookrun, api, make_chart, lim
     user = () if may_read_definition else ("--kubeconfig", limited_kubeconfig(allow()))
     running = hookrun.start("install", chart, "--wait", *user)
     running.wait_for("Database/db:")
-    time.sleep(2)
+    assert_only_times_out(hookrun, resource(f"{group}/v1", "Database", "db"), "2s", *user)
     assert running.is_running()
     api.patch(f"Database.{group}", "db", {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}, "status")
     assert "Note/note:" not in running.wait().stderr
@@ -260,16 +279,20 @@ def test_many_objects_are_awaited_with_only_the_right_to_get(hookrun, api, limit
 
 def test_a_wait_asks_only_for_its_own_objects_and_then_keeps_quiet(hookrun, api, make_chart, proxy):
     chart = make_chart(deployment("web", waiting="ErrImagePull"))
-    running = hookrun.start("install", chart, "--wait", "--kubeconfig", proxy.kubeconfig)
+    running = hookrun.start("install", chart, "--wait", "--kubeconfig", proxy.kubeconfig, env=SHORT_LEASE)
     running.wait_for("ErrImagePull")
+
+    def await_renewals(count):
+        start = len(proxy.requests)
+        eventually(lambda: sum("leases" in request.path for request in proxy.requests[start:]) >= count)
 
     def reads():
         return [request for request in proxy.requests if request.method == "GET" and "leases" not in request.path]
 
     eventually(lambda: sum(request.is_watch and request.path.endswith("events") for request in reads()) >= 2)
-    time.sleep(0.5)
+    await_renewals(2)
     before = reads()
-    time.sleep(1.5)
+    await_renewals(3)
     assert reads() == before
     for request in before:
         if request.path.endswith(("/pods", "/events", "/replicasets")):

@@ -1,4 +1,5 @@
 """A small, fast client of the Kubernetes API, and a recorder of what happens in a namespace."""
+import calendar
 import json
 import socket
 import threading
@@ -88,6 +89,12 @@ class Api:
 
     def delete(self, kind, name):
         return self.request("DELETE", self.path(kind, name), {"propagationPolicy": "Background"})
+
+    def clock(self):
+        """The server's time, in whole seconds since 1970."""
+        probe = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "clock"}}
+        born = self.request("POST", self.path("ConfigMap") + "?dryRun=All", probe)["metadata"]["creationTimestamp"]
+        return calendar.timegm(time.strptime(born, "%Y-%m-%dT%H:%M:%SZ"))
 
     def make_account(self, name, rules, cluster_rules=()):
         """Makes a service account with these RBAC rules here, and those everywhere. Returns its token."""

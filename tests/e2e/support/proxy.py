@@ -266,8 +266,12 @@ class TcpProxy(Proxy):
     """Cuts each connection `cut_after` seconds into its life, and delays bytes by `delay` seconds each way."""
 
     def __init__(self, cluster, kubeconfig):
-        self.cut_after, self.delay = None, 0
+        self.cut_after, self.delay, self.silenced = None, 0, []
         super().__init__(cluster, kubeconfig, None)
+
+    def silence_all(self):
+        """The connections that are open now stay so, and carry nothing more."""
+        self.silenced = list(self.sockets)
 
     def finish_request(self, client, address):
         with suppress(OSError), socket.create_connection(("127.0.0.1", self.cluster.port)) as server:
@@ -282,7 +286,8 @@ class TcpProxy(Proxy):
     def receive(self, source, on_the_way):
         with suppress(OSError):
             while data := source.recv(1 << 16):
-                on_the_way.put((time.monotonic() + self.delay, data))
+                if source not in self.silenced:
+                    on_the_way.put((time.monotonic() + self.delay, data))
         on_the_way.put(None)
 
     def deliver(self, on_the_way, sink, ended):
