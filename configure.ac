@@ -23,7 +23,6 @@ AC_DEFUN([REQUIRE_LIBRARY], [PKG_CHECK_EXISTS([$1], [modules="$modules $1"],
     [missing="$missing $1" debian="$debian $2" fedora="$fedora $3" homebrew="$homebrew $4"])])
 modules= missing= debian= fedora= homebrew=
 REQUIRE_LIBRARY([libcurl], [libcurl4-openssl-dev], [libcurl-devel], [curl])
-dnl libcrypto comes early because the loader looks up 3,000 of its own symbols, in the order of this list.
 REQUIRE_LIBRARY([libcrypto], [libssl-dev], [openssl-devel], [openssl])
 REQUIRE_LIBRARY([yaml-0.1], [libyaml-dev], [libyaml-devel], [libyaml])
 REQUIRE_LIBRARY([json-c], [libjson-c-dev], [json-c-devel], [json-c])
@@ -49,18 +48,35 @@ AM_CONDITIONAL([STATIC_PROGRAM], [test "$enable_static_program" = yes])
 AS_IF([test "$enable_static_program" = yes], [PKG_CONFIG="$PKG_CONFIG --static"])
 PKG_CHECK_MODULES([DEPS], [$modules])
 
-# src/http/libcurl.h says why libcurl is loaded late. That is safe where the loader finds the same one by its name.
 PKG_CHECK_EXISTS([libcurl >= 7.76], [], [AC_MSG_ERROR([libcurl is too old: install 7.76 or later])])
+
+# src/base/late.h says why some libraries are loaded late. That is safe where the loader finds the same one by its name.
+dnl LOAD_LATE(MODULE, MACRO, FILE, [VERSIONS])
+AC_DEFUN([LOAD_LATE], [
+    AC_MSG_CHECKING([whether $1 can be loaded late])
+    late=no
+    AS_IF([test "$enable_static_program" != yes && $PKG_CONFIG --exists '$1 $4' && test -z "$($PKG_CONFIG --libs-only-L $1)"],
+        [AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[return !dlopen("$3", RTLD_LAZY);]])], [late=yes], [], [:])])
+    AC_MSG_RESULT([$late])
+    AS_IF([test $late = yes], [
+        AC_DEFINE([$2], ["$3"], [Define as the name to load $1 by, if it is not linked.])
+        modules=$(echo "$modules " | sed 's/ $1 / /')
+        DEPS_LIBS=$($PKG_CONFIG --libs $modules)])])
 AC_SEARCH_LIBS([dlopen], [dl])
-AC_MSG_CHECKING([whether libcurl can be loaded late])
-AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <dlfcn.h>]], [[return !dlopen("libcurl.so.4", RTLD_LAZY);]])],
-    [late=yes], [late=no], [late=no])
-AS_IF([test -n "$($PKG_CONFIG --libs-only-L libcurl)" || test "$enable_static_program" = yes], [late=no])
-AC_MSG_RESULT([$late])
-AM_CONDITIONAL([LATE_LIBCURL], [test $late = yes])
+LOAD_LATE([libcurl], [LIBCURL_NAME], [libcurl.so.4])
+LOAD_LATE([libcrypt], [LIBCRYPT_NAME], [libcrypt.so.1])
+LOAD_LATE([libcrypto], [LIBCRYPTO_NAME], [libcrypto.so.3], [< 4])
+
+AC_SUBST([LIBCRYPTO_ARCHIVE], [$($PKG_CONFIG --variable=libdir libcrypto)/libcrypto.a])
 AS_IF([test $late = yes], [
-    AC_DEFINE([LIBCURL_NAME], ["libcurl.so.4"], [Define as the name to load libcurl by, if it is not linked.])
-    DEPS_LIBS=$($PKG_CONFIG --libs ${modules#* libcurl})])
+    AC_MSG_CHECKING([whether libcrypto's SHA-256 can be linked by itself])
+    saved_LIBS=$LIBS LIBS="$LIBCRYPTO_ARCHIVE $LIBS"
+    AC_LINK_IFELSE([AC_LANG_CALL([], [SHA256_Init])],
+        [linked_sha256=yes
+         AC_DEFINE([HAVE_LINKED_SHA256], [1], [Define if SHA-256 is taken from libcrypto.a.])])
+    LIBS=$saved_LIBS
+    AC_MSG_RESULT([${linked_sha256:-no}])])
+AM_CONDITIONAL([LINKED_SHA256], [test "$linked_sha256" = yes])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([make check needs cmocka: install libcmocka-dev, libcmocka-devel or cmocka])])

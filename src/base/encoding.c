@@ -1,6 +1,7 @@
 #include "base/encoding.h"
 
-#include <openssl/sha.h>
+#include "base/libcrypto.h"
+
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>

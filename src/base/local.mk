@@ -9,6 +9,8 @@ libhookrun_a_SOURCES += src/base/encoding.c src/base/encoding.h
 libhookrun_a_SOURCES += src/base/error.c src/base/error.h
 libhookrun_a_SOURCES += src/base/file.c src/base/file.h
 libhookrun_a_SOURCES += src/base/gzip.c src/base/gzip.h
+libhookrun_a_SOURCES += src/base/late.c src/base/late.h
+libhookrun_a_SOURCES += src/base/libcrypto.h
 libhookrun_a_SOURCES += src/base/macros.h
 libhookrun_a_SOURCES += src/base/memory.c src/base/memory.h
 libhookrun_a_SOURCES += src/base/parallel.c src/base/parallel.h
@@ -21,3 +23,10 @@ libhookrun_a_SOURCES += src/base/tar.c src/base/tar.h
 libhookrun_a_SOURCES += src/base/text.c src/base/text.h
 libhookrun_a_SOURCES += src/base/utf8.c src/base/utf8.h
 libhookrun_a_SOURCES += src/base/vector.c src/base/vector.h
+
+if LINKED_SHA256
+libhookrun_a_LIBADD = src/base/sha256.o
+CLEANFILES += src/base/sha256.o
+src/base/sha256.o: $(LIBCRYPTO_ARCHIVE) src/base/$(am__dirstamp)
+	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,-u,SHA256_Init -o $@ $(LIBCRYPTO_ARCHIVE)
+endif

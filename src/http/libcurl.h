@@ -1,44 +1,35 @@
-/* libcurl.h: libcurl, loaded at its first use. Private to http/.
- *
- * Loading it and the thirty libraries behind it takes as long as rendering a chart, which needs none of them. Where
- * configure cannot load it by name, it is linked as usual. The linter also sees it that way, for curl.h's type checks.
- */
+/* libcurl.h: libcurl, loaded at its first use. Private to http/. */
 #pragma once
+
+#include "base/late.h"
 
 #include <curl/curl.h>
 
-/* The function called `name`, which *known remembers. Ends the program if there is none. */
-void *libcurl_find(void *_Atomic *known, const char *name);
-
 #if defined(LIBCURL_NAME) && !defined(LINTING)
-#define LATE(name)                                        \
-    __extension__({                                       \
-        static void *_Atomic known_;                      \
-        (__typeof__(name) *)libcurl_find(&known_, #name); \
-    })
+#define FROM_LIBCURL(name) LATE(LIBCURL_NAME, name)
 
 #undef curl_easy_getinfo
 #undef curl_easy_setopt
 #undef curl_multi_setopt
 
-#define curl_easy_cleanup(...) LATE(curl_easy_cleanup)(__VA_ARGS__)
-#define curl_easy_getinfo(...) LATE(curl_easy_getinfo)(__VA_ARGS__)
-#define curl_easy_init(...) LATE(curl_easy_init)(__VA_ARGS__)
-#define curl_easy_setopt(...) LATE(curl_easy_setopt)(__VA_ARGS__)
-#define curl_easy_strerror(...) LATE(curl_easy_strerror)(__VA_ARGS__)
-#define curl_free(...) LATE(curl_free)(__VA_ARGS__)
-#define curl_getdate(...) LATE(curl_getdate)(__VA_ARGS__)
-#define curl_global_init(...) LATE(curl_global_init)(__VA_ARGS__)
-#define curl_multi_add_handle(...) LATE(curl_multi_add_handle)(__VA_ARGS__)
-#define curl_multi_cleanup(...) LATE(curl_multi_cleanup)(__VA_ARGS__)
-#define curl_multi_info_read(...) LATE(curl_multi_info_read)(__VA_ARGS__)
-#define curl_multi_init(...) LATE(curl_multi_init)(__VA_ARGS__)
-#define curl_multi_perform(...) LATE(curl_multi_perform)(__VA_ARGS__)
-#define curl_multi_poll(...) LATE(curl_multi_poll)(__VA_ARGS__)
-#define curl_multi_remove_handle(...) LATE(curl_multi_remove_handle)(__VA_ARGS__)
-#define curl_multi_setopt(...) LATE(curl_multi_setopt)(__VA_ARGS__)
-#define curl_url(...) LATE(curl_url)(__VA_ARGS__)
-#define curl_url_cleanup(...) LATE(curl_url_cleanup)(__VA_ARGS__)
-#define curl_url_get(...) LATE(curl_url_get)(__VA_ARGS__)
-#define curl_url_set(...) LATE(curl_url_set)(__VA_ARGS__)
+#define curl_easy_cleanup FROM_LIBCURL(curl_easy_cleanup)
+#define curl_easy_getinfo FROM_LIBCURL(curl_easy_getinfo)
+#define curl_easy_init FROM_LIBCURL(curl_easy_init)
+#define curl_easy_setopt FROM_LIBCURL(curl_easy_setopt)
+#define curl_easy_strerror FROM_LIBCURL(curl_easy_strerror)
+#define curl_free FROM_LIBCURL(curl_free)
+#define curl_getdate FROM_LIBCURL(curl_getdate)
+#define curl_global_init FROM_LIBCURL(curl_global_init)
+#define curl_multi_add_handle FROM_LIBCURL(curl_multi_add_handle)
+#define curl_multi_cleanup FROM_LIBCURL(curl_multi_cleanup)
+#define curl_multi_info_read FROM_LIBCURL(curl_multi_info_read)
+#define curl_multi_init FROM_LIBCURL(curl_multi_init)
+#define curl_multi_perform FROM_LIBCURL(curl_multi_perform)
+#define curl_multi_poll FROM_LIBCURL(curl_multi_poll)
+#define curl_multi_remove_handle FROM_LIBCURL(curl_multi_remove_handle)
+#define curl_multi_setopt FROM_LIBCURL(curl_multi_setopt)
+#define curl_url FROM_LIBCURL(curl_url)
+#define curl_url_cleanup FROM_LIBCURL(curl_url_cleanup)
+#define curl_url_get FROM_LIBCURL(curl_url_get)
+#define curl_url_set FROM_LIBCURL(curl_url_set)
 #endif

@@ -8,6 +8,3 @@ libhookrun_a_SOURCES += src/http/pool.c src/http/pool.h
 libhookrun_a_SOURCES += src/http/retry.c src/http/retry.h
 libhookrun_a_SOURCES += src/http/trust.c src/http/trust.h
 libhookrun_a_SOURCES += src/http/url.c src/http/url.h
-if LATE_LIBCURL
-libhookrun_a_SOURCES += src/http/libcurl.c
-endif

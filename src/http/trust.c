@@ -2,10 +2,10 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/libcrypto.h"
 #include "base/process.h"
 #include "base/table.h"
 
-#include <openssl/asn1.h>
 #include <pthread.h>
 
 #define FILE_LIMIT (16 * MIB)

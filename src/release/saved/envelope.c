@@ -1,10 +1,9 @@
 #include "release/saved/envelope.h"
 
 #include "base/encoding.h"
+#include "base/libcrypto.h"
 
 #include <limits.h>
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
 
 #define MAGIC "hookrun-plan "
 #define FORMAT 1

@@ -1,5 +1,6 @@
 /* Private keys and X.509 certificates, with the fields and in the PEM forms that Helm gives them. */
 #include "base/encoding.h"
+#include "base/libcrypto.h"
 #include "base/memory.h"
 #include "base/vector.h"
 #include "gocompat/quote.h"
@@ -8,10 +9,6 @@
 #include "template/functions/rsa.h"
 
 #include <arpa/inet.h>
-#include <openssl/dsa.h>
-#include <openssl/err.h>
-#include <openssl/pem.h>
-#include <openssl/x509v3.h>
 
 DEFINE_CLEANUP(BIGNUM, BN_free)
 DEFINE_CLEANUP(BIO, BIO_free)

@@ -1,12 +1,11 @@
 /* addf and its kin. They work on the decimal digits that a float prints as, so that 0.1 + 0.2 is 0.3. */
+#include "base/libcrypto.h"
 #include "base/memory.h"
 #include "template/functions/cast.h"
 #include "template/functions/family.h"
 #include "value/number.h"
 
 #include <math.h>
-#include <openssl/bn.h>
-#include <openssl/crypto.h>
 
 enum operation { ADD, SUBTRACT, MULTIPLY, DIVIDE };
 enum { QUOTIENT_PLACES = 16, MAX_EXPONENT = 100000 };

@@ -1,8 +1,8 @@
 /* Base64, base32 and checksums. A decoder gives the message of its error as its result. */
 #include "base/encoding.h"
+#include "base/libcrypto.h"
 #include "template/functions/family.h"
 
-#include <openssl/sha.h>
 #include <zlib.h>
 
 #define BASE32_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"

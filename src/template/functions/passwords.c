@@ -1,13 +1,16 @@
 /* Hashing and deriving passwords, and encrypting with one. */
 #include "base/encoding.h"
+#include "base/libcrypto.h"
 #include "base/memory.h"
 #include "template/functions/family.h"
 
 #ifdef HAVE_LIBCRYPT
 #include <crypt.h>
 #endif
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
+#ifdef LIBCRYPT_NAME
+#define crypt_gensalt_rn LATE(LIBCRYPT_NAME, crypt_gensalt_rn)
+#define crypt_rn LATE(LIBCRYPT_NAME, crypt_rn)
+#endif
 
 enum { BCRYPT_COST = 10, BCRYPT_MAX_LENGTH = 72, AES_KEY_SIZE = 32, AES_BLOCK = 16 };
 

@@ -5,10 +5,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-#include <openssl/core_names.h>
-#include <openssl/err.h>
-#include <openssl/param_build.h>
-#include <openssl/rsa.h>
 #include <stdatomic.h>
 
 DEFINE_CLEANUP(BIGNUM, BN_clear_free)

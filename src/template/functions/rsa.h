@@ -1,7 +1,8 @@
 /* rsa.h: makes RSA keys from libcrypto's primes, with all the processors looking for them at once. */
 #pragma once
 
-#include <openssl/evp.h>
+#include "base/libcrypto.h"
+
 #include <stdbool.h>
 
 /* Fills keys[0] to keys[count - 1], which the caller frees even on failure. No two share a prime. */
