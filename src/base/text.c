@@ -68,6 +68,26 @@ struct text text_trim(struct text text)
     return text_trim_end(text_trim_start(text));
 }
 
+size_t text_value_length(struct text text, const char *ends)
+{
+    size_t depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < text.length; i++) {
+        char byte = text.data[i];
+        if (in_string && byte == '\\')
+            i++;
+        else if (byte == '"')
+            in_string = !in_string;
+        else if (!in_string && text_contains_byte(TEXT("{[("), byte))
+            depth++;
+        else if (!in_string && depth && text_contains_byte(TEXT("}])"), byte))
+            depth--;
+        else if (!in_string && !depth && text_contains_byte(text_of(ends), byte))
+            return i;
+    }
+    return text.length;
+}
+
 bool text_split(struct text *part, struct text *rest, char separator)
 {
     if (!rest->data)

@@ -104,6 +104,9 @@ uint32_t text_hash(struct text text);
 /* The offset of the first `needle`, or TEXT_NOT_FOUND. */
 size_t text_find(struct text text, struct text needle);
 
+/* The offset of the first of the bytes in `ends` that is outside double quotes and brackets; otherwise the length. */
+size_t text_value_length(struct text text, const char *ends);
+
 /* Without the Unicode white space at its ends, as Go's strings.TrimSpace sees it. */
 struct text text_trim(struct text text);
 struct text text_trim_start(struct text text);

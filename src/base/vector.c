@@ -72,3 +72,9 @@ char *strings_join(struct arena *arena, const struct strings *strings, const cha
         buffer_printf(&out, "%s%s", i ? separator : "", strings->items[i]);
     return arena_string(arena, buffer_text(&out));
 }
+
+char *strings_name_some(struct arena *arena, const struct strings *strings, size_t most)
+{
+    char *named = strings_join(arena, &(struct strings){ strings->items, MIN(strings->count, most) }, ", ");
+    return strings->count > most ? arena_printf(arena, "%s, and %zu more", named, strings->count - most) : named;
+}

@@ -47,3 +47,5 @@ void strings_add(struct arena *arena, struct strings *strings, const char *const
 bool strings_contain(const struct strings *strings, const char *string);
 void strings_sort(struct strings *strings);
 char *strings_join(struct arena *arena, const struct strings *strings, const char *separator);
+/* For a message: "a, b, and 3 more", with at most `most` of them. */
+char *strings_name_some(struct arena *arena, const struct strings *strings, size_t most);

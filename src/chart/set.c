@@ -72,31 +72,10 @@ static int parse_list(struct value *out, struct parser *parser, struct error **e
     return 0;
 }
 
-/* How much of `text` is its first JSON value, if that is well formed. */
-static size_t json_length(struct text text)
-{
-    size_t depth = 0;
-    bool in_string = false;
-    for (size_t i = 0; i < text.length; i++) {
-        char byte = text.data[i];
-        if (in_string && byte == '\\')
-            i++;
-        else if (byte == '"')
-            in_string = !in_string;
-        else if (!in_string && (byte == '[' || byte == '{'))
-            depth++;
-        else if (!in_string && depth > 0 && (byte == ']' || byte == '}'))
-            depth--;
-        else if (!in_string && depth == 0 && (byte == ',' || byte == ' '))
-            return i;
-    }
-    return text.length;
-}
-
 static int parse_json(struct value *out, struct parser *parser, struct error **error)
 {
     struct text rest = text_trim_start(parser->rest);
-    struct text json = arena_text(parser->arena, text_slice(rest, 0, json_length(rest)));
+    struct text json = arena_text(parser->arena, text_slice(rest, 0, text_value_length(rest, ", ")));
     parser->rest = text_trim_start(text_from(rest, json.length));
     text_take(&parser->rest, TEXT(","));
     *out = VALUE_NONE;

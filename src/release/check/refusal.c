@@ -6,27 +6,6 @@
 #define LONGEST_VALUE 80
 #define LONGEST_PROBLEM 700
 
-/* The length of the quoted or bracketed value that `text` starts with; all of it if that was cut short. */
-static size_t value_length(struct text text)
-{
-    size_t depth = 0;
-    bool in_string = false;
-    for (size_t i = 0; i < text.length; i++) {
-        char byte = text.data[i];
-        if (in_string && byte == '\\')
-            i++;
-        else if (byte == '"')
-            in_string = !in_string;
-        else if (!in_string && (byte == '{' || byte == '[' || byte == '('))
-            depth++;
-        else if (!in_string && depth && (byte == '}' || byte == ']' || byte == ')'))
-            depth--;
-        else if (!in_string && !depth && byte == ':')
-            return i;
-    }
-    return text.length;
-}
-
 /* What follows the first `marker`; all of it if there is none. */
 static struct text after(struct text text, const char *marker)
 {
@@ -64,7 +43,7 @@ static const char *shorten(const struct checker *checker, const struct resource 
     if (text_find(rest, TEXT("Forbidden: spec is immutable after creation")) != TEXT_NOT_FOUND)
         return "spec: a claim is immutable, except for its size once it is bound";
     for (size_t found; (found = text_find(rest, marker)) != TEXT_NOT_FOUND;) {
-        size_t start = found + marker.length, end = start + value_length(text_from(rest, start));
+        size_t start = found + marker.length, end = start + text_value_length(text_from(rest, start), ":");
         bool is_long = end - start > LONGEST_VALUE && found >= strlen(": ");
         buffer_add_squeezed(&out, text_slice(rest, 0, is_long ? found - strlen(": ") : end));
         rest = text_from(rest, end);

@@ -143,8 +143,6 @@ void work_await(struct work *work, struct await await, continuation *next);
 void work_await_gone(struct work *work, int64_t timeout, continuation *next);
 /* Whether the step's object has been deleted, and lingers. */
 bool work_is_still_there(struct work *work);
-/* Whether the wait that has just ended reached its goal. */
-bool work_reached_goal(const struct work *work);
 /* Wakes the steps whose waits are over, and returns when to look again. */
 int64_t waits_advance(struct execution *execution);
 /* Ends the waits, unless they are for a Job or Pod that is at work and `even_tasks` is false. */

@@ -40,7 +40,7 @@ void work_await(struct work *work, struct await await, continuation *next)
     vector_push(execution->arena, &execution->waits, work);
 }
 
-bool work_reached_goal(const struct work *work)
+static bool work_reached_goal(const struct work *work)
 {
     return !work->given_up && work->awaited->state == AWAITED_DONE;
 }

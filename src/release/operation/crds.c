@@ -39,18 +39,15 @@ static void warn_if_outdated(struct operation *operation)
         return;
 
     struct strings names = { 0 };
-    size_t count = 0;
     vector_each(each, &crds) {
-        if (is_outdated(*each) && count++ < MOST_NAMED)
+        if (is_outdated(*each))
             vector_push(arena, &names, (*each)->ref.name);
     }
-    if (count > MOST_NAMED)
-        vector_push(arena, &names, arena_printf(arena, "and %zu more", count - MOST_NAMED));
-    if (count)
+    if (names.count)
         warnings_add(&operation->warnings,
                      "the chart's crds/ differ from the cluster's, and an upgrade leaves them as they "
                      "are; add --upgrade-crds to apply them: %s",
-                     strings_join(arena, &names, ", "));
+                     strings_name_some(arena, &names, MOST_NAMED));
 }
 
 int crds_survey(struct definitions *definitions, struct operation *operation, struct error **error)

@@ -138,15 +138,13 @@ static void take_up(struct operation *operation, const struct decision *decision
     }
 }
 
-static void warn_of_differences(struct operation *operation, struct strings differing)
+static void warn_of_differences(struct operation *operation, const struct strings *differing)
 {
-    size_t count = differing.count;
-    differing.count = MIN(count, MOST_NAMED);
-    if (count)
+    if (differing->count)
         warnings_add(&operation->warnings,
-                     "going on with the stored manifest, though the chart would now render these differently: %s%s; "
+                     "going on with the stored manifest, though the chart would now render these differently: %s; "
                      "--no-resume renders afresh",
-                     strings_join(operation->arena, &differing, ", "), count > MOST_NAMED ? ", and more" : "");
+                     strings_name_some(operation->arena, differing, MOST_NAMED));
 }
 
 static int refuse(const struct operation *operation, const struct decision *decision, struct error **error)
@@ -191,6 +189,6 @@ int operation_recover(struct decision *out, struct operation *operation, struct 
     else if (out->action != RECOVERY_START)
         take_up(operation, out, &situation, &look);
     if (out->action == RECOVERY_RESUME || out->action == RECOVERY_REAPPLY)
-        warn_of_differences(operation, look.differing);
+        warn_of_differences(operation, &look.differing);
     return 0;
 }

@@ -4,7 +4,7 @@
 #include "release/objects/references.h"
 #include "value/compare.h"
 
-bool edits_run_has_applied(struct arena *arena, const struct run *run, const struct progress *progress)
+static bool has_applied(struct arena *arena, const struct run *run, const struct progress *progress)
 {
     return progress_find(progress, hook_run_id(arena, run, "apply"), APPLIED_STEP, NULL) != NULL;
 }
@@ -94,7 +94,7 @@ struct resources edits_after_run(struct arena *arena, const struct situation *si
 {
     const struct run *run = &target->revision->run;
     struct resources edited = { 0 };
-    if (run->state != RUN_ENDED && !edits_run_has_applied(arena, run, &situation->progress) &&
+    if (run->state != RUN_ENDED && !has_applied(arena, run, &situation->progress) &&
         !edits_last_hooks_began(run, &situation->progress, &situation->hooks))
         return edited;
 

@@ -4,8 +4,7 @@
 
 #include "release/recovery/recovery.h"
 
-/* Whether the run, in its present round, has applied all objects; and whether it has begun the hooks that follow. */
-bool edits_run_has_applied(struct arena *arena, const struct run *run, const struct progress *progress);
+/* Whether the run, in its present round, has begun the hooks that follow the applying. */
 bool edits_last_hooks_began(const struct run *run, const struct progress *progress, const struct hook_calls *hooks);
 
 /* The resources of `target` that no longer hold their manifest, and not because of those hooks. They have their live

@@ -282,17 +282,14 @@ static void why_resumed(struct decision *decision, const struct facts *facts)
 
 static void why_reapplied(struct decision *decision, const struct facts *facts)
 {
-    const struct resources *edited = &facts->situation->edited;
     struct strings names = { 0 };
-    for (size_t i = 0; i < MIN(edited->count, MOST_NAMED); i++)
-        vector_push(facts->arena, &names, arena_strdup(facts->arena, resource_label(edited->items[i]).text));
-    if (edited->count > MOST_NAMED)
-        vector_push(facts->arena, &names, arena_printf(facts->arena, "%zu more", edited->count - MOST_NAMED));
+    vector_each(each, &facts->situation->edited)
+        vector_push(facts->arena, &names, arena_strdup(facts->arena, resource_label(*each).text));
     why_resumed(decision, facts);
     decision->reason = arena_printf(facts->arena,
                                     "%s; %s changed since, and not by its hooks, so the manifest is applied again and "
                                     "the %s hooks run again",
-                                    decision->reason, strings_join(facts->arena, &names, ", "),
+                                    decision->reason, strings_name_some(facts->arena, &names, MOST_NAMED),
                                     hook_event_after(facts->run->operation));
 }
 
