@@ -184,6 +184,23 @@ def test_hooks_of_one_weight_go_by_their_needs_and_a_post_hook_waits_without_the
     assert seen.when("Deployment", "web", is_ready) < seen.created("Pod", "smoke")
 
 
+def test_a_need_that_has_ended_and_been_removed_is_met(hookrun, make_chart, api):
+    chart = make_chart(job("early", ttl=0), job("late", ttl=0), pod("slow", start_ms=60_000),
+                       annotate(hook(config_map("brief"), delete="hook-succeeded"), {"hookrun/wait": "false"}),
+                       needing(hook_pod("migrate", run_ms=60_000), "Job/early"),
+                       needing(config_map("web"), "ConfigMap/brief"),
+                       needing(hook_pod("tell", "post-install,test,pre-delete"), "Job/late"))
+    running = hookrun.start("install", chart, "--wait")
+    eventually(lambda: is_running(api, "migrate") and not api.get("Job", "early"))
+    finish(api, "migrate")
+    running.wait_for("Job/late created")
+    eventually(lambda: not api.get("Job", "late"))
+    finish(api, "slow")
+    running.wait()
+    hookrun("test", "app")
+    hookrun("uninstall", "app")
+
+
 def test_a_custom_resource_is_pulled_forward_with_its_definition(hookrun, api, namespace, make_chart):
     group = f"{namespace}.example.com"
     database = annotate(resource(f"{group}/v1", "Database", "main"), {"hookrun/ready-when": "has(status.up)"})

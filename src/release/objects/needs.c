@@ -1,6 +1,7 @@
 #include "release/objects/needs.h"
 
 #include "chart/annotations.h"
+#include "release/objects/hook.h"
 #include "release/objects/references.h"
 
 #define SUBCHART_FOLDER "/charts/"
@@ -393,4 +394,16 @@ const char *needs_entry_for(struct arena *arena, const struct resource *needer, 
     bool is_elsewhere = resource->ref.namespace && !string_equal(resource->ref.namespace, needer->ref.namespace);
     return arena_printf(arena, "%s%s%s", is_elsewhere ? resource->ref.namespace : "", is_elsewhere ? "/" : "",
                         resource_label(resource).text);
+}
+
+struct resources needs_fleeting_jobs(struct arena *arena, const struct resource *needer)
+{
+    struct resources jobs = { 0 };
+    vector_each(need, &needer->needs) {
+        vector_each(member, &(*need)->members) {
+            if ((*need)->kind == NEED_RESOURCES && hook_has_ttl((*member)->object))
+                vector_push(arena, &jobs, *member);
+        }
+    }
+    return jobs;
 }

@@ -36,3 +36,6 @@ const char *needs_entry_for(struct arena *arena, const struct resource *needer, 
 
 /* The other resource or hook that `needer` may have meant by "Kind/name"; NULL if there are none. */
 const struct resource *needs_nearest(const struct contents *contents, const struct resource *needer, const char *label);
+
+/* The ordinary Jobs among its needs that a TTL removes once they have ended. */
+struct resources needs_fleeting_jobs(struct arena *arena, const struct resource *needer);

@@ -161,6 +161,10 @@ static int fetch_objects(struct operation *operation, const struct strings *even
     vector_each(each, &input->target.hooks) {
         if (runs_in(*each, events) && *(*each)->ref.name)
             vector_push(arena, &wanted, *each);
+        if (runs_in(*each, events) && input->operation == OPERATION_TEST) {
+            struct resources jobs = needs_fleeting_jobs(arena, *each);
+            add_all(&wanted, arena, &jobs);
+        }
     }
     vector_each(leftover, &input->leftovers) {
         if (operation->options->prune_hooks)

@@ -321,8 +321,15 @@ void plan_apply_phase(struct builder *builder)
     if (input->operation != OPERATION_INSTALL || apply_method(input) != KUBE_SERVER_SIDE || input->run->adopted)
         plan_reading(builder, &rest);
     struct steps steps = plan_applying(builder, &rest);
+    await_fleeting_needs(&steps, builder, hook_event_after(input->operation));
     struct step *done = append_join(builder, strchr(APPLIED_STEP, '/') + 1, &steps, AFTER_SUCCESS);
     done->is_journaled = has_hooks(builder, hook_event_after(input->operation));
+}
+
+static bool was_awaited_as_need(const struct builder *builder, const struct resource *resource)
+{
+    const struct step *await = table_get(&builder->awaits, text_of(resource->key));
+    return await && await->await.kind == AWAIT_KIND_NEED;
 }
 
 /* What was written for another's sake may have been so long ago, and how it was then says nothing now. */
@@ -331,8 +338,7 @@ static void plan_reading_needed(struct builder *builder)
     struct resources needed = { 0 };
     vector_each(each, &builder->input->target.resources) {
         const struct step *write = table_get(&builder->applied, text_of((*each)->key));
-        const struct step *await = table_get(&builder->awaits, text_of((*each)->key));
-        if (((write && write->phase->kind == PHASE_HOOKS) || (await && await->await.kind == AWAIT_KIND_NEED)) &&
+        if (((write && write->phase->kind == PHASE_HOOKS) || was_awaited_as_need(builder, *each)) &&
             !ready_on_creation((*each)->object, builder->options->waiter.rules))
             vector_push(builder->arena, &needed, *each);
     }
@@ -348,7 +354,8 @@ void plan_wait_phase(struct builder *builder)
     begin_phase(builder, "wait", PHASE_WAIT);
     plan_reading_needed(builder);
     vector_each(each, &builder->input->target.resources) {
-        if (!resource_is_awaited(*each) || (builder->input->last_hooks_began && !(*each)->live))
+        bool may_have_expired = was_awaited_as_need(builder, *each) && hook_has_ttl((*each)->object);
+        if (!resource_is_awaited(*each) || may_have_expired || (builder->input->last_hooks_began && !(*each)->live))
             continue;
         struct step *step = add_step(builder, ACTION_AWAIT, *each, NULL);
         add_edge(builder, step, builder->cursor, AFTER_SUCCESS);

@@ -81,6 +81,8 @@ void plan_wait_phase(struct builder *builder);
 /* order.c */
 /* Adds the steps after which all that `needer` needs is ready, its CRD too. What they wait for has been planned. */
 void await_needs(struct steps *out, struct builder *builder, const struct resource *needer);
+/* The same for the Jobs that the hooks of `event` need, if their TTL could remove them before those hooks are due. */
+void await_fleeting_needs(struct steps *out, struct builder *builder, const char *event);
 /* Notes a step that writes an object, in case that is a CRD; and gives the step after which its kind is served. */
 void note_definition(struct builder *builder, const struct step *write);
 const struct step *await_definition(struct builder *builder, const struct step *write);

@@ -25,7 +25,9 @@ static const struct step *await_object(struct builder *builder, const struct res
 
 static const struct step *await_hook(struct builder *builder, const struct step *run, enum await_kind kind)
 {
-    if (run->action == ACTION_RUN && !run->hook.awaited)
+    bool is_discarded = run->phase != builder->phase && !resource_is_task(run->resource) &&
+                        hook_has_policy(run->resource, "hook-succeeded");
+    if (run->action == ACTION_RUN && !run->hook.awaited && !is_discarded)
         return await_object(builder, run->resource, run, kind);
     return run->phase == builder->phase ? run : NULL;
 }
@@ -69,14 +71,17 @@ static const struct step *await_outside(struct builder *builder, const struct re
 static const struct step *await_members(struct builder *builder, const struct need *need)
 {
     const struct step *known = table_get(&builder->awaits, text_of(need->id));
-    if (known || need->members.count == 0)
+    if (known)
         return known;
     struct steps awaits = { 0 };
-    vector_each(each, &need->members)
-        vector_push(builder->scratch, &awaits,
-                    await_object(builder, *each, step_for(&builder->applied, *each), AWAIT_KIND_NEED));
-    if (awaits.count == 1)
-        return awaits.items[0];
+    vector_each(each, &need->members) {
+        const struct step *write = step_for(&builder->applied, *each);
+        bool has_expired = !write && (*each)->presence == PRESENCE_ABSENT && hook_has_ttl((*each)->object);
+        if (!has_expired)
+            vector_push(builder->scratch, &awaits, await_object(builder, *each, write, AWAIT_KIND_NEED));
+    }
+    if (awaits.count <= 1)
+        return awaits.count ? awaits.items[0] : NULL;
     struct step *join = add_step(builder, ACTION_JOIN, NULL, need->id);
     vector_each(each, &awaits)
         add_edge(builder, join, *each, AFTER_SUCCESS);
@@ -133,6 +138,18 @@ void await_needs(struct steps *out, struct builder *builder, const struct resour
         const struct step *met = await_need(builder, needer, *need);
         if (met)
             vector_push(builder->scratch, out, met);
+    }
+}
+
+void await_fleeting_needs(struct steps *out, struct builder *builder, const char *event)
+{
+    vector_each(hook, &builder->input->target.hooks) {
+        if (builder->options->no_hooks || !strings_contain(&(*hook)->hook->definition.events, event))
+            continue;
+        struct resources jobs = needs_fleeting_jobs(builder->scratch, *hook);
+        vector_each(job, &jobs)
+            vector_push(builder->scratch, out,
+                        await_object(builder, *job, step_for(&builder->applied, *job), AWAIT_KIND_NEED));
     }
 }
 
