@@ -5,6 +5,7 @@ libhookrun_a_SOURCES += src/release/check/lint.c src/release/check/lint.h
 libhookrun_a_SOURCES += src/release/check/earlier.c
 libhookrun_a_SOURCES += src/release/check/menders.c
 libhookrun_a_SOURCES += src/release/check/order.c
+libhookrun_a_SOURCES += src/release/check/ports.c
 libhookrun_a_SOURCES += src/release/check/quota.c
 libhookrun_a_SOURCES += src/release/check/record_size.c
 libhookrun_a_SOURCES += src/release/check/refusal.c

@@ -6,8 +6,8 @@ import pytest
 from support import eventually
 from support.admission import HANG, deny
 from support.api import allow
-from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, resource,
-                            secret, service, stateful_set)
+from support.charts import (annotate, claim, config_map, crd, deployment, hook, hook_job, hook_pod, job, needing,
+                            pod, resource, secret, service, stateful_set)
 from support.proxy import cut_after, first, hold
 from support.releases import SHORT_LEASE, config_maps, drop_finalizers, statuses
 
@@ -311,6 +311,21 @@ def test_rights_to_other_things_or_that_come_too_late_mend_nothing(hookrun, make
         assert_says(refused("upgrade", chart), ("StatefulSet/db", "--recreate"))
 
 
+def test_what_needs_wait_for_is_not_refused(hookrun, make_chart, admission, api, namespace):
+    group = f"{namespace}.example.com"
+    standing = [resource("v1", "ServiceAccount", "mender"), role(allow()), binding(), crd("Pet", group)]
+    hookrun("install", make_chart(database(), deployment("operator"), *standing))
+    admission.webhook(lambda request: deny("the old operator knows no cats"), "pets")
+    held = {"Job/fix": database("2Gi"), "Deployment/operator": resource(f"{group}/v1", "Pet", "cat"),
+            "ServiceAccount/late": pod("p", spec={"serviceAccountName": "late"})}
+    rest = [*standing, job("fix", spec={"serviceAccountName": "mender"}), deployment("operator", image="busybox:new")]
+    error = hookrun.fails("upgrade", make_chart(*held.values(), *rest), "--dry-run=server")
+    assert all(name in error for name in ("StatefulSet/db", "Pet/cat", "Pod/p"))
+    result = hookrun("upgrade", make_chart(*map(needing, held.values(), held), *rest), "--dry-run=server")
+    assert_says(warnings(result), ("StatefulSet/db", "Job/fix runs first"))
+    hookrun("uninstall", "app")
+
+
 def test_a_user_who_may_not_ask_for_a_hooks_rights_is_warned(hookrun, make_chart, limited_kubeconfig):
     hookrun("install", make_chart(frozen("a")))
     words = ("upgrade", "--dry-run=server", "--kubeconfig", limited_kubeconfig(allow("secrets configmaps pods")))
@@ -373,6 +388,16 @@ def test_a_recreated_service_is_not_in_the_way_of_its_own_port(hookrun, make_cha
     changed = with_spec(service("web", "LoadBalancer"), loadBalancerClass="example.com/b", ports=ports)
     result = hookrun("upgrade", make_chart(changed), "--recreate", "--dry-run=server")
     assert_says(warnings(result), ("Service/web", "is recreated"))
+
+
+def test_a_port_or_an_address_that_another_has_is_refused(hookrun, make_chart, refused, api):
+    address = api.create(service("other"))["spec"]["clusterIP"]
+    hookrun("install", make_chart(service("web"), service("a", "NodePort")))
+    moved = with_spec(service("web"), clusterIP=address)
+    assert_says(refused("upgrade", make_chart(moved, migration()), "--recreate"), ("Service/web", "already allocated"))
+    # Ports are picked at random only above the lowest few.
+    twins = [with_spec(service(name, "NodePort"), ports=[{"port": 80, "nodePort": 30013}]) for name in "ab"]
+    assert_says(refused("upgrade", make_chart(*twins, migration())), ("Service/b", "Service/a", "30013"))
 
 
 def test_a_recreated_stateful_set_keeps_its_pods_and_claims(hookrun, make_chart, api):

@@ -125,8 +125,10 @@ int check_plan(struct check *out, struct arena *arena, struct cluster *cluster, 
         return -1;
     if ((depth & (CHECK_WRITES | CHECK_IMMUTABLE)) && check_writes(&checker, !(depth & CHECK_WRITES), error) < 0)
         return -1;
-    if (depth & CHECK_WRITES)
+    if (depth & CHECK_WRITES) {
         check_quotas(&checker);
+        check_ports(&checker);
+    }
     if (depth & CHECK_DATA)
         check_data(&checker);
     collect(&checker);

@@ -36,7 +36,7 @@ struct check {
 enum check_depth {
     CHECK_DATA = 1 << 0,      /* what the plan destroys */
     CHECK_ORDER = 1 << 1,     /* that each hook's kind, and all that its pods need, will exist by the time it runs */
-    CHECK_WRITES = 1 << 2,    /* dry runs and quotas */
+    CHECK_WRITES = 1 << 2,    /* dry runs, and what only fits alone: quotas and ports */
     CHECK_IMMUTABLE = 1 << 3, /* dry runs only of what may be recreated, and only to learn that */
 };
 

@@ -91,5 +91,6 @@ bool quota_was_behind(struct checker *checker, const struct refusal *refusal);
 
 int check_writes(struct checker *checker, bool only_immutable, struct error **error);
 void check_quotas(struct checker *checker);
+void check_ports(struct checker *checker);
 void check_data(struct checker *checker);
 int check_order(struct checker *checker, struct error **error);

@@ -92,6 +92,10 @@ static bool may_sway_policy(struct checker *checker, const struct resource *earl
     /* What may not go while it is in use. */
     if (refusal->step->action == ACTION_DELETE && (is_deleted || resource_pod_spec(earlier)))
         return true;
+    /* The webhook of a custom resource is its operator's, which is a new one by the time that has been waited for. */
+    if (resource_pod_spec(earlier) && !group_is_built_in(object_group(refused->object)) &&
+        (refused->needs.count || refused->hook))
+        return true;
     if (is_same_kind(earlier, refused) ? is_deleted : !group_is_built_in(object_group(earlier->object)))
         return true;
     return is_named(earlier, refusal) || is_policy_parameter(checker, earlier, refusal);
@@ -106,6 +110,22 @@ static bool may_free_quota(const struct resource *earlier, bool is_deleted, cons
     return is_same_kind(earlier, refused) && earlier->live && (is_deleted || is_kind_among(earlier, "Service"));
 }
 
+/* The server names the port or the address that is taken. */
+static bool holds_what_is_taken(json_object *service, const struct refusal *refusal)
+{
+    array_each(address, object_get(service, "spec.clusterIPs")) {
+        if (has_name(refusal->problem, object_text(address).data))
+            return true;
+    }
+    array_each(port, object_get(service, "spec.ports")) {
+        json_object *number = object_get(port, "nodePort");
+        if (number && has_name(refusal->problem, json_object_get_string(number)))
+            return true;
+    }
+    json_object *number = object_get(service, "spec.healthCheckNodePort");
+    return number && has_name(refusal->problem, json_object_get_string(number));
+}
+
 /* The refused object is deleted first, or is written by a hook first. */
 static bool is_in_its_own_way(const struct resource *earlier, const struct refusal *refusal)
 {
@@ -113,14 +133,22 @@ static bool is_in_its_own_way(const struct resource *earlier, const struct refus
         return refusal->cause != CAUSE_MANIFEST && refusal->cause != CAUSE_RIGHTS;
     if (refusal->cause == CAUSE_POLICY)
         return refusal_says(refusal, "already") || strcasestr(refusal->problem, "duplicate");
-    return earlier->live && (refusal->cause == CAUSE_QUOTA || refusal->cause == CAUSE_TAKEN);
+    if (refusal->cause == CAUSE_TAKEN)
+        return holds_what_is_taken(earlier->live, refusal);
+    return earlier->live && refusal->cause == CAUSE_QUOTA;
+}
+
+/* Something outside the release that is waited for, and does not exist yet. */
+static bool awaits_arrival(const struct step *step)
+{
+    return step->action == ACTION_AWAIT && step->await.missing && !step->resource->live;
 }
 
 static bool explains(struct checker *checker, const struct step *step, const struct refusal *refusal)
 {
     const struct resource *earlier = step->resource, *refused = refusal->step->resource;
     bool is_deleted = step_deletes(checker, step) || step_discards(step);
-    if (!is_deleted && !step_changes(checker, step))
+    if (!is_deleted && !step_changes(checker, step) && !awaits_arrival(step))
         return false;
     if (string_equal(earlier->key, refused->key))
         return is_in_its_own_way(earlier, refusal);
@@ -139,7 +167,7 @@ static bool explains(struct checker *checker, const struct step *step, const str
     case CAUSE_MISSING:
         return is_role_of(earlier, refused) || is_named(earlier, refusal);
     case CAUSE_TAKEN:
-        return is_same_kind(earlier, refused) && earlier->live;
+        return holds_what_is_taken(earlier->live, refusal);
     default:
         return false;
     }

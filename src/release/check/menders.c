@@ -71,11 +71,13 @@ static struct rights rights_that_mend(struct arena *arena, const struct refusal 
     return rights;
 }
 
-/* By the time of a post-hook, the release's own workloads have had their say too. */
+/* By the time of a post-hook, the release's own workloads have had their say too. So may its Jobs by the time of an
+ * object that has needs. */
 static bool runs_pods_before(const struct step *earlier, const struct step *step)
 {
-    bool runs = earlier->action == ACTION_RUN || earlier->action == ACTION_SETTLE ||
-                (earlier->action == ACTION_APPLY && step->resource->hook);
+    bool runs = earlier->action == ACTION_RUN || earlier->action == ACTION_SETTLE;
+    if (earlier->action == ACTION_APPLY)
+        runs = step->resource->hook || (step->resource->needs.count && resource_is_task(earlier->resource));
     return runs && earlier->resource != step->resource && resource_pod_spec(earlier->resource);
 }
 

@@ -97,8 +97,8 @@ static const char *describe_pending(const struct checker *checker, const struct 
 {
     if (!step->resource)
         return "the history is not pruned yet";
-    return arena_printf(checker->arena, "%s is not %s yet", resource_label(step->resource).text,
-                        step_changes(checker, step) ? "applied" : "deleted");
+    const char *state = step->action == ACTION_AWAIT ? "there" : step_changes(checker, step) ? "applied" : "deleted";
+    return arena_printf(checker->arena, "%s is not %s yet", resource_label(step->resource).text, state);
 }
 
 void judge_refusal(struct checker *checker, const struct refusal *refusal)
