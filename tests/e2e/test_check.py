@@ -472,6 +472,19 @@ def test_steps_that_destroy_data_are_marked_warned_of_and_refused(hookrun, make_
     assert result.stderr.rindex("destroys data") < result.stderr.index("Pod/migrate")
 
 
+def test_scaling_down_and_installing_again_can_destroy_data(hookrun, make_chart, refused):
+    def chart(replicas, policy="Delete"):
+        scaled = with_spec(database(replicas=replicas), persistentVolumeClaimRetentionPolicy={"whenScaled": policy})
+        return make_chart(scaled, hook(claim("files")))
+
+    hookrun("install", chart(3), "--protect-data")
+    assert_says(refused("upgrade", chart(1), "--protect-data"), ("StatefulSet/db", "claims of 2 pods", "Retain"))
+    assert_says(warnings(hookrun("upgrade", chart(2))), ("scaling down StatefulSet/db destroys data",))
+    assert warnings(hookrun("upgrade", chart(1, "Retain"), "--protect-data")) == []
+    hookrun("uninstall", "app")
+    assert_says(refused("upgrade", chart(1), "--install", "--protect-data"), ("PersistentVolumeClaim/files", "1Gi"))
+
+
 def test_a_hook_that_deletes_an_older_claim_by_its_policy_destroys_data(hookrun, make_chart, refused):
     hookrun("install", make_chart(hook(claim("cache"), "pre-install")))
     chart = make_chart(hook(claim("cache"), "pre-upgrade", delete="hook-succeeded"))

@@ -108,7 +108,8 @@ static void collect(struct checker *checker)
         }
         if (finding->destroys && finding->verdict != CHECK_REFUSED)
             add_once(&check->warnings, &seen, checker->arena,
-                     arena_printf(checker->arena, "deleting %s destroys data: %s; --protect-data would refuse this",
+                     arena_printf(checker->arena, "%s %s destroys data: %s; --protect-data would refuse this",
+                                  (*step)->action == ACTION_APPLY ? "scaling down" : "deleting",
                                   resource_label((*step)->resource).text, finding->destroys));
         if ((*step)->action == ACTION_DELETE && (*step)->note)
             add_once(&check->warnings, &seen, checker->arena,

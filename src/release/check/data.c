@@ -95,17 +95,33 @@ static bool discards_old_data(const struct checker *checker, const struct step *
            !hook_has_stamp(live, step->hook.stamp) && step_clearing(checker->plan, step, live, NULL) == CLEARING_NONE;
 }
 
+/* NULL unless the step takes pods from a StatefulSet, and their claims go with them. */
+static const char *describe_scaling(const struct checker *checker, const struct step *step)
+{
+    if (step->action != ACTION_APPLY || step->apply.autoscaled || !step_changes(checker, step))
+        return NULL;
+    json_object *wanted = step->resource->object, *live = step->resource->live;
+    int64_t present = object_get_int(live, "spec.replicas", 0);
+    int64_t going = present - object_get_int(wanted, "spec.replicas", present);
+    const char *policy = object_get_string(wanted, "spec.persistentVolumeClaimRetentionPolicy.whenScaled", "");
+    if (going <= 0 || !object_is(live, "apps", "StatefulSet") || !string_equal(policy, "Delete") ||
+        !array_length(object_get(live, "spec.volumeClaimTemplates")))
+        return NULL;
+    return arena_printf(checker->arena, "the claims of %zu pod%s, by its persistentVolumeClaimRetentionPolicy",
+                        (size_t)going, plural_ending((size_t)going));
+}
+
 void check_data(struct checker *checker)
 {
     vector_each(each, &checker->plan->steps) {
         const struct step *step = *each;
-        const char *lost =
-            step_deletes(checker, step) || discards_old_data(checker, step) ? describe(checker, step) : NULL;
+        bool deletes = step_deletes(checker, step) || discards_old_data(checker, step);
+        const char *lost = deletes ? describe(checker, step) : describe_scaling(checker, step);
         finding_of(checker, step)->destroys = lost;
         if (lost && checker->plan->options->protect_data)
             checker_find(checker, step, CHECK_REFUSED,
-                         "deleting it destroys data: %s; annotate it with " RESOURCE_POLICY
-                         "=keep, or leave out --protect-data",
-                         lost);
+                         "%s destroys data: %s; %s, or leave out --protect-data",
+                         deletes ? "deleting it" : "scaling it down", lost,
+                         deletes ? "annotate it with " RESOURCE_POLICY "=keep" : "set whenScaled to Retain");
     }
 }

@@ -43,16 +43,16 @@ static unsigned depth_of_check(const struct operation *operation)
     /* Undoing is better tried than refused. */
     if (plan->run->undoes)
         return CHECK_IMMUTABLE;
-    unsigned depth = plan->operation == OPERATION_INSTALL ? 0 : CHECK_DATA;
+    unsigned depth = CHECK_DATA | (options->skip_preflight ? 0 : CHECK_ORDER);
     if (options->previews)
-        return depth | CHECK_WRITES | (options->skip_preflight ? 0 : CHECK_ORDER);
+        return depth | CHECK_WRITES;
     if (options->dry_run == DRY_RUN_CLIENT)
-        return depth | (options->skip_preflight ? 0 : CHECK_ORDER);
+        return depth;
     if (options->skip_preflight)
         return depth | CHECK_IMMUTABLE;
     bool is_worth_it =
         plan->operation != OPERATION_INSTALL || options->dry_run == DRY_RUN_SERVER || runs_task_first(plan);
-    return depth | CHECK_ORDER | (is_worth_it ? CHECK_WRITES : CHECK_IMMUTABLE);
+    return depth | (is_worth_it ? CHECK_WRITES : CHECK_IMMUTABLE);
 }
 
 /* Some findings are inputs of the plan. Returns whether there are new ones, so that it has to be built again. */
