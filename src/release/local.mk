@@ -23,6 +23,7 @@ libhookrun_a_SOURCES += src/release/execute/objects.c
 libhookrun_a_SOURCES += src/release/execute/pod_log.c
 libhookrun_a_SOURCES += src/release/execute/records.c
 libhookrun_a_SOURCES += src/release/execute/requests.c
+libhookrun_a_SOURCES += src/release/execute/room.c
 libhookrun_a_SOURCES += src/release/execute/waits.c
 libhookrun_a_SOURCES += src/release/lock/lease.c src/release/lock/lease.h
 libhookrun_a_SOURCES += src/release/lock/lock.c src/release/lock/lock.h

@@ -253,6 +253,13 @@ def test_a_quota_that_counts_what_is_going_refuses_nothing(hookrun, make_chart, 
     drop_finalizers(api, "Service", "going")
 
 
+def test_a_journal_gives_way_to_the_rollback_of_its_failure(hookrun, make_chart, quota, api):
+    hookrun("install", make_chart(config_map("settings")))
+    quota({"secrets": 3})
+    error = hookrun.fails("upgrade", make_chart(hook_pod("bad", "pre-upgrade", exit_code=1)), "--rollback-on-failure")
+    assert "has been rolled back" in error and statuses(api) == ["superseded", "failed", "deployed"]
+
+
 def test_the_journal_leaves_the_last_place_to_the_release(hookrun, make_chart, quota, refused, api):
     hookrun("install", make_chart(config_map("settings")))
     quota({"secrets": 3})
@@ -262,7 +269,8 @@ def test_the_journal_leaves_the_last_place_to_the_release(hookrun, make_chart, q
     assert_says(refused("upgrade", chart), ("record", "secrets is limited to 3"))
 
 
-@pytest.mark.parametrize("new", [[], [secret("login")]], ids=["for the record", "for a Secret"])
+@pytest.mark.parametrize("new", [[], [secret("a"), secret("b")], [hook(secret("login"), "pre-upgrade", -1)]],
+                         ids=["for the record", "for Secrets", "for a hook"])
 def test_earlier_journals_give_up_their_places(hookrun, make_chart, quota, api, new):
     def chart(*more):
         return make_chart(hook_pod("task", "pre-install,pre-upgrade"), *more)
@@ -271,7 +279,7 @@ def test_earlier_journals_give_up_their_places(hookrun, make_chart, quota, api, 
     hookrun("uninstall", "other", "--keep-history")
     for _ in range(2):
         hookrun("upgrade", "--install", chart())
-    quota({"secrets": len(api.names("Secret"))})
+    quota({"secrets": len(api.names("Secret")) + max(len(new) - 1, 0)})
     assert "saved hook logs of earlier revisions are deleted" in hookrun("upgrade", chart(*new)).stderr
     assert statuses(api)[-1] == "deployed" and api.names("Secret", "hookrun/release=other")
 

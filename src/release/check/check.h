@@ -29,8 +29,6 @@ struct check {
     struct strings warnings, refusals;
     size_t conflicts;        /* how many of the refusals */
     size_t protections;      /* how many of them come from --protect-data */
-    bool crowds_out_journal; /* the release needs the last place that a quota has for a Secret */
-    struct strings evicted;  /* the names of earlier revisions' journals, whose places it needs too */
 };
 
 enum check_depth {

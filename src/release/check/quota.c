@@ -4,7 +4,6 @@
 #include "release/check/usage.h"
 #include "release/objects/hook.h"
 #include "release/store/journal.h"
-#include "release/store/store.h"
 #include "value/quantity.h"
 
 #include <math.h>
@@ -15,32 +14,25 @@ static const struct kube_type quotas = { "v1", "ResourceQuota", "resourcequotas"
 
 /* Counting again */
 
-static bool is_going(json_object *object, const char *counted)
+/* The release's journals give way when the room is needed. */
+static bool is_going(const struct checker *checker, json_object *object, const char *counted)
 {
+    const struct revision *revision = checker->plan->revision;
+    if (string_equal(object_get_string(object, "type", ""), JOURNAL_TYPE))
+        return string_equal(object_label(object, JOURNAL_LABEL), revision->name) &&
+               string_equal(object_namespace(object), revision->namespace);
     bool runs_to_an_end = object_is(object, "", "Pod") && !string_equal(counted, "count/pods") &&
                           !string_equal(object_get_string(object, "spec.restartPolicy", ""), "Always");
     return runs_to_an_end || object_is_being_deleted(object);
 }
 
-/* Helm would have these places. A journal that the run is about to inherit from is kept. */
-static bool evict(struct checker *checker, json_object *object)
-{
-    const struct plan *plan = checker->plan;
-    const int number = journal_revision_of(object, plan->revision);
-    if (!number || number >= plan->revision->number - plan->inherits_progress)
-        return false;
-    if (!strings_contain(&checker->check->evicted, object_name(object)))
-        vector_push(checker->arena, &checker->check->evicted, arena_strdup(checker->arena, object_name(object)));
-    return true;
-}
-
 /* A quota learns of a deletion some time after it, and pods end by themselves. Returns how much of `used` is for
- * objects that are gone, going or evicted; 0 if they cannot be listed. */
+ * objects that are gone or going; 0 if they cannot be listed. */
 static double overcount(struct checker *checker, struct kube_ref objects, const char *counted, double used)
 {
     json_object *list = checker_read(checker, (struct kube_ref){ objects.type, objects.namespace });
     array_each(object, object_get(list, "items"))
-        used -= is_going(object, counted) || evict(checker, object) ? 0 : usage_of(objects.type, object, counted);
+        used -= is_going(checker, object, counted) ? 0 : usage_of(objects.type, object, counted);
     return list && used > TOLERANCE ? used : 0;
 }
 
@@ -87,19 +79,12 @@ struct limit {
     const char *counted;
     double room;          /* what is left of it at this step */
     bool is_recounted;    /* and `room` has what the quota counted too much */
-    bool hooks_began;     /* so there is a journal, if there was room for one */
     struct table present; /* by key: what the plan has made of an object */
 
     double pods;               /* how much more the workloads want in the end */
     bool pods_are_unsure;      /* they may want less */
     const struct step *grower; /* the last that wants more for its pods */
 };
-
-static bool counts_records(const struct limit *limit, const struct kube_type *type)
-{
-    return string_equal(object_namespace(limit->quota), limit->checker->cluster->namespace) &&
-           counts_type(type, limit->counted);
-}
 
 /* Whether `wanted` more does not fit, for objects of this type. They are listed only when it seems so. */
 static bool exceeds(struct limit *limit, const struct kube_type *type, double wanted)
@@ -156,20 +141,13 @@ static double growth_by(struct limit *limit, const struct step *step, json_objec
 
 static double growth_of_history(const struct limit *limit, const struct step *step)
 {
-    if (!counts_records(limit, limit->checker->cluster->record_type))
+    const struct cluster *cluster = limit->checker->cluster;
+    if (!string_equal(object_namespace(limit->quota), cluster->namespace) ||
+        !counts_type(cluster->record_type, limit->counted))
         return 0;
     if (step->action == ACTION_FORGET)
         return -1;
     return !step->record.revision->uid && step->record.state == RUN_UNDER_WAY && step->record.kind == SAVE_PLAIN;
-}
-
-/* A revision that is forgotten takes its journal with it, if it has one. */
-static double growth_of_journals(const struct limit *limit, const struct step *step)
-{
-    const struct run *run = &step->record.revision->run;
-    bool has_one = run->journaled || (run->id && limit->checker->plan->target->hooks.count);
-    has_one &= !limit->checker->check->evicted.count;
-    return step->action == ACTION_FORGET && has_one && counts_records(limit, &kube_secrets) ? -1 : 0;
 }
 
 static double growth_of_step(struct limit *limit, const struct step *step)
@@ -178,7 +156,7 @@ static double growth_of_step(struct limit *limit, const struct step *step)
     if (step->phase->follows_failure)
         return 0;
     if (step->action == ACTION_SAVE || step->action == ACTION_FORGET)
-        return growth_of_history(limit, step) + growth_of_journals(limit, step);
+        return growth_of_history(limit, step);
     if (!resource || !resource->ref.type || !string_equal(resource->ref.namespace, object_namespace(limit->quota)))
         return 0;
     if (step_changes(limit->checker, step))
@@ -192,7 +170,6 @@ static bool charge(struct limit *limit, const struct step *step)
     struct checker *checker = limit->checker;
     const struct resource *resource = step->resource;
     double growth = growth_of_step(limit, step);
-    limit->hooks_began |= step->action == ACTION_RUN;
     if (growth > 0 && exceeds(limit, resource ? resource->ref.type : checker->cluster->record_type, growth)) {
         const char *what =
             resource ? "with the rest of the release, it exceeds" : "the record of the new revision exceeds";
@@ -205,8 +182,6 @@ static bool charge(struct limit *limit, const struct step *step)
         !string_equal(limit->counted, "count/pods"))
         growth += growth_by(limit, step, NULL);
     limit->room -= growth;
-    if (growth > 0 && limit->hooks_began && limit->room < 1 && counts_records(limit, &kube_secrets))
-        checker->check->crowds_out_journal = true;
     return true;
 }
 
@@ -254,8 +229,6 @@ static void check_quota(struct checker *checker, json_object *quota)
 void check_quotas(struct checker *checker)
 {
     struct strings namespaces = { 0 };
-    if (checker->plan->target->hooks.count) /* their journals may have taken the record's place */
-        vector_push(checker->arena, &namespaces, checker->cluster->namespace);
     vector_each(each, &checker->plan->steps) {
         const struct step *step = *each;
         if (!step_changes(checker, step) || !step->resource->ref.namespace)

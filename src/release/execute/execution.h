@@ -45,6 +45,7 @@ struct work {
     struct kube_reply reply; /* without its error */
     const struct awaited *awaited;
     bool given_up; /* that wait was ended from outside */
+    size_t room_made; /* the execution's, when a quota last refused it */
 
     struct hook_call_state *hook; /* ACTION_RUN */
 };
@@ -94,6 +95,7 @@ struct execution {
     struct works waits;
     const struct resource *last_task; /* the sighting of the Job or Pod that was last created */
     bool discovery_is_stale;
+    size_t room_made; /* how often journals have been deleted to make room under a quota */
 
     bool interrupted;
     struct error *interruption;        /* until the signal has cost something */
@@ -136,6 +138,10 @@ void work_delete(struct work *work, const char *propagation, continuation *next)
 /* Reads objects again, and waits for that. */
 int execution_read(struct execution *execution, const struct resources *resources, struct error **error);
 void run_read(struct work *work);
+
+/* room.c: if work->error is a quota's refusal of a Secret, and journals can give way to it, takes that error away and
+ * has the step go on with `again`. False if the error stands. */
+bool work_make_room(struct work *work, continuation *again);
 
 /* waits.c */
 void work_await(struct work *work, struct await await, continuation *next);

@@ -330,8 +330,6 @@ int executor_run(struct outcome *out, struct arena *arena, const struct plan *pl
         journal_open(arena, cluster, out->revision, plan->progress, plan->inherits_progress, &execution.warnings);
     kube_client_set_patience(cluster->client, plan->options->timeout);
     announce(&execution);
-    if (plan->forgoes_journal)
-        journal_forgo(execution.journal, "the release needs all the Secrets that the quota allows");
     lay_out(&execution);
     run_steps(&execution);
 

@@ -241,6 +241,8 @@ static void created(struct work *work)
         begin_following(work);
         return;
     }
+    if (work_make_room(work, create))
+        return;
     /* The name has been taken since it was read, perhaps by this very step in a run that died a moment ago. */
     if (!error_is(work->error, ERROR_CONFLICT) || !resource_is_task(seen) || work->hook->retried) {
         give_up_creating(work);

@@ -36,6 +36,8 @@ static void applied(struct work *work)
 {
     struct resource *sighting = sighting_of(work->execution, work->step->resource);
     json_object *result = work->reply.object;
+    if (work_make_room(work, run_apply))
+        return;
     if (work->error) {
         work_fail(work);
         return;

@@ -98,7 +98,8 @@ void run_save(struct work *work)
     }
     if (work->step->record.kind == SAVE_FAILURE && !work->error)
         kube_client_set_patience(execution->cluster->client, execution->options->timeout);
-    work_finish(work);
+    if (!work_make_room(work, run_save))
+        work_finish(work);
 }
 
 /* A journal goes after its record, which could not be resumed without it. The garbage collector would remove it too,

@@ -55,7 +55,7 @@ static unsigned depth_of_check(const struct operation *operation)
     return depth | (is_worth_it ? CHECK_WRITES : CHECK_IMMUTABLE);
 }
 
-/* Some findings are inputs of the plan. Returns whether there are new ones, so that it has to be built again. */
+/* What must be recreated is an input of the plan. Returns whether there is more, so that it has to be built again. */
 static bool learn_from_check(struct operation *operation)
 {
     struct plan_input *input = &operation->input;
@@ -64,8 +64,7 @@ static bool learn_from_check(struct operation *operation)
         if (operation->check.findings[(*step)->index].wants_recreation)
             table_set(operation->arena, &input->recreated, text_of((*step)->resource->key), operation);
     }
-    input->forgoes_journal |= operation->check.crowds_out_journal;
-    return input->recreated.count != known || input->forgoes_journal != operation->plan->forgoes_journal;
+    return input->recreated.count != known;
 }
 
 static int plan_and_check(struct operation *operation, struct error **error)
@@ -86,23 +85,6 @@ static int plan_and_check(struct operation *operation, struct error **error)
 }
 
 /* Executing */
-
-/* One that stays shows as the quota's refusal of what needed its place. */
-static void evict_journals(struct operation *operation)
-{
-    struct cluster *cluster = operation->cluster;
-    struct kube_batch batch = { 0 };
-    if (operation->check.evicted.count)
-        warnings_add(&operation->warnings, "the saved hook logs of earlier revisions are deleted: the release needs "
-                                           "their places in the quota of Secrets");
-    vector_each(name, &operation->check.evicted)
-        kube_send(cluster->client, &(struct kube_request){ KUBE_DELETE,
-                                                           { &kube_secrets, cluster->namespace, *name },
-                                                           .discard_reply = true,
-                                                           .is_extra = true,
-                                                           .batch = &batch });
-    kube_batch_wait(cluster->client, &batch);
-}
 
 /* The lock lives in the namespace, which is created only once the chart has proved sound. */
 static int enter_namespace(struct run *run, void *context, struct error **error)
@@ -186,7 +168,6 @@ int operation_proceed(struct operation *operation, struct error **error)
         return operation->input.failure ? error_set(error, "%s", operation->input.failure) : 0;
     }
 
-    evict_journals(operation);
     struct executor_calls calls = { enter_namespace, undo, operation };
     int result = executor_run(&operation->outcome, operation->arena, operation->plan, operation->cluster,
                               operation->reporter, &calls, error);

@@ -137,7 +137,6 @@ struct plan {
     const struct mask *mask;              /* knows the values of the release's Secrets, old and new */
     const struct contents *target, *base; /* the revision's objects, and those of the one that it starts from or NULL */
     bool namespace_is_missing;
-    bool forgoes_journal; /* a quota has no room for both it and the release's own Secrets */
     VECTOR(const struct phase *) phases;
     struct steps steps;
 };

@@ -317,8 +317,7 @@ int plan_build(const struct plan **out, struct arena *arena, const struct plan_i
                            mask,
                            &input->target,
                            input->earlier.count ? input->earlier.items : NULL,
-                           input->namespace == NAMESPACE_MISSING,
-                           input->forgoes_journal };
+                           input->namespace == NAMESPACE_MISSING };
     cleanup_arena struct arena *scratch = arena_new();
     struct builder builder = { arena, scratch, input, input->options, plan, .once = input->run->once };
     index_objects(&builder);

@@ -27,7 +27,6 @@ struct plan_input {
     struct resources unsettled;   /* hooks of earlier runs that are still running, or whose TTL is still held back */
     VECTOR(struct removal) leftovers; /* hooks that will not run again */
     struct table recreated;           /* the keys of objects that cannot be changed in place, and may be recreated */
-    bool forgoes_journal;
 
     const struct revision *abandoned; /* a dead run's revision, still to be marked failed; may be NULL */
     const struct revision *model;     /* the revision that a new rollback returns to; otherwise NULL */

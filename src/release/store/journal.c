@@ -3,12 +3,6 @@
 #include "base/encoding.h"
 #include "release/store/store.h"
 
-#include <limits.h>
-
-#define NAME_PREFIX "sh.hookrun.v1."
-#define JOURNAL_TYPE "hookrun/journal.v1"
-#define RELEASE_LABEL "hookrun/release"
-
 /* Results that come in quick succession share a write. Until then their stamped objects stand for them. */
 #define WRITE_DELAY 250
 
@@ -30,20 +24,8 @@ struct journal {
 /* The name has part of the record's UID, so that what a purged release of the same name left is never taken for it. */
 struct kube_ref journal_ref(struct arena *arena, const struct revision *revision)
 {
-    const char *name = arena_printf(arena, NAME_PREFIX "%s.v%d.%.8s", revision->name, revision->number, revision->uid);
+    const char *name = arena_printf(arena, "sh.hookrun.v1.%s.v%d.%.8s", revision->name, revision->number, revision->uid);
     return (struct kube_ref){ &kube_secrets, revision->namespace, name };
-}
-
-int journal_revision_of(json_object *object, const struct revision *revision)
-{
-    struct text name = text_of(object_name(object));
-    int64_t number;
-    const bool is_ours = string_equal(object_get_string(object, "type", ""), JOURNAL_TYPE) &&
-                         string_equal(object_namespace(object), revision->namespace) &&
-                         string_equal(object_label(object, RELEASE_LABEL), revision->name) &&
-                         text_take(&name, TEXT(NAME_PREFIX)) && text_take(&name, text_of(revision->name)) &&
-                         text_take(&name, TEXT(".v")) && text_to_integer(&number, text_take_digits(&name));
-    return is_ours ? (int)MIN(number, INT_MAX) : 0;
 }
 
 int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
@@ -80,7 +62,7 @@ static json_object *new_secret(struct kube_ref ref, const struct journal *journa
     base64_encode(&encoded, stored);
     json_object *secret = cluster_new_object(ref);
     object_set(secret, "metadata.ownerReferences", owners);
-    object_set_label(secret, RELEASE_LABEL, journal->revision->name);
+    object_set_label(secret, JOURNAL_LABEL, journal->revision->name);
     object_set_string(secret, "type", JOURNAL_TYPE);
     object_set_string(secret, "data.journal", buffer_string(&encoded));
     return secret;
@@ -171,8 +153,8 @@ void journal_close(struct journal *journal)
 
 void journal_forgo(struct journal *journal, const char *why)
 {
-    if (!journal->exists)
-        give_up(journal, why);
+    journal->exists = false;
+    give_up(journal, why);
 }
 
 void journal_add(struct journal *journal, const struct step_result *result, bool urgent)

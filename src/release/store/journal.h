@@ -5,15 +5,15 @@
 #include "release/store/cluster.h"
 #include "release/store/progress.h"
 
+#define JOURNAL_TYPE "hookrun/journal.v1"
+#define JOURNAL_LABEL "hookrun/release" /* its value is the release's name */
+
 /* Reads the progress of a stored revision. It is empty, and has no `stored` moment, if none was saved. */
 int journal_read(struct progress *out, struct arena *arena, struct cluster *cluster, const struct revision *revision,
                  struct error **error);
 
 /* Where it is kept. */
 struct kube_ref journal_ref(struct arena *arena, const struct revision *revision);
-
-/* The number of the revision whose journal a live object is, if that is of the same release as `revision`; else 0. */
-int journal_revision_of(json_object *object, const struct revision *revision);
 
 /* Starts from `progress`, which is an earlier revision's if `inherits`. Nothing is written before the first
  * journal_add() or journal_flush(), by when `revision` must be stored. Its memory is the arena's, but it must be closed
@@ -23,7 +23,7 @@ struct journal *journal_open(struct arena *arena, struct cluster *cluster, const
 void journal_close(struct journal *journal);
 DEFINE_CLEANUP(struct journal, journal_close)
 
-/* Goes on without storing anything, and warns of that. One that is stored already is kept up. */
+/* Goes on without storing any more, and warns of that. The caller deletes what is stored. */
 void journal_forgo(struct journal *journal, const char *why);
 
 /* Notes a result, and writes it without holding the caller up: at once if it is `urgent`, and otherwise soon. The log
