@@ -282,7 +282,8 @@ def test_an_enlarged_claim_keeps_its_size(hookrun, api, make_chart, namespace, m
     warning = "PersistentVolumeClaim/data keeps its size of 2Gi, not the manifest's 900Mi"
     assert hookrun("rollback", "app", 1).stderr.count(warning) == 1
     assert (size(), api.get("ConfigMap", "settings")["data"]) == ("2Gi", {"key": "old"})
-    assert warning in hookrun("upgrade", chart("900Mi", key="newer")).stderr
+    for command in ("plan", "upgrade"):
+        assert hookrun(command, chart("900Mi", key="newer")).stderr.count(warning) == 1
     api.delete("StorageClass", namespace)
 
 

@@ -323,7 +323,7 @@ def test_what_needs_wait_for_is_not_refused(hookrun, make_chart, admission, api,
     group = f"{namespace}.example.com"
     standing = [resource("v1", "ServiceAccount", "mender"), role(allow()), binding(), crd("Pet", group)]
     hookrun("install", make_chart(database(), deployment("operator"), *standing))
-    admission.webhook(lambda request: deny("the old operator knows no cats"), "pets")
+    admission.webhook(lambda request: deny("cats come with the next version"), "pets")
     held = {"Job/fix": database("2Gi"), "Deployment/operator": resource(f"{group}/v1", "Pet", "cat"),
             "ServiceAccount/late": pod("p", spec={"serviceAccountName": "late"})}
     rest = [*standing, job("fix", spec={"serviceAccountName": "mender"}), deployment("operator", image="busybox:new")]
@@ -398,10 +398,10 @@ def test_a_recreated_service_is_not_in_the_way_of_its_own_port(hookrun, make_cha
     assert_says(warnings(result), ("Service/web", "is recreated"))
 
 
-def test_a_port_or_an_address_that_another_has_is_refused(hookrun, make_chart, refused, api):
-    address = api.create(service("other"))["spec"]["clusterIP"]
+def test_a_port_that_another_has_is_refused(hookrun, make_chart, refused, api):
+    other = api.create(service("other", "NodePort"))["spec"]
     hookrun("install", make_chart(service("web"), service("a", "NodePort")))
-    moved = with_spec(service("web"), clusterIP=address)
+    moved = with_spec(service("web", "NodePort"), clusterIP=other["clusterIP"], ports=other["ports"])
     assert_says(refused("upgrade", make_chart(moved, migration()), "--recreate"), ("Service/web", "already allocated"))
     # Ports are picked at random only above the lowest few.
     twins = [with_spec(service(name, "NodePort"), ports=[{"port": 80, "nodePort": 30013}]) for name in "ab"]

@@ -87,6 +87,15 @@ def test_once_per_remembers_what_a_killed_run_did(hookrun, api, make_chart, seed
     assert not seeds("upgrade", "--install", make_chart(seed, config_map("other")))
 
 
+def test_a_rollback_names_the_hooks_that_ran_in_any_later_revision(hookrun, make_chart, namespace):
+    chart = make_chart(annotate(hook_pod("seed", "pre-upgrade"), {"hookrun/once-per": "a"}))
+    for command in ("install", "upgrade", "upgrade"):
+        hookrun(command, chart)
+    hookrun("rollback", "app", 2)
+    assert "effects remain" not in hookrun("rollback", "app", 3).stderr
+    assert "effects remain: Pod/seed" in hookrun("rollback", "app", 1).stderr
+
+
 def told(api):
     return {each["name"]: each["value"] for each in api.get("Pod", "tell")["spec"]["containers"][0]["env"]}
 

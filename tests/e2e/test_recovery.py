@@ -298,7 +298,7 @@ def test_an_uninstall_killed_while_deleting_goes_on_or_gives_way(hookrun, api, m
                                       and "configmaps" in request.path else None)
         running = hookrun.start("uninstall", "app", "--kubeconfig", proxy.kubeconfig)
         running.wait(-signal.SIGKILL)
-        hookrun(*rerun)
+        assert ("Pod/first is not run again: it succeeded" in hookrun(*rerun).stderr) == (history == [])
         assert statuses(api) == history and len(config_maps(api)) == len(history) // 2
     assert times_created(seen, "Pod", "first") == 2
 

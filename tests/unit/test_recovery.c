@@ -1,6 +1,8 @@
 /* Recovery: a row for each state that a run can leave, and what each request then becomes. */
 #include "unit.h"
 
+#include "chart/annotations.h"
+#include "release/objects/once.h"
 #include "release/recovery/edits.h"
 
 #define NOW 100000
@@ -49,6 +51,8 @@ static const struct row rows[] = {
       OPERATION_UPGRADE },
     { "deployed failed:upgrade:interrupted", "upgrade", "edited", RECOVERY_REAPPLY, OPERATION_UPGRADE,
       "Pod/first changed" },
+    { "deployed pending-upgrade:upgrade:under-way", "upgrade", "skipped last-there", RECOVERY_RESUME,
+      OPERATION_UPGRADE },
 
     /* Another request. */
     { "deployed pending-upgrade:upgrade:under-way", "upgrade other", "", RECOVERY_SUPERSEDE, OPERATION_UPGRADE },
@@ -172,10 +176,16 @@ static struct resource *add_hook(struct situation *situation, struct arena *aren
 /* The last run has two hooks, one before the objects and one after. */
 static void look_closer(struct situation *situation, struct arena *arena, const char *facts)
 {
-    const struct run *run = &revisions_last(situation->history)->run;
+    struct run *run = &revisions_last(situation->history)->run;
     struct resource *first =
         add_hook(situation, arena, "first", hook_event_before(run->operation), has(facts, "there"));
     add_hook(situation, arena, "last", hook_event_after(run->operation), has(facts, "last-there"));
+    if (has(facts, "skipped")) {
+        object_set_annotation(first->object, ONCE_ANNOTATION, "v1");
+        resource_set_name(first, arena, "first");
+        first->hook = arena_make(arena, struct hook);
+        run->once = once_after(arena, NULL, first, true);
+    }
     if (has(facts, "edited"))
         vector_push(arena, &situation->edited, first);
     if (!has(facts, "started") && !has(facts, "succeeded"))

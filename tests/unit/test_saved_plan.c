@@ -69,6 +69,13 @@ static void test_steps_are_known_as_in_format_1(void **state)
     now = assume_steps(*state, &preview);
     assert_succeeds(assumptions_check_steps(&stamped, &now, error));
 
+    /* Unless it says what runs. */
+    object_set_string(shown.after, "sidecar.image", "proxy:1");
+    const struct assumptions injected = { .steps = assume_steps(*state, &preview) };
+    object_set_string(shown.after, "sidecar.image", "proxy:2");
+    now = assume_steps(*state, &preview);
+    assert_fails(assumptions_check_steps(&injected, &now, error), "its diff");
+
     shown.after = blue;
     object_set_string(shown.before, "data.color", "green");
     now = assume_steps(*state, &preview);

@@ -27,8 +27,8 @@ struct finding {
 struct check {
     struct finding *findings; /* by the step's index */
     struct strings warnings, refusals;
-    size_t conflicts;        /* how many of the refusals */
-    size_t protections;      /* how many of them come from --protect-data */
+    size_t conflicts;   /* how many of the refusals */
+    size_t protections; /* how many of them come from --protect-data */
 };
 
 enum check_depth {

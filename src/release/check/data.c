@@ -119,8 +119,7 @@ void check_data(struct checker *checker)
         const char *lost = deletes ? describe(checker, step) : describe_scaling(checker, step);
         finding_of(checker, step)->destroys = lost;
         if (lost && checker->plan->options->protect_data)
-            checker_find(checker, step, CHECK_REFUSED,
-                         "%s destroys data: %s; %s, or leave out --protect-data",
+            checker_find(checker, step, CHECK_REFUSED, "%s destroys data: %s; %s, or leave out --protect-data",
                          deletes ? "deleting it" : "scaling it down", lost,
                          deletes ? "annotate it with " RESOURCE_POLICY "=keep" : "set whenScaled to Retain");
     }

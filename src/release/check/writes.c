@@ -11,6 +11,7 @@ struct rehearsal {
     VECTOR(struct trial *) trials;
     struct table tried; /* a hook of two events is asked about once */
     bool namespace_missing;
+    struct warnings adjustments; /* where an object cannot be as its manifest has it */
     struct error *failure;
 };
 
@@ -171,6 +172,8 @@ static void try_apply(struct rehearsal *rehearsal, const struct step *step)
     const struct resource *resource = step->resource;
     struct trial *trial = new_trial(rehearsal, step, "write");
     struct kube_apply apply = step_apply_request(rehearsal->checker->plan, step, resource->live);
+    if (rehearsal->checker->plan->options->dry_run != DRY_RUN_NONE) /* a real run says so as it writes */
+        apply.warnings = &rehearsal->adjustments;
     if (trial && resource->live && (step->apply.is_recreated || object_is_being_deleted(resource->live)))
         send_dry_run(trial, (struct kube_request){ KUBE_CREATE, .body = resource->object, .strict = apply.strict },
                      on_created);
@@ -236,10 +239,17 @@ static void judge(struct rehearsal *rehearsal, const struct trial *trial)
         judge_refusal(rehearsal->checker, refusal);
 }
 
+static void add_warning(void *context, const char *message)
+{
+    struct checker *checker = context;
+    vector_push(checker->arena, &checker->check->warnings, arena_strdup(checker->arena, message));
+}
+
 int check_writes(struct checker *checker, bool only_immutable, struct error **error)
 {
     const struct plan *plan = checker->plan;
-    struct rehearsal rehearsal = { checker, only_immutable, .namespace_missing = plan->namespace_is_missing };
+    struct rehearsal rehearsal = { checker, only_immutable, .namespace_missing = plan->namespace_is_missing,
+                                   .adjustments = { add_warning, checker } };
     struct loop *loop = kube_client_loop(checker->cluster->client);
     vector_each(step, &plan->steps) {
         if (!only_immutable || step_may_recreate(plan, *step))

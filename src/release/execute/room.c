@@ -29,7 +29,8 @@ static bool delete_earlier_journals(struct execution *execution)
     kube_call(&list, execution->cluster->client, &request, NULL);
     array_each(secret, object_get(list, "items")) {
         if (!string_equal(object_name(secret), own))
-            count += delete_journal(execution, (struct kube_ref){ &kube_secrets, revision->namespace, object_name(secret) });
+            count +=
+                delete_journal(execution, (struct kube_ref){ &kube_secrets, revision->namespace, object_name(secret) });
     }
     if (count)
         warnings_add(&execution->warnings, "the saved hook logs of earlier revisions are deleted: the release needs "

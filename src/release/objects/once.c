@@ -57,14 +57,6 @@ const char *once_after(struct arena *arena, const char *ledger, const struct res
     return after.length ? arena_string(arena, buffer_text(&after)) : NULL;
 }
 
-/* A rollback copies the hooks of the revision that it returns to, together with when they last ran. */
-static bool ran_in(const struct hook *hook, const struct revision *revision)
-{
-    struct timestamp started = hook->last_run.started, deployed = revision->last_deployed;
-    return started.set && (started.seconds != deployed.seconds ? started.seconds > deployed.seconds
-                                                               : started.nanoseconds >= deployed.nanoseconds);
-}
-
 const char *once_left_by(struct arena *arena, const char *before, const struct contents *contents,
                          const struct progress *progress)
 {
@@ -73,7 +65,7 @@ const char *once_left_by(struct arena *arena, const char *before, const struct c
         return NULL;
     const char *ledger = revision->run.id ? revision->run.once : before;
     vector_each(each, &contents->hooks) {
-        if (ran_in((*each)->hook, revision))
+        if (hook_ran_in((*each)->hook, revision))
             ledger = once_after(arena, ledger, *each, (*each)->hook->last_run.state == HOOK_SUCCEEDED);
     }
     struct hook_calls calls = progress ? hook_calls_of_run(arena, contents, &revision->run) : (struct hook_calls){ 0 };

@@ -147,6 +147,18 @@ static void warn_of_differences(struct operation *operation, const struct string
                      strings_name_some(operation->arena, differing, MOST_NAMED));
 }
 
+/* The plan has no step for them, since they must not run again whatever the journal has. */
+static void tell_of_pre_delete_hooks(const struct operation *operation, const struct situation *situation)
+{
+    vector_each(call, &situation->hooks) {
+        const struct step_result *result = progress_find_hook(&situation->progress, call->stamp);
+        if (string_equal(call->event, "pre-delete") && step_result_is_final(result))
+            reporter_say(operation->reporter, EVENT_NOTICE, "%s is not run again: %s",
+                         resource_label(call->resource).text,
+                         step_result_describe(operation->arena, result, situation->now));
+    }
+}
+
 static int refuse(const struct operation *operation, const struct decision *decision, struct error **error)
 {
     if (decision->code != ERROR_NOT_FOUND)
@@ -190,5 +202,7 @@ int operation_recover(struct decision *out, struct operation *operation, struct 
         take_up(operation, out, &situation, &look);
     if (out->action == RECOVERY_RESUME || out->action == RECOVERY_REAPPLY)
         warn_of_differences(operation, &look.differing);
+    if (out->action == RECOVERY_RESUME && operation->input.deleting_began)
+        tell_of_pre_delete_hooks(operation, &situation);
     return 0;
 }

@@ -27,13 +27,17 @@ int operation_go_on_rolling_back(struct operation *operation, struct error **err
 static void warn_of_effects(struct operation *operation, const struct revision *target)
 {
     struct strings hooks = { 0 };
-    vector_each(each, &operation->history) {
+    size_t older = history_before(&operation->history, target->number + 1).count;
+    struct revisions since = { operation->history.items + older, operation->history.count - older };
+    store_load(&since, operation->arena, operation->cluster, RECORD_WHOLE, NULL);
+    vector_each(each, &since) {
         const struct revision *revision = *each;
-        for (size_t i = 0; revision->number > target->number && i < revision->hooks.count; i++) {
+        for (size_t i = 0; i < revision->hooks.count; i++) {
             const struct hook *hook = &revision->hooks.items[i];
             const struct manifest_hook *definition = &hook->definition;
             const char *label = arena_printf(operation->arena, "%s/%s", definition->kind, definition->name);
-            if (hook->last_run.state == HOOK_SUCCEEDED && !strings_contain(&definition->events, "test") &&
+            if (hook->last_run.state == HOOK_SUCCEEDED && hook_ran_in(hook, revision) &&
+                !strings_contain(&definition->events, "test") &&
                 (string_equal(definition->kind, "Job") || string_equal(definition->kind, "Pod")) &&
                 !strings_contain(&hooks, label))
                 vector_push(operation->arena, &hooks, label);

@@ -1,7 +1,6 @@
 /* Plans the hooks of one event: weight by weight, each Job or Pod to its end, and then their delete policies. */
 #include "release/plan/builder.h"
 
-#include "gocompat/duration.h"
 #include "release/objects/once.h"
 
 struct event_plan {
@@ -211,9 +210,7 @@ static const struct step *plan_hook(struct event_plan *event, const struct hook_
         step->note = arena_printf(builder->arena,
                                   "it has succeeded with this " ONCE_ANNOTATION "; --rerun-hook %s runs it", name);
     else
-        step->note = arena_printf(builder->arena, "it %s %s ago, in the run that was cut short",
-                                  result->outcome.state == HOOK_SUCCEEDED ? "succeeded" : "failed",
-                                  duration_label(SECONDS(MAX(input->now - result->outcome.completed.seconds, 1))).text);
+        step->note = step_result_describe(builder->arena, result, input->now);
     place_in_weight(event, step);
     return step;
 }

@@ -1,6 +1,7 @@
 #include "release/recovery/recovery.h"
 
 #include "gocompat/duration.h"
+#include "release/objects/once.h"
 #include "release/store/history.h"
 
 #define MOST_NAMED 5
@@ -163,7 +164,8 @@ static const struct hook_call *lost_hook(const struct facts *facts)
             continue;
         if (result)
             return call;
-        untraced = untraced ? untraced : call;
+        if (!untraced && !once_is_done(facts->run->once, call->resource))
+            untraced = call;
     }
     return NULL;
 }

@@ -81,13 +81,24 @@ static json_object *item_at(json_object *array, size_t position)
 static void list_changes(struct changes *changes, const char *path, json_object *before, json_object *after,
                          json_object *stated);
 
+/* What runs, and with which means and rights, is worth a review whoever fills it in. */
+static bool always_counts(const char *key)
+{
+    static const char *const keys[] = { "image", "command", "resources", "securityContext", "serviceAccountName" };
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        if (string_equal(key, keys[i]))
+            return true;
+    }
+    return false;
+}
+
 static void list_member(struct changes *changes, const char *path, const char *key, json_object *before,
                         json_object *after, json_object *stated)
 {
     json_object *old = object_member(before, key), *new = object_member(after, key);
     if (!compare_equal(old, new))
         list_changes(changes, arena_printf(changes->arena, "%s.%zu:%s", path, strlen(key), key), old, new,
-                     object_member(stated, key));
+                     always_counts(key) ? new : object_member(stated, key));
 }
 
 /* Adds a line for each field that changes, and none for those around it, which others may go on changing. Of a new

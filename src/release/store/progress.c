@@ -1,6 +1,7 @@
 #include "release/store/progress.h"
 
 #include "base/gzip.h"
+#include "gocompat/duration.h"
 #include "value/fields.h"
 #include "value/json.h"
 
@@ -8,6 +9,13 @@
 
 /* Raised only for a change that an older hookrun would misread. Fields may be added without. */
 #define FORMAT 1
+
+const char *step_result_describe(struct arena *arena, const struct step_result *result, int64_t now)
+{
+    return arena_printf(arena, "it %s %s ago, in the run that was cut short",
+                        result->outcome.state == HOOK_SUCCEEDED ? "succeeded" : "failed",
+                        duration_label(SECONDS(MAX(now - result->outcome.completed.seconds, 1))).text);
+}
 
 const struct step_result *progress_find(const struct progress *progress, const char *run_id, const char *step,
                                         const char *stamp)

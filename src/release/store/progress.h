@@ -29,6 +29,9 @@ static inline bool step_result_is_final(const struct step_result *result)
     return result && (result->outcome.state == HOOK_SUCCEEDED || result->outcome.state == HOOK_FAILED);
 }
 
+/* How and how long ago a final one ended, for a person. `now` is in seconds since 1970. */
+const char *step_result_describe(struct arena *arena, const struct step_result *result, int64_t now);
+
 /* In the order in which they ended. A zeroed one is empty. */
 struct progress {
     struct step_result *items;

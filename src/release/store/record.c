@@ -84,6 +84,13 @@ struct revision *revision_copy(struct arena *arena, const struct revision *revis
     return copy;
 }
 
+bool hook_ran_in(const struct hook *hook, const struct revision *revision)
+{
+    struct timestamp started = hook->last_run.started, deployed = revision->last_deployed;
+    return started.set && (started.seconds != deployed.seconds ? started.seconds > deployed.seconds
+                                                               : started.nanoseconds >= deployed.nanoseconds);
+}
+
 struct revision *revisions_find(const struct revisions *revisions, int number)
 {
     vector_each(each, revisions) {

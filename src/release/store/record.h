@@ -108,6 +108,9 @@ struct revision {
 /* A copy whose fields and hooks can be changed. */
 struct revision *revision_copy(struct arena *arena, const struct revision *revision);
 
+/* Whether its last run was in this revision. A rollback copies hooks together with when they last ran. */
+bool hook_ran_in(const struct hook *hook, const struct revision *revision);
+
 /* Refuses a name that no release can have, and that could mean something else in a selector. */
 int release_name_check(const char *name, struct error **error);
 
