@@ -44,7 +44,7 @@ struct work {
     struct error *error;     /* of the request or wait that has just ended */
     struct kube_reply reply; /* without its error */
     const struct awaited *awaited;
-    bool given_up; /* that wait was ended from outside */
+    bool given_up;    /* that wait was ended from outside */
     size_t room_made; /* the execution's, when a quota last refused it */
 
     struct hook_call_state *hook; /* ACTION_RUN */

@@ -24,7 +24,8 @@ struct journal {
 /* The name has part of the record's UID, so that what a purged release of the same name left is never taken for it. */
 struct kube_ref journal_ref(struct arena *arena, const struct revision *revision)
 {
-    const char *name = arena_printf(arena, "sh.hookrun.v1.%s.v%d.%.8s", revision->name, revision->number, revision->uid);
+    const char *name =
+        arena_printf(arena, "sh.hookrun.v1.%s.v%d.%.8s", revision->name, revision->number, revision->uid);
     return (struct kube_ref){ &kube_secrets, revision->namespace, name };
 }
 
