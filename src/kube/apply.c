@@ -163,7 +163,7 @@ bool kube_scales(json_object *autoscaler, json_object *object)
 static void on_autoscalers(struct kube_reply *reply, void *context)
 {
     struct application *application = context;
-    if (reply->error && reply->status != 403 && reply->status != 404) {
+    if (reply->error && !kube_is_refusal(reply->error) && reply->status != 404) {
         application_finish(reply, application);
         return;
     }

@@ -4,7 +4,7 @@ import pytest
 from support import eventually
 from support.charts import (annotate, claim, config_map, deployment, hook, hook_job, hook_pod, job, resource, secret,
                             service)
-from support.releases import config_maps, drop_finalizers, records, statuses, with_finalizer
+from support.releases import config_maps, drop_finalizers, finish, is_running, records, statuses, with_finalizer
 
 METHODS = pytest.mark.parametrize("method", ["--server-side=true", "--server-side=false"])
 KEEP = {"metadata": {"annotations": {"helm.sh/resource-policy": "keep"}}}
@@ -52,6 +52,16 @@ def test_a_policy_given_in_the_cluster_counts_wherever_we_delete(hookrun, api, m
     assert uid_of(api, "ConfigMap", "replaced") == uid and is_there(api, "ConfigMap", "created")
     assert "[PersistentVolumeClaim] data" in hookrun("uninstall", "app", "--prune-hooks").stdout
     assert is_there(api, "PersistentVolumeClaim", "data") and is_there(api, "ConfigMap", "replaced")
+
+
+def test_a_policy_given_while_hooks_run_saves_a_claim_from_its_delete_policy(hookrun, api, make_chart):
+    running = hookrun.start("install", make_chart(*(hook(claim(name), delete="hook-succeeded") for name in "ab"),
+                                                  hook_pod("later", weight=1, run_ms="never")))
+    eventually(lambda: is_running(api, "later"))
+    api.patch("PersistentVolumeClaim", "a", KEEP)
+    finish(api, "later")
+    running.wait()
+    assert [is_there(api, "PersistentVolumeClaim", name) for name in "ab"] == [True, False]
 
 
 def test_a_namespace_is_not_deleted_around_an_object_that_is_kept(hookrun, api, make_chart, namespace):

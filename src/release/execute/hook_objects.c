@@ -214,6 +214,13 @@ void run_settle(struct work *work)
 
 void run_discard(struct work *work)
 {
+    /* Data is worth a second look: it may have been given a resource policy while the later hooks ran. */
+    struct resource *hook = sighting(work);
+    if (is_ours(work) && resource_holds_data(hook) &&
+        resources_fetch(&(struct resources){ &hook, 1 }, work->execution->cluster, true, &work->error) < 0) {
+        work_fail(work);
+        return;
+    }
     json_object *live = sighting(work)->live;
     if (!is_ours(work)) {
         work_succeed(work);
