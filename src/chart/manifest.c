@@ -110,9 +110,11 @@ int manifest_read_head(struct manifest_head *out, struct arena *arena, struct te
     };
     static const struct yaml_options options = { .keep_integers = true, .keep_floats = true, .select = selection };
 
+    cleanup_arena struct arena *scratch = arena_new();
     struct value parsed;
     struct map *fields;
-    if (yaml_read(&parsed, arena, document, &options, error) < 0 ||
+    if ((!yaml_read_if_json(&parsed, scratch, document) &&
+         yaml_read(&parsed, scratch, document, &options, error) < 0) ||
         shape_read(&fields, arena, &head_shape, parsed, error) < 0)
         return -1;
     struct value annotations = value_at(value_map(fields), "metadata.annotations");

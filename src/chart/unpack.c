@@ -2,10 +2,12 @@
 
 #include "base/file.h"
 #include "base/gzip.h"
+#include "base/parallel.h"
 #include "base/tar.h"
 #include "base/utf8.h"
 #include "chart/ignore.h"
 
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 #ifdef __APPLE__
@@ -14,9 +16,11 @@
 
 static int spend(struct unpacker *unpacker, size_t size, struct error **error)
 {
-    if (size > unpacker->budget)
-        return error_set(error, "the chart is larger than the maximum size of %zu MiB", CHART_UNPACKED_LIMIT / MIB);
-    unpacker->budget -= size;
+    size_t left = unpacker->budget;
+    do {
+        if (size > left)
+            return error_set(error, "the chart is larger than the maximum size of %zu MiB", CHART_UNPACKED_LIMIT / MIB);
+    } while (!atomic_compare_exchange_weak(&unpacker->budget, &left, left - size));
     return 0;
 }
 
@@ -36,11 +40,16 @@ static void add_file(struct chart_files *out, struct arena *arena, struct chart_
     vector_push(arena, out, file);
 }
 
+/* The processors share the reading of a folder that has so many entries. */
+#define LARGE_FOLDER 16
+
 struct walk {
     struct unpacker *unpacker;
+    struct arena *arena;
     struct chart_files *files;
     struct ignore_rules rules;
     const char *root;
+    bool is_a_share; /* which is not divided again */
 };
 
 /* The folders that lead to the one being read, by which a link back to one of them is noticed. */
@@ -53,8 +62,10 @@ static int walk_folder(struct walk *walk, const char *name, const struct ancesto
 
 static int walk_entry(struct walk *walk, const char *name, const struct ancestor *folder, struct error **error)
 {
-    struct arena *arena = walk->unpacker->arena;
+    struct arena *arena = walk->arena;
     const char *path = arena_printf(arena, "%s/%s", walk->root, name);
+    if (walk->unpacker->skips_hidden && path_base(text_of(name)).data[0] == '.')
+        return 0;
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (ignore_matches(&walk->rules, text_of(name), exists && S_ISDIR(status.st_mode)))
@@ -77,9 +88,38 @@ static int walk_entry(struct walk *walk, const char *name, const struct ancestor
     return 0;
 }
 
+struct shares {
+    const struct walk *walk;
+    const struct ancestor *folder;
+    const struct strings *names;
+    struct chart_files *files; /* for each name */
+};
+
+static int walk_share(size_t index, struct arena *arena, void *context, struct error **error)
+{
+    const struct shares *shares = context;
+    struct walk walk = *shares->walk;
+    walk.arena = arena;
+    walk.files = &shares->files[index];
+    walk.is_a_share = true;
+    return walk_entry(&walk, shares->names->items[index], shares->folder, error);
+}
+
+static int walk_together(struct walk *walk, const struct strings *names, const struct ancestor *folder,
+                         struct error **error)
+{
+    struct shares shares = { walk, folder, names, arena_calloc(walk->arena, names->count, sizeof *shares.files) };
+    if (parallel_each(walk->arena, names->count, walk_share, &shares, error) < 0)
+        return -1;
+    for (size_t i = 0; i < names->count; i++)
+        vector_each(file, &shares.files[i])
+            vector_push(walk->arena, walk->files, *file);
+    return 0;
+}
+
 static int walk_folder(struct walk *walk, const char *name, const struct ancestor *folder, struct error **error)
 {
-    struct arena *arena = walk->unpacker->arena;
+    struct arena *arena = walk->arena;
     const char *path = arena_printf(arena, "%s/%s", walk->root, name);
     for (const struct ancestor *outer = folder->outer; outer; outer = outer->outer)
         if (outer->status->st_dev == folder->status->st_dev && outer->status->st_ino == folder->status->st_ino)
@@ -88,18 +128,20 @@ static int walk_folder(struct walk *walk, const char *name, const struct ancesto
     struct strings entries = { 0 };
     if (folder_list(&entries, arena, path, error) < 0)
         return -1;
-    vector_each(entry, &entries) {
-        bool is_skipped = walk->unpacker->skips_hidden && (*entry)[0] == '.';
-        if (!is_skipped && walk_entry(walk, path_join(arena, name, *entry), folder, error) < 0)
+    vector_each(entry, &entries)
+        *entry = path_join(arena, name, *entry);
+    if (entries.count >= LARGE_FOLDER && !walk->is_a_share)
+        return walk_together(walk, &entries, folder, error);
+    vector_each(entry, &entries)
+        if (walk_entry(walk, *entry, folder, error) < 0)
             return -1;
-    }
     return 0;
 }
 
 int unpack_folder(struct chart_files *out, struct unpacker *unpacker, const char *path, struct error **error)
 {
     struct arena *arena = unpacker->arena;
-    struct walk walk = { unpacker, out, .root = path };
+    struct walk walk = { unpacker, arena, out, .root = path };
     struct stat status;
     if (stat(path, &status) < 0)
         return error_set_errno(error, "cannot read %s", path);

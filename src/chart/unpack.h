@@ -7,8 +7,8 @@
 struct unpacker {
     struct arena *arena;
     const struct warnings *warnings;
-    size_t budget;     /* the bytes that may still be read */
-    bool skips_hidden; /* leave out a folder's entries that start with a dot */
+    _Atomic size_t budget; /* the bytes that may still be read */
+    bool skips_hidden;     /* leave out a folder's entries that start with a dot */
 };
 
 /* Adds what .helmignore lets through, in order of name. Follows symbolic links. */

@@ -22,13 +22,9 @@ static uint32_t sieve_bit(const char *start)
     return (uint32_t)((((uint64_t)tail << 32 | head) * 0x9e3779b97f4a7c15) >> (64 - NEEDLES_SIEVE_BITS));
 }
 
-static bool passes_sieve(const struct needles *needles, struct text haystack, size_t position)
+static bool passes_sieve(const struct needles *needles, const char *start)
 {
-    if (needles->shortest < SIEVE_WIDTH)
-        return true;
-    if (haystack.length - position < SIEVE_WIDTH)
-        return false;
-    uint32_t bit = sieve_bit(haystack.data + position);
+    uint32_t bit = sieve_bit(start);
     return needles->sieve[bit / 8] >> bit % 8 & 1;
 }
 
@@ -104,8 +100,12 @@ size_t needles_match(const struct needles *needles, struct text haystack, size_t
 
 size_t needles_find(const struct needles *needles, struct text haystack, size_t start, size_t limit)
 {
-    for (size_t position = start; needles->longest && position < limit; position++) {
-        if (passes_sieve(needles, haystack, position) && needles_match(needles, haystack, position))
+    const bool sieves = needles->shortest >= SIEVE_WIDTH;
+    if (!needles->longest || haystack.length < needles->shortest)
+        return limit;
+    for (size_t position = start, end = MIN(limit, haystack.length - needles->shortest + 1); position < end;
+         position++) {
+        if ((!sieves || passes_sieve(needles, haystack.data + position)) && needles_match(needles, haystack, position))
             return position;
     }
     return limit;

@@ -20,6 +20,7 @@ libhookrun_a_SOURCES += src/value/writing.c src/value/writing.h
 libhookrun_a_SOURCES += src/value/yaml.h
 libhookrun_a_SOURCES += src/value/yaml_dialect.c src/value/yaml_dialect.h
 libhookrun_a_SOURCES += src/value/yaml_events.c src/value/yaml_events.h
+libhookrun_a_SOURCES += src/value/yaml_json.c
 libhookrun_a_SOURCES += src/value/yaml_read.c
 libhookrun_a_SOURCES += src/value/yaml_scalar.c src/value/yaml_scalar.h
 libhookrun_a_SOURCES += src/value/yaml_split.c src/value/yaml_split.h

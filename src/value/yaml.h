@@ -37,6 +37,10 @@ int yaml_read(struct value *out, struct arena *arena, struct text text, const st
 int yaml_read_file(struct value *out, struct arena *arena, FILE *file, const struct yaml_options *options,
                    struct error **error);
 
+/* A short cut for one line of JSON, such as toJson gives, that yaml_read() would read alike with keep_integers and
+ * keep_floats. False if `text` may be anything else. The result may point into `text`. */
+bool yaml_read_if_json(struct value *out, struct arena *arena, struct text text);
+
 /* Reads every document, empty ones as nil. */
 int yaml_read_all(struct list **out, struct arena *arena, struct text text, const struct yaml_options *options,
                   struct error **error);

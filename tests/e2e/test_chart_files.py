@@ -140,6 +140,18 @@ def test_nested_archives_share_the_limit_on_a_chart(hookrun, make_chart):
     assert "c.tgz in app: the chart is larger than the maximum size of 100 MiB" in hookrun.fails("template", chart)
 
 
+def test_a_large_folder_is_read_in_order_and_within_the_limit(hookrun, make_chart):
+    names = [f"{index:02}" for index in range(40)]
+    chart = make_chart(files={f"crds/{name}/a.yaml": f"# <{name}>" for name in names})
+    printed = hookrun("template", chart, "--include-crds").stdout
+    assert [part[:2] for part in printed.split("<")[1:]] == names
+
+    write_files(chart, {"heavy": bytes(3 * MIB)})
+    for name in names:
+        (chart / "crds" / name / "link").symlink_to(chart / "heavy")
+    assert "the chart is larger than the maximum size of 100 MiB" in hookrun.fails("template", chart)
+
+
 def test_subcharts_cannot_nest_or_multiply_without_end(hookrun, tmp_path):
     files = {f"app/{'charts/a/' * depth}Chart.yaml": METADATA for depth in range(102)}
     write_files(tmp_path, {"deep.tgz": pack(files)})

@@ -62,6 +62,31 @@ static void test_number_options(void **state)
     assert_text_is(yaml_scalar_text(*state, value.list->items[2]), "1.1");
 }
 
+static void test_json_is_read_as_json_only_where_yaml_agrees(void **state)
+{
+    const char *const alike[] = { "{\"a\":[1,-0,1.0,1e3,true,null,\"yes\"],\"a\": {\"<<\":{\"b\":1}}}\n",
+                                  "{\"\\u003c\":\"caf\xC3\xA9 \\\"#: \\\\ \\n\"}" };
+    const char *const others[] = { "{\"a\":\"\\/\"}",
+                                   "{\"a\":\"\\ud83d\\ude00\"}",
+                                   "{\"a\":\"\x7F\"}",
+                                   "{\"a\":\"\xC2\x85\"}",
+                                   "{\"a\":\"\xE9\"}",
+                                   "{\"a\"\n:1}",
+                                   "{\"a\":9223372036854775808}",
+                                   "{\"a\":1,}",
+                                   arena_printf(*state, "{\"a\":[{\"%1024s\":1}]}", "b"),
+                                   arena_printf(*state, "{\"a\"%1024s1}", ":") };
+    const struct yaml_options options = { .keep_integers = true, .keep_floats = true };
+    struct value json, yaml;
+    for (size_t i = 0; i < ARRAY_LENGTH(alike); i++) {
+        assert_true(yaml_read_if_json(&json, *state, text_of(alike[i])));
+        assert_succeeds(yaml_read(&yaml, *state, text_of(alike[i]), &options, error));
+        assert_true(value_equal(json, yaml));
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
+        assert_false(yaml_read_if_json(&json, *state, text_of(others[i])));
+}
+
 static void test_files_as_people_save_them(void **state)
 {
     struct list *documents = NULL;
@@ -123,6 +148,7 @@ int main(void)
         unit_test_with_arena(test_what_is_left_out_is_still_checked),
         unit_test_with_arena(test_named_errors_say_where_and_what_to_do),
         unit_test_with_arena(test_number_options),
+        unit_test_with_arena(test_json_is_read_as_json_only_where_yaml_agrees),
         unit_test_with_arena(test_files_as_people_save_them),
         unit_test_with_arena(test_aliases_are_copies),
         unit_test_with_arena(test_aliases_are_bounded),
