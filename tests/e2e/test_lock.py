@@ -201,6 +201,8 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 
 
 def test_the_lock_is_not_trusted_after_the_machine_has_slept(hookrun, program, api, make_chart, proxy, tmp_path):
+    if hookrun.is_static:
+        pytest.skip("the clock is moved by LD_PRELOAD, which a static program ignores")
     program("cc")("-shared", "-fPIC", "-o", "sleep.so", "-xc", "-", input=SLEEPING_MACHINE)
     awake = threading.Event()
     proxy.rule = lambda request: hold(awake) if is_renewal(request) else None

@@ -17,9 +17,7 @@ from support.tunnels import GoawayProxy
 
 @pytest.fixture
 def root(hookrun, tmp_path):
-    with open(hookrun.path, "rb") as program:
-        head = program.read(4096)
-    if not head.startswith(b"\x7fELF") or b"/ld-" in head:
+    if not hookrun.is_static:
         pytest.skip("needs the static file for this processor")
     if subprocess.run(["unshare", "-r", "true"], capture_output=True).returncode:
         pytest.skip("needs a user namespace")

@@ -90,6 +90,12 @@ class Program:
         self.path, self.environment, self.folder, self.scratch = str(path), environment, folder, scratch
         self.started = []
 
+    @property
+    def is_static(self):
+        with open(self.path, "rb") as program:
+            head = program.read(4096)
+        return head.startswith(b"\x7fELF") and b"/ld-" not in head
+
     def start(self, *arguments, env=None, **options):
         merged = {name: str(value) for name, value in {**self.environment, **(env or {})}.items() if value is not None}
         options.setdefault("cwd", self.folder)
