@@ -98,12 +98,12 @@ static bool is_repeat(struct kube_log *log)
 static void read_piece(struct kube_log *log, struct text piece, bool partial)
 {
     struct timestamp time;
-    if (log->follows && is_complaint(log, piece)) {
+    if (!log->in_line && take_time(&time, &piece)) {
+        note_time(log, time);
+    } else if (log->follows && is_complaint(log, piece)) {
         log->seemed_whole = false;
         return;
     }
-    if (!log->in_line && take_time(&time, &piece))
-        note_time(log, time);
     log->in_line = partial;
     log->read.pieces++;
     if (log->is_next_run || is_repeat(log))

@@ -1,8 +1,8 @@
 /* A radix tree, behind a sieve that passes few of the positions at which no needle starts. */
 #include "secrets/needles.h"
 
-/* How much of a needle's start the sieve looks at. */
-#define SIEVE_WIDTH 6
+/* The sieve knows the first STRIDE runs of GRAM bytes in each needle, so it need only look at every third position. */
+enum { GRAM = sizeof(uint32_t), STRIDE = 3, SIEVE_WIDTH = GRAM + STRIDE - 1 };
 
 enum ending { ENDS_NOTHING, ENDS_WORD, ENDS_NEEDLE };
 
@@ -14,12 +14,9 @@ struct needle_node {
 
 static uint32_t sieve_bit(const char *start)
 {
-    uint32_t head;
-    uint16_t tail;
-    _Static_assert(sizeof head + sizeof tail == SIEVE_WIDTH, "the sieve reads all of its width");
-    memcpy(&head, start, sizeof head);
-    memcpy(&tail, start + sizeof head, sizeof tail);
-    return (uint32_t)((((uint64_t)tail << 32 | head) * 0x9e3779b97f4a7c15) >> (64 - NEEDLES_SIEVE_BITS));
+    uint32_t gram;
+    memcpy(&gram, start, GRAM);
+    return gram * 0x9e3779b1 >> (32 - NEEDLES_SIEVE_BITS);
 }
 
 static bool passes_sieve(const struct needles *needles, const char *start)
@@ -58,8 +55,8 @@ void needles_add(struct needles *needles, struct arena *arena, struct text text,
 {
     needles->shortest = needles->longest ? MIN(needles->shortest, text.length) : text.length;
     needles->longest = MAX(needles->longest, text.length);
-    if (text.length >= SIEVE_WIDTH) {
-        uint32_t bit = sieve_bit(text.data);
+    for (size_t offset = 0; text.length >= SIEVE_WIDTH && offset < STRIDE; offset++) {
+        uint32_t bit = sieve_bit(text.data + offset);
         needles->sieve[bit / 8] |= (uint8_t)(1 << bit % 8);
     }
 
@@ -103,10 +100,14 @@ size_t needles_find(const struct needles *needles, struct text haystack, size_t 
     const bool sieves = needles->shortest >= SIEVE_WIDTH;
     if (!needles->longest || haystack.length < needles->shortest)
         return limit;
-    for (size_t position = start, end = MIN(limit, haystack.length - needles->shortest + 1); position < end;
-         position++) {
-        if ((!sieves || passes_sieve(needles, haystack.data + position)) && needles_match(needles, haystack, position))
-            return position;
+    const size_t end = MIN(limit, haystack.length - needles->shortest + 1);
+    for (size_t first = start; first < end; first += STRIDE) {
+        if (sieves && !passes_sieve(needles, haystack.data + first + STRIDE - 1))
+            continue;
+        for (size_t position = first; position < MIN(first + STRIDE, end); position++) {
+            if (needles_match(needles, haystack, position))
+                return position;
+        }
     }
     return limit;
 }

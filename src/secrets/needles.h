@@ -10,7 +10,7 @@
 struct needles {
     struct needle_node *branches[256]; /* by the first byte */
     size_t shortest, longest;
-    uint8_t sieve[(1 << NEEDLES_SIEVE_BITS) / 8]; /* a bit for the hash of each needle's start */
+    uint8_t sieve[(1 << NEEDLES_SIEVE_BITS) / 8]; /* bits for the hashes of how each needle starts */
 };
 
 /* Copies `text`, which is not empty. One that `is_word` is not found inside a longer run of letters and digits. */

@@ -45,6 +45,7 @@ struct hook_log {
     size_t first_queued;      /* no run before this one is queued */
     size_t reading;
     int64_t last_heard;
+    bool has_news; /* since then: reading the clock for each line would be a twentieth of the work */
     bool stopped, warned;
 
     struct buffer *tail;
@@ -69,12 +70,12 @@ static void emit_line(const struct container_run *run, struct text line)
     reporter_emit(run->log->setup->reporter, &event);
 }
 
-/* Drops a quarter at a time, so that each line is moved only a few times. The last line always stays. */
+/* The last line always stays. */
 static void trim_tail(struct hook_log *log)
 {
     struct kept_line *lines = log->kept.items;
     size_t count = 0;
-    while (count + 1 < log->kept.count && log->tail->length - lines[count].start > TAIL_SIZE / 4 * 3)
+    while (count + 1 < log->kept.count && log->tail->length - lines[count].start > TAIL_SIZE)
         count++;
     size_t bytes = lines[count].start;
     buffer_consume(log->tail, bytes);
@@ -101,7 +102,7 @@ static void on_line(struct text line, void *context)
     kept.end = log->tail->length;
     buffer_add_byte(log->tail, '\n');
     vector_push(log->setup->arena, &log->kept, kept);
-    if (log->tail->length > TAIL_SIZE)
+    if (log->tail->length > 4 * TAIL_SIZE) /* so that few lines are ever moved */
         trim_tail(log);
     if (log->setup->live)
         emit_line(run, line);
@@ -110,8 +111,7 @@ static void on_line(struct text line, void *context)
 static void on_piece(struct text piece, bool partial, void *context)
 {
     struct container_run *run = context;
-    run->heard = true;
-    run->log->last_heard = clock_monotonic();
+    run->heard = run->log->has_news = true;
     log_filter_add(&run->filter, piece, partial);
 }
 
@@ -171,7 +171,7 @@ static void start_reading(struct container_run *run)
     run->tries++;
     run->stream = kube_log_start(log->setup->client, &request);
     log->reading++;
-    log->last_heard = clock_monotonic();
+    log->has_news = true;
 }
 
 /* Logs of runs that have ended are read one after another, so that they come out in the order they were written. */
@@ -253,8 +253,11 @@ void hook_log_see_pod(struct hook_log *log, json_object *pod)
     read_queued(log);
 }
 
-int64_t hook_log_patience(const struct hook_log *log, int64_t ended)
+int64_t hook_log_patience(struct hook_log *log, int64_t ended)
 {
+    if (log->has_news)
+        log->last_heard = clock_monotonic();
+    log->has_news = false;
     if (!log->reading)
         return 0;
     vector_each(run, &log->runs)
@@ -277,6 +280,8 @@ void hook_log_stop(struct hook_log *log)
             close_run(run);
         }
     }
+    if (log->tail->length > TAIL_SIZE)
+        trim_tail(log);
 }
 
 static struct text kept_text(const struct hook_log *log, const struct kept_line *line)

@@ -22,7 +22,7 @@ void hook_log_see_pod(struct hook_log *log, json_object *pod);
 
 /* For a hook that ended at the monotonic time `ended`: until when its logs are worth waiting for. It is in the past
  * once all have been read. A container that has stopped is given longer than one that may never stop. */
-int64_t hook_log_patience(const struct hook_log *log, int64_t ended);
+int64_t hook_log_patience(struct hook_log *log, int64_t ended);
 
 /* Ends all reading. The lines that were kept remain. */
 void hook_log_stop(struct hook_log *log);

@@ -172,6 +172,7 @@ def main():
     rows = {**GROWN, "reaction": None} if options.growth else {
         **({DISTRIBUTION: None} if options.charts else {}),
         **{f"template {chart.stem}": Row(partial(works.template, chart=chart)) for chart in options.template},
+        **{name: each for name, each in COMPARED.items() if name.startswith("template")},
         **{f"install --wait {chart.stem}": Row(partial(works.install, chart=chart), counts_requests=True)
            for chart in options.install},
         **COMPARED}
