@@ -4,9 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from support import eventually
 from support.chart_servers import WebServer
 from support.charts import config_map, crd, deployment, hook_job, hook_pod, secret, write_chart, write_files
-from support.releases import config_maps, statuses
+from support.releases import config_maps, statuses, times_created
 
 
 @pytest.fixture
@@ -102,7 +103,8 @@ def test_kustomize_prints_the_same_bytes(program, helm, helm3, path_with, reposi
     assert ours == build("theirs", env={"PATH": path_with(helm3 if "kubectl" in command else helm)})
 
 
-def test_chart_testing(program, api, namespace, tmp_path):
+def test_chart_testing(program, api, namespace, record, tmp_path):
+    """ct may drop the last output of a program that it runs, so only its own words and the cluster are looked at."""
     def git(*words):
         program("git")("-c", "user.name=ci", "-c", "user.email=ci@example.com", *words)
 
@@ -118,10 +120,12 @@ def test_chart_testing(program, api, namespace, tmp_path):
     ct = program("ct")
     lint = ["lint", "--target-branch", "main", "--validate-maintainers=false", "--validate-chart-schema=false",
             "--validate-yaml=false"]
-    assert "1 chart(s) linted, 0 chart(s) failed" in ct(*lint).stdout
+    assert "All charts linted successfully" in ct(*lint).stdout
+    seen = record("ConfigMap", "Pod")
     said = ct("install", "--upgrade", "--target-branch", "main", "--namespace", namespace).stdout
-    assert "has been upgraded" in said and "Succeeded" in said and "All charts installed successfully" in said
+    assert "Testing upgrades of chart" in said and "All charts installed successfully" in said
+    eventually(lambda: times_created(seen, "ConfigMap", "more") and times_created(seen, "Pod", "check"))
     assert not api.names("Secret", "owner=helm")
 
     write_files(tmp_path / "charts" / "web", {"templates/bad.yaml": "{{ nonsense }}"})
-    assert "nonsense" in ct(*lint, status=1).stdout
+    assert "failed linting charts" in ct(*lint, status=1).stderr
