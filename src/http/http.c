@@ -104,7 +104,8 @@ static void on_silence(void *context)
         timer_start(&transfer->watchdog, transfer->loop, due);
         return;
     }
-    pool_break_if_silent(loop_pool(transfer->loop), transfer->last_life);
+    /* Other replies may have come just after this request was sent, and before the connection died. */
+    pool_break_if_silent(loop_pool(transfer->loop), due - transfer->request.silence / 2);
     set_fault(transfer, HTTP_SILENT, "the server stopped answering");
     end(transfer);
 }
