@@ -68,22 +68,28 @@ struct text text_trim(struct text text)
     return text_trim_end(text_trim_start(text));
 }
 
+/* Only brackets of the outermost kind are counted, so a stray one of another kind cannot end the value early. */
 size_t text_value_length(struct text text, const char *ends)
 {
     size_t depth = 0;
+    char opener = 0, closer = 0;
     bool in_string = false;
     for (size_t i = 0; i < text.length; i++) {
         char byte = text.data[i];
-        if (in_string && byte == '\\')
-            i++;
-        else if (byte == '"')
-            in_string = !in_string;
-        else if (!in_string && text_contains_byte(TEXT("{[("), byte))
-            depth++;
-        else if (!in_string && depth && text_contains_byte(TEXT("}])"), byte))
-            depth--;
-        else if (!in_string && !depth && text_contains_byte(text_of(ends), byte))
+        if (in_string) {
+            i += byte == '\\';
+            in_string = byte != '"';
+        } else if (byte == '"') {
+            in_string = true;
+        } else if (depth) {
+            depth = depth + (byte == opener) - (byte == closer);
+        } else if (text_contains_byte(TEXT("{[("), byte)) {
+            opener = byte;
+            closer = byte == '{' ? '}' : byte == '[' ? ']' : ')';
+            depth = 1;
+        } else if (text_contains_byte(text_of(ends), byte)) {
             return i;
+        }
     }
     return text.length;
 }

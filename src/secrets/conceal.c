@@ -167,27 +167,6 @@ void conceal_field_change(json_object **before, json_object **after, const struc
     conceal_in_place(&(struct concealment){ mask, " (after)" }, after, original, is_secret);
 }
 
-/* The length of the quoted string or bracketed value that `text` starts with; all of it if that never ends. */
-static size_t quotation_length(struct text text)
-{
-    bool in_string = false;
-    size_t depth = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        char byte = text.data[i];
-        if (in_string && byte == '\\')
-            i++;
-        else if (byte == '"')
-            in_string = !in_string;
-        else if (!in_string && byte == '{')
-            depth++;
-        else if (!in_string && byte == '}' && depth)
-            depth--;
-        if (!in_string && !depth && (byte == '"' || byte == '}'))
-            return i + 1;
-    }
-    return text.length;
-}
-
 void conceal_quoted_objects(struct buffer *out, struct text message)
 {
     const struct text marker = TEXT("Invalid value: ");
@@ -197,7 +176,7 @@ void conceal_quoted_objects(struct buffer *out, struct text message)
         if (text_has_prefix(message, TEXT("{")) || text_has_prefix(message, TEXT("\"{")) ||
             text_has_prefix(message, TEXT("\"map["))) {
             buffer_add_string(out, MASK_REPLACEMENT);
-            message = text_from(message, quotation_length(message));
+            message = text_from(message, text_value_length(message, ":,; \n"));
         }
     }
     buffer_add(out, message);

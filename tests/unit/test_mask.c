@@ -68,6 +68,7 @@ static void test_a_quoted_request_is_hidden(void **state)
         { "{}", "patch: Invalid value: \"{\\\"data\\\":\\\"live\\\"}\": no", "patch: Invalid value: ***: no" },
         { "{}", "Invalid value: \"map[data:map[k:live]]\": no", "Invalid value: ***: no" },
         { "{}", "Invalid value: {\"a\":{\"b\":\"}\"}}: no", "Invalid value: ***: no" },
+        { "{}", "Invalid value: {k:a)] live}: no", "Invalid value: ***: no" },
         { "{}", "Invalid value: \"{never ends", "Invalid value: ***" },
         { "[]", "name: Invalid value: \"A\": no", "name: Invalid value: \"A\": no" },
     };
